@@ -1,0 +1,74 @@
+#pragma once
+
+#include <clquilt/device.hpp>
+
+#include <cstddef>
+#include <cstdint>
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+namespace clquilt {
+
+/// How bytes go from one device to another.
+enum class Route {
+  automatic,  ///< The library chooses.
+  migrate,    ///< clEnqueueMigrateMemObjects. Falls back to staging between OpenCL contexts and on 1.1.
+  staged,     ///< A read into host memory, then a write.
+};
+
+/// An option that is left unset takes its value from the environment variable named beside it.
+struct ContextOptions {
+  std::string devices{};                       ///< A selector, such as "gpu" or "cpu/2". CLQUILT_DEVICES
+  std::optional<Route> route{};                ///< CLQUILT_ROUTE
+  std::optional<std::int64_t> memory_limit{};  ///< Bytes per device; 0 is no limit. CLQUILT_MEMORY_LIMIT
+  std::optional<bool> isolate{};  ///< An OpenCL context per device, not per platform. CLQUILT_ISOLATE
+};
+
+struct DeviceStatistics {
+  std::int64_t launches = 0;    ///< Kernels enqueued.
+  double flops = 0;             ///< Floating-point operations of the products it was given.
+  std::int64_t live_bytes = 0;  ///< Device memory held now: matrices, tiles, caches and scratch.
+  std::int64_t peak_bytes = 0;  ///< The most that live_bytes has been.
+  bool dropped = false;         ///< It failed, and gets work only when no other device can take it.
+};
+
+/// Totals since the context was made.
+struct Statistics {
+  std::int64_t launches = 0;              ///< On all devices.
+  std::int64_t migrated_bytes = 0;        ///< From device to device, by migration.
+  std::int64_t staged_bytes = 0;          ///< From device to device, through the host.
+  std::int64_t uploaded_bytes = 0;        ///< From host operands and write() to a device.
+  std::int64_t downloaded_bytes = 0;      ///< From a device to host operands and read().
+  std::vector<DeviceStatistics> devices;  ///< In the order of Context::devices().
+};
+
+/// A shared handle on a set of devices, with their OpenCL contexts, queues, programs, pools and threads.
+/// They are released, after pending calls end, when the last handle of any kind that uses them goes.
+class CLQUILT_API Context {
+ public:
+  Context() : Context(ContextOptions{}) {}
+  /// Throws ErrorKind::no_device when there is no driver or the selector matches nothing.
+  explicit Context(const ContextOptions& options);
+  Context(const Context&) = default;
+  Context& operator=(const Context&) = default;
+
+  /// In the selector's order.
+  std::vector<Device> devices() const;
+  Device device(std::size_t index) const;
+
+  /// Waits for every call made so far, on any stream. Then throws the first failure not yet reported among
+  /// the calls that were given this context or one of its devices as their stream.
+  void wait() const;
+
+  Statistics statistics() const;
+
+  bool operator==(const Context&) const = default;
+
+ private:
+  friend detail::Internals;
+  std::shared_ptr<detail::Engine> engine_;
+};
+
+}  // namespace clquilt

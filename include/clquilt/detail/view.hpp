@@ -1,0 +1,82 @@
+// The untyped core behind Matrix and Vector. Templates stop here.
+#pragma once
+
+#include <clquilt/placement.hpp>
+
+#include <cstddef>
+#include <cstdint>
+#include <memory>
+#include <span>
+#include <utility>
+
+namespace clquilt::detail {
+
+struct StorageHandle;
+
+// A position in a storage, or a step from one position to another.
+struct Cell {
+  std::int64_t row = 0;
+  std::int64_t col = 0;
+
+  bool operator==(const Cell&) const = default;
+};
+
+// Element (i, j) of a view is the storage's cell origin + i * down + j * across. A window is a block of
+// the storage, perhaps transposed, or else a single line through it with any step.
+struct Window {
+  Cell origin;
+  Cell down{1, 0};
+  Cell across{0, 1};
+  std::int64_t rows = 0;
+  std::int64_t cols = 0;
+
+  bool operator==(const Window&) const = default;
+};
+
+// A vector is a view with one column.
+class CLQUILT_API View {
+ public:
+  View() = default;
+  View(const View&) = default;
+  View& operator=(const View&) = default;
+  View(View&& other) noexcept
+      : handle_(std::move(other.handle_)), window_(std::exchange(other.window_, {})) {}
+  View& operator=(View&& other) noexcept {
+    handle_ = std::exchange(other.handle_, {});
+    window_ = std::exchange(other.window_, {});
+    return *this;
+  }
+
+  static View matrix(ElementType type, const Placement& placement, std::int64_t rows, std::int64_t cols);
+  static View vector(ElementType type, const Placement& placement, std::int64_t size);
+  static View borrowed(ElementType type, const std::byte* data, std::int64_t rows, std::int64_t cols,
+                       bool row_major, std::int64_t ld, std::int64_t offset);
+
+  std::int64_t rows() const noexcept { return window_.rows; }
+  std::int64_t cols() const noexcept { return window_.cols; }
+  Placement placement() const;
+
+  View transposed() const;
+  View block(std::int64_t row, std::int64_t col, std::int64_t rows, std::int64_t cols) const;
+  View row(std::int64_t index) const;
+  View col(std::int64_t index) const;
+  View diagonal() const;
+  View slice(std::int64_t start, std::int64_t size, std::int64_t step) const;
+
+  void write(std::span<const std::byte> from) const;
+  void read(std::span<std::byte> to) const;
+  // The view's elements, packed. Releasing the pointer writes them back, if `writable`.
+  std::shared_ptr<std::byte> map(bool writable) const;
+  void migrate(const Placement& placement) const;
+  View clone(ElementType type, const Placement& placement, bool is_vector) const;
+
+ private:
+  friend Internals;
+  View(std::shared_ptr<StorageHandle> handle, const Window& window)
+      : handle_(std::move(handle)), window_(window) {}
+
+  std::shared_ptr<StorageHandle> handle_;
+  Window window_;
+};
+
+}  // namespace clquilt::detail

@@ -1,0 +1,67 @@
+#pragma once
+
+#include <clquilt/context.hpp>
+
+#include <chrono>
+#include <cstdint>
+#include <memory>
+#include <string>
+#include <utility>
+#include <vector>
+
+namespace clquilt {
+
+namespace detail {
+struct StreamState;
+}
+
+enum class Split {
+  automatic,  ///< Use the devices that make the call faster.
+  always,     ///< Give every device a part, as long as the output has enough elements.
+};
+
+struct StreamOptions {
+  std::vector<Device> devices{};  ///< Empty means all of the context's.
+  Split split = Split::automatic;
+  std::int64_t tile = 0;  ///< The largest extent of a tile in m, n and k. With 0 the planner chooses.
+};
+
+/// The outcome of Stream::wait_for. It converts to true when the calls have ended.
+class WaitResult {
+ public:
+  WaitResult() = default;
+  explicit WaitResult(std::string pending) : pending_(std::move(pending)) {}
+
+  operator bool() const noexcept { return pending_.empty(); }
+  /// After a timeout, a line for each step still pending, with its devices.
+  const std::string& pending() const noexcept { return pending_; }
+
+ private:
+  std::string pending_;
+};
+
+/// Where and how calls run. Calls behave as if run in program order, across streams too, and calls that
+/// share no data overlap.
+class CLQUILT_API Stream {
+ public:
+  /// The context's default stream, which all such conversions share.
+  Stream(const Context& context);
+  /// The device's own stream, which runs calls on it alone.
+  Stream(const Device& device);
+  /// A new stream.
+  Stream(const Context& context, const StreamOptions& options);
+  Stream(const Stream&) = default;
+  Stream& operator=(const Stream&) = default;
+
+  /// Waits for the calls made on this stream so far, then throws their first failure not yet reported.
+  void wait() const;
+  /// As wait(), but gives up after the timeout. The calls go on.
+  WaitResult wait_for(std::chrono::duration<double> timeout) const;
+
+ private:
+  friend detail::Internals;
+  std::shared_ptr<detail::Engine> engine_;
+  std::shared_ptr<detail::StreamState> state_;
+};
+
+}  // namespace clquilt

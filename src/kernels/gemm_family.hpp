@@ -1,0 +1,56 @@
+// The interface that the three GEMM kernel families share.
+#pragma once
+
+#include <cstdint>
+#include <string_view>
+
+#include "runtime/launcher.hpp"
+
+namespace clquilt::detail {
+
+// Element (i, j) is at offset + i * row_stride + j * col_stride, counted in elements.
+struct DeviceMatrix {
+  Buffer* buffer = nullptr;
+  std::int64_t offset = 0;
+  std::int64_t row_stride = 1;
+  std::int64_t col_stride = 1;
+
+  // In a GemmProblem, an operand that is not column-major is row-major.
+  bool column_major() const { return row_stride == 1; }
+  std::int64_t leading() const { return column_major() ? col_stride : row_stride; }
+};
+
+// c = alpha a b + beta c, where a is m x k and b is k x n.
+// A family may rely on this: m, n and k are from 1 to 2^30; alpha is not 0; all strides are positive; c is
+// column-major; a and b each have a stride of 1; and c shares no element with them, though it may share
+// their buffer. Offsets and leading dimensions are arbitrary, and an operand may end where its buffer does.
+struct GemmProblem {
+  ElementType type;
+  std::int64_t m;
+  std::int64_t n;
+  std::int64_t k;
+  double alpha;
+  DeviceMatrix a;
+  DeviceMatrix b;
+  double beta;  // with 0, c is not read
+  DeviceMatrix c;
+};
+
+// The most scratch memory that a family holds for one product, whatever its size.
+inline constexpr std::int64_t max_gemm_scratch = std::int64_t{256} << 20;
+
+struct GemmFamily {
+  std::string_view name;
+  bool (*suits)(const DeviceProperties& device, ElementType type);
+  // Modelled from the device's properties, for large products.
+  double (*flops_per_second)(const DeviceProperties& device, ElementType type);
+  // Takes its scratch before its first kernel that writes c, so that a failed allocation leaves c as it was.
+  // A smaller problem needs less scratch. The same problem gives the same bits every time.
+  void (*launch)(Launcher& launcher, const GemmProblem& problem);
+};
+
+extern const GemmFamily cpu_gemm;
+extern const GemmFamily nvidia_gemm;
+extern const GemmFamily portable_gemm;
+
+}  // namespace clquilt::detail

@@ -1,0 +1,58 @@
+// All that kernel code sees of the runtime.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <initializer_list>
+#include <memory>
+#include <string>
+#include <string_view>
+#include <variant>
+
+#include "runtime/properties.hpp"
+
+namespace clquilt::detail {
+
+class Buffer;
+class Kernel;
+
+struct ProgramSpec {
+  std::string_view name;    // with the options, the key of the program cache
+  std::string_view source;  // from kernels/sources.hpp
+  std::string options;
+};
+
+// A buffer argument that the kernel only reads. The kernel must declare it const.
+struct Reads {
+  Buffer* buffer;
+};
+struct Writes {
+  Buffer* buffer;
+};
+using KernelArgument = std::variant<Reads, Writes, std::int32_t, std::int64_t, float, double>;
+
+inline KernelArgument real_argument(ElementType type, double value) {
+  return type == ElementType::float32 ? KernelArgument(static_cast<float>(value)) : KernelArgument(value);
+}
+
+// A launch is one-dimensional. PoCL 3.1 aborts when a kernel's global size grows from one launch to the
+// next on several queues, so on Driver::pocl each kernel must always get the same grid.
+struct Grid {
+  std::int64_t groups;
+  std::int64_t group_size;
+};
+
+// Enqueues kernels, in order, on one device. Each member throws a clquilt::Error on failure.
+class Launcher {
+ public:
+  virtual ~Launcher() = default;
+
+  virtual const DeviceProperties& device() const = 0;
+  // Builds the program on its first use. The kernel lives as long as the device.
+  virtual Kernel& kernel(const ProgramSpec& program, std::string_view name) = 0;
+  // Device memory with undefined contents. It may be dropped while kernels that use it are still queued.
+  virtual std::shared_ptr<Buffer> scratch(std::int64_t bytes) = 0;
+  virtual void run(Kernel& kernel, Grid grid, std::initializer_list<KernelArgument> arguments) = 0;
+};
+
+}  // namespace clquilt::detail

@@ -1,0 +1,28 @@
+#pragma once
+
+#include <clquilt/device.hpp>
+
+#include <cstdint>
+
+namespace clquilt::detail {
+
+// The drivers whose faults or extensions the library knows.
+enum class Driver { pocl, clover, nvidia, other };
+
+// All that the library knows about a device, as plain values.
+struct DeviceProperties {
+  DeviceInfo info;
+  Driver driver = Driver::other;
+  int opencl_version = 0;      // 110, 120, 300: the lower of the platform's and the device's
+  int compute_capability = 0;  // 90 for NVIDIA's 9.0; 0 on other drivers
+  int clock_mhz = 0;
+  int float_vector_width = 1;  // the native one
+  std::int64_t local_memory = 0;
+  std::int64_t max_work_group = 1;
+  std::int64_t global_cache = 0;
+  bool shares_host_memory = false;
+
+  bool supports(ElementType type) const { return type != ElementType::float64 || info.supports_double; }
+};
+
+}  // namespace clquilt::detail
