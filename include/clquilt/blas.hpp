@@ -2,9 +2,11 @@
 // on mismatched shapes, a handle of another context, a mapped view, or an output that overlaps an input.
 #pragma once
 
+#include <clquilt/batch.hpp>
 #include <clquilt/matrix.hpp>
 #include <clquilt/stream.hpp>
 
+#include <complex>
 #include <cstddef>
 #include <iosfwd>
 #include <string>
@@ -12,17 +14,19 @@
 
 namespace clquilt {
 
-/// What alpha and beta accept: any number, rounded to T.
+/// What alpha and beta accept: any number, rounded to T. Only a complex T takes a complex number.
 template <detail::Element T>
 class Scalar {
  public:
-  template <class Number>
-  requires std::is_arithmetic_v<Number> Scalar(Number value) : value_(static_cast<T>(value)) {}
+  template <std::convertible_to<double> Number>
+  Scalar(Number value) : value_(static_cast<double>(value)) {}
+  template <class Real>
+  requires(!std::convertible_to<T, double>) Scalar(std::complex<Real> value) : value_(value) {}
 
-  friend double value_of(const Scalar& scalar) noexcept { return scalar.value_; }
+  friend std::complex<double> value_of(const Scalar& scalar) noexcept { return scalar.value_; }
 
  private:
-  T value_;
+  std::complex<double> value_;
 };
 
 /// How a product would run. Printing it gives the tiles, bytes, routes and estimated time.
@@ -44,47 +48,78 @@ class CLQUILT_API Plan {
 
 namespace detail {
 
+// The inputs have one type. The output has it too, or is float where they have 16 bits.
+template <class A, class B, class C>
+concept Product = ReadsAs<B, std::remove_const_t<A>> &&(ReadsAs<A, C> || std::same_as<Sum<A>, C>);
+
+template <class Operand>
 struct GemmArguments {
   ElementType type;
-  double alpha;
-  const View& a;
-  const View& b;
-  double beta;
-  const View& c;
+  ElementType output;
+  std::complex<double> alpha;
+  const Operand& a;
+  const Operand& b;
+  std::complex<double> beta;
+  const Operand& c;
 };
 
-CLQUILT_API void gemm(const Stream& stream, const GemmArguments& arguments);
-CLQUILT_API Plan plan_gemm(const Stream& stream, const GemmArguments& arguments);
+template <template <class> class Handle, class A, class B, class C>
+auto gemm_arguments(Scalar<Sum<C>> alpha, const Handle<A>& a, const Handle<B>& b, Scalar<Sum<C>> beta,
+                    const Handle<C>& c) {
+  return GemmArguments<std::remove_cvref_t<decltype(view_of(a))>>{
+      element_type<A>, element_type<C>, value_of(alpha), view_of(a), view_of(b), value_of(beta), view_of(c)};
+}
+
+CLQUILT_API void gemm(const Stream& stream, const GemmArguments<View>& arguments);
+CLQUILT_API void gemm(const Stream& stream, const GemmArguments<BatchView>& arguments);
+CLQUILT_API Plan plan_gemm(const Stream& stream, const GemmArguments<View>& arguments);
 CLQUILT_API void copy(const Stream& stream, const View& from, const View& to);
-CLQUILT_API double dot(const Stream& stream, const View& x, const View& y);
+CLQUILT_API std::complex<double> dot(const Stream& stream, const View& x, const View& y);
 
 }  // namespace detail
 
 /// c = alpha a b + beta c. With beta == 0, c is not read; with alpha == 0, a and b are not.
+/// Products of half and bfloat16 are summed in float, and c may then be float.
 /// Returns at once, unless an operand is borrowed or a kernel has to be built.
-template <class T, detail::ReadsAs<T> A, detail::ReadsAs<T> B>
-void gemm(const Stream& stream, std::type_identity_t<Scalar<T>> alpha, const Matrix<A>& a, const Matrix<B>& b,
-          std::type_identity_t<Scalar<T>> beta, const Matrix<T>& c) {
-  detail::gemm(
-      stream, {detail::element_type<T>, value_of(alpha), view_of(a), view_of(b), value_of(beta), view_of(c)});
+template <class A, class B, class C>
+requires detail::Product<A, B, C>
+void gemm(const Stream& stream, Scalar<detail::Sum<C>> alpha, const Matrix<A>& a, const Matrix<B>& b,
+          Scalar<detail::Sum<C>> beta, const Matrix<C>& c) {
+  detail::gemm(stream, detail::gemm_arguments(alpha, a, b, beta, c));
 }
 
 /// c = a b.
-template <class T, detail::ReadsAs<T> A, detail::ReadsAs<T> B>
-void gemm(const Stream& stream, const Matrix<A>& a, const Matrix<B>& b, const Matrix<T>& c) {
+template <class A, class B, class C>
+requires detail::Product<A, B, C>
+void gemm(const Stream& stream, const Matrix<A>& a, const Matrix<B>& b, const Matrix<C>& c) {
+  gemm(stream, 1, a, b, 0, c);
+}
+
+/// c[i] = alpha a[i] b[i] + beta c[i] for every i. Devices take whole products.
+template <class A, class B, class C>
+requires detail::Product<A, B, C>
+void gemm(const Stream& stream, Scalar<detail::Sum<C>> alpha, const Batch<A>& a, const Batch<B>& b,
+          Scalar<detail::Sum<C>> beta, const Batch<C>& c) {
+  detail::gemm(stream, detail::gemm_arguments(alpha, a, b, beta, c));
+}
+
+template <class A, class B, class C>
+requires detail::Product<A, B, C>
+void gemm(const Stream& stream, const Batch<A>& a, const Batch<B>& b, const Batch<C>& c) {
   gemm(stream, 1, a, b, 0, c);
 }
 
 /// The plan that gemm would follow with these arguments. Nothing runs.
-template <class T, detail::ReadsAs<T> A, detail::ReadsAs<T> B>
-Plan plan_gemm(const Stream& stream, std::type_identity_t<Scalar<T>> alpha, const Matrix<A>& a,
-               const Matrix<B>& b, std::type_identity_t<Scalar<T>> beta, const Matrix<T>& c) {
-  return detail::plan_gemm(
-      stream, {detail::element_type<T>, value_of(alpha), view_of(a), view_of(b), value_of(beta), view_of(c)});
+template <class A, class B, class C>
+requires detail::Product<A, B, C> Plan plan_gemm(const Stream& stream, Scalar<detail::Sum<C>> alpha,
+                                                 const Matrix<A>& a, const Matrix<B>& b,
+                                                 Scalar<detail::Sum<C>> beta, const Matrix<C>& c) {
+  return detail::plan_gemm(stream, detail::gemm_arguments(alpha, a, b, beta, c));
 }
 
-template <class T, detail::ReadsAs<T> A, detail::ReadsAs<T> B>
-Plan plan_gemm(const Stream& stream, const Matrix<A>& a, const Matrix<B>& b, const Matrix<T>& c) {
+template <class A, class B, class C>
+requires detail::Product<A, B, C> Plan plan_gemm(const Stream& stream, const Matrix<A>& a, const Matrix<B>& b,
+                                                 const Matrix<C>& c) {
   return plan_gemm(stream, 1, a, b, 0, c);
 }
 
@@ -99,10 +134,16 @@ void copy(const Stream& stream, const Vector<From>& from, const Vector<T>& to) {
   copy(stream, from.as_matrix(), to.as_matrix());
 }
 
-/// The sum of x[i] y[i], added in a fixed order. Waits for the result.
+/// The sum of x[i] y[i], with nothing conjugated, added in a fixed order. Waits for the result, which is a
+/// float for the 16-bit types.
 template <class X, detail::ReadsAs<std::remove_const_t<X>> Y>
-std::remove_const_t<X> dot(const Stream& stream, const Vector<X>& x, const Vector<Y>& y) {
-  return static_cast<std::remove_const_t<X>>(detail::dot(stream, view_of(x), view_of(y)));
+detail::Sum<X> dot(const Stream& stream, const Vector<X>& x, const Vector<Y>& y) {
+  const std::complex<double> sum = detail::dot(stream, view_of(x), view_of(y));
+  if constexpr (std::is_floating_point_v<detail::Sum<X>>) {
+    return static_cast<detail::Sum<X>>(sum.real());
+  } else {
+    return detail::Sum<X>(sum);
+  }
 }
 
 }  // namespace clquilt

@@ -1,11 +1,13 @@
 // Dense linear algebra on every OpenCL device of a machine at once. This header brings in the whole API.
 #pragma once
 
+#include <clquilt/batch.hpp>
 #include <clquilt/blas.hpp>
 #include <clquilt/borrow.hpp>
 #include <clquilt/context.hpp>
 #include <clquilt/device.hpp>
 #include <clquilt/error.hpp>
+#include <clquilt/float16.hpp>
 #include <clquilt/mapping.hpp>
 #include <clquilt/matrix.hpp>
 #include <clquilt/placement.hpp>

@@ -11,6 +11,8 @@
 
 namespace clquilt {
 
+class Stream;
+
 /// How bytes go from one device to another.
 enum class Route {
   automatic,  ///< The library chooses.
@@ -63,6 +65,9 @@ class CLQUILT_API Context {
   void wait() const;
 
   Statistics statistics() const;
+
+  /// The default stream, on all of the devices.
+  operator Stream() const;
 
   bool operator==(const Context&) const = default;
 

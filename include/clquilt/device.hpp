@@ -1,6 +1,6 @@
 #pragma once
 
-#include <clquilt/detail/config.hpp>
+#include <clquilt/detail/element.hpp>
 
 #include <cstddef>
 #include <cstdint>
@@ -55,7 +55,7 @@ class CLQUILT_API Device {
   /// Whether the device computes in T. Any device stores any type.
   template <detail::Element T>
   bool supports() const noexcept {
-    return detail::element_type<T> != detail::ElementType::float64 || info().supports_double;
+    return !detail::needs_double(detail::element_type<T>) || info().supports_double;
   }
 
   /// The cl_device_id, the cl_context and the kernels' cl_command_queue. None is retained for the caller.

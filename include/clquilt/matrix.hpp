@@ -38,7 +38,7 @@ class Matrix : public detail::Handle<T> {
   /// The transpose.
   Matrix t() const { return Matrix(this->view_.transposed()); }
   /// The conjugate transpose, which for real elements is the transpose.
-  Matrix h() const { return t(); }
+  Matrix h() const { return Matrix(this->view_.transposed().conjugated()); }
   Matrix block(std::int64_t row, std::int64_t col, std::int64_t rows, std::int64_t cols) const {
     return Matrix(this->view_.block(row, col, rows, cols));
   }

@@ -20,10 +20,16 @@ enum class Split {
   always,     ///< Give every device a part, as long as the output has enough elements.
 };
 
+enum class Math {
+  full,  ///< Every product keeps the precision of its type.
+  tf32,  ///< Float products may round their inputs to 11 significant bits, where a device gains by it.
+};
+
 struct StreamOptions {
   std::vector<Device> devices{};  ///< Empty means all of the context's.
   Split split = Split::automatic;
   std::int64_t tile = 0;  ///< The largest extent of a tile in m, n and k. With 0 the planner chooses.
+  Math math = Math::full;
 };
 
 /// The outcome of Stream::wait_for. It converts to true when the calls have ended.
@@ -44,12 +50,10 @@ class WaitResult {
 /// share no data overlap.
 class CLQUILT_API Stream {
  public:
-  /// The context's default stream, which all such conversions share.
-  Stream(const Context& context);
+  /// A new stream.
+  explicit Stream(const Context& context, const StreamOptions& options = {});
   /// The device's own stream, which runs calls on it alone.
   Stream(const Device& device);
-  /// A new stream.
-  Stream(const Context& context, const StreamOptions& options);
   Stream(const Stream&) = default;
   Stream& operator=(const Stream&) = default;
 
@@ -60,6 +64,9 @@ class CLQUILT_API Stream {
 
  private:
   friend detail::Internals;
+  Stream(std::shared_ptr<detail::Engine> engine, std::shared_ptr<detail::StreamState> state)
+      : engine_(std::move(engine)), state_(std::move(state)) {}
+
   std::shared_ptr<detail::Engine> engine_;
   std::shared_ptr<detail::StreamState> state_;
 };

@@ -1,6 +1,7 @@
 // The interface that the three GEMM kernel families share.
 #pragma once
 
+#include <complex>
 #include <cstdint>
 #include <string_view>
 
@@ -14,26 +15,31 @@ struct DeviceMatrix {
   std::int64_t offset = 0;
   std::int64_t row_stride = 1;
   std::int64_t col_stride = 1;
+  std::int64_t batch_stride = 0;  // from one matrix of a batch to the next
+  bool conjugated = false;        // set only on complex inputs
 
   // In a GemmProblem, an operand that is not column-major is row-major.
   bool column_major() const { return row_stride == 1; }
   std::int64_t leading() const { return column_major() ? col_stride : row_stride; }
 };
 
-// c = alpha a b + beta c, where a is m x k and b is k x n.
+// c = alpha a b + beta c, where a is m x k and b is k x n. The 16-bit types sum in float and round once.
 // A family may rely on this: m, n and k are from 1 to 2^30; alpha is not 0; all strides are positive; c is
 // column-major; a and b each have a stride of 1; and c shares no element with them, though it may share
 // their buffer. Offsets and leading dimensions are arbitrary, and an operand may end where its buffer does.
 struct GemmProblem {
-  ElementType type;
+  ElementType type;    // of a and b
+  ElementType output;  // of c: the same, or float32 where `type` has 16 bits
   std::int64_t m;
   std::int64_t n;
   std::int64_t k;
-  double alpha;
+  std::complex<double> alpha;
   DeviceMatrix a;
   DeviceMatrix b;
-  double beta;  // with 0, c is not read
+  std::complex<double> beta;  // with 0, c is not read
   DeviceMatrix c;
+  std::int64_t batch = 1;  // from 1 to 2^30 products of this shape
+  bool allow_tf32 = false;
 };
 
 // The most scratch memory that a family holds for one product, whatever its size.

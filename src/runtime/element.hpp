@@ -1,18 +1,35 @@
+// Facts about the element types, and rounding of extents.
 #pragma once
 
-#include <clquilt/detail/config.hpp>
+#include <clquilt/detail/element.hpp>
 
+#include <array>
 #include <cstdint>
 #include <string_view>
 
 namespace clquilt::detail {
 
-constexpr std::int64_t size_of(ElementType type) { return type == ElementType::float32 ? 4 : 8; }
+inline constexpr std::size_t element_type_count = 6;
 
-// The type's name in C++ and in OpenCL C alike.
-constexpr std::string_view name_of(ElementType type) {
-  return type == ElementType::float32 ? "float" : "double";
+constexpr std::int64_t size_of(ElementType type) {
+  return std::array<std::int64_t, element_type_count>{4, 8, 8, 16, 2, 2}[static_cast<std::size_t>(type)];
 }
+
+constexpr std::string_view name_of(ElementType type) {
+  return std::array<std::string_view, element_type_count>{
+      "float", "double", "complex float", "complex double", "half", "bfloat16"}[static_cast<std::size_t>(
+      type)];
+}
+
+constexpr bool is_complex(ElementType type) {
+  return type == ElementType::complex64 || type == ElementType::complex128;
+}
+
+// The type that products of `type` are summed in.
+constexpr ElementType sum_type(ElementType type) { return size_of(type) == 2 ? ElementType::float32 : type; }
+
+// Real operations in one multiplication and addition.
+constexpr double flops_per_term(ElementType type) { return is_complex(type) ? 8 : 2; }
 
 constexpr std::int64_t ceil_div(std::int64_t value, std::int64_t divisor) {
   return value / divisor + (value % divisor > 0 ? 1 : 0);

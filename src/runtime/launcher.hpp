@@ -1,7 +1,7 @@
 // All that kernel code sees of the runtime.
 #pragma once
 
-#include <cstddef>
+#include <complex>
 #include <cstdint>
 #include <initializer_list>
 #include <memory>
@@ -18,8 +18,10 @@ class Kernel;
 
 struct ProgramSpec {
   std::string_view name;    // with the options, the key of the program cache
-  std::string_view source;  // from kernels/sources.hpp
+  std::string_view source;  // from a generated header, such as cl/dot.hpp
   std::string options;
+  // If set, the built binary goes through this function, and its result is loaded instead.
+  std::string (*rewrite_binary)(const std::string& binary) = nullptr;
 };
 
 // A buffer argument that the kernel only reads. The kernel must declare it const.
@@ -29,11 +31,8 @@ struct Reads {
 struct Writes {
   Buffer* buffer;
 };
-using KernelArgument = std::variant<Reads, Writes, std::int32_t, std::int64_t, float, double>;
-
-inline KernelArgument real_argument(ElementType type, double value) {
-  return type == ElementType::float32 ? KernelArgument(static_cast<float>(value)) : KernelArgument(value);
-}
+using KernelArgument = std::variant<Reads, Writes, std::int32_t, std::int64_t, float, double,
+                                    std::complex<float>, std::complex<double>>;
 
 // A launch is one-dimensional. PoCL 3.1 aborts when a kernel's global size grows from one launch to the
 // next on several queues, so on Driver::pocl each kernel must always get the same grid.

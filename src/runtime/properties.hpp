@@ -22,7 +22,7 @@ struct DeviceProperties {
   std::int64_t global_cache = 0;
   bool shares_host_memory = false;
 
-  bool supports(ElementType type) const { return type != ElementType::float64 || info.supports_double; }
+  bool supports(ElementType type) const { return !needs_double(type) || info.supports_double; }
 };
 
 }  // namespace clquilt::detail

@@ -29,6 +29,7 @@ struct Window {
   Cell across{0, 1};
   std::int64_t rows = 0;
   std::int64_t cols = 0;
+  bool conjugated = false;
 
   bool operator==(const Window&) const = default;
 };
@@ -57,6 +58,7 @@ class CLQUILT_API View {
   Placement placement() const;
 
   View transposed() const;
+  View conjugated() const;
   View block(std::int64_t row, std::int64_t col, std::int64_t rows, std::int64_t cols) const;
   View row(std::int64_t index) const;
   View col(std::int64_t index) const;
@@ -77,6 +79,30 @@ class CLQUILT_API View {
 
   std::shared_ptr<StorageHandle> handle_;
   Window window_;
+};
+
+// Matrix i of a batch is `first`, moved by i * stride in its storage.
+class CLQUILT_API BatchView {
+ public:
+  BatchView() = default;
+  // Cuts `whole` into `count` blocks of columns.
+  BatchView(const View& whole, std::int64_t count);
+
+  std::int64_t count() const noexcept { return count_; }
+  const View& first() const noexcept { return first_; }
+  Cell stride() const noexcept { return stride_; }
+  View at(std::int64_t index) const;
+  // The batch whose first matrix is `first`, which must be a view of this one's.
+  BatchView with_first(View first) const {
+    BatchView result = *this;
+    result.first_ = std::move(first);
+    return result;
+  }
+
+ private:
+  View first_;
+  Cell stride_;
+  std::int64_t count_ = 0;
 };
 
 }  // namespace clquilt::detail

@@ -1,0 +1,47 @@
+#pragma once
+
+#include <clquilt/matrix.hpp>
+
+#include <cstdint>
+#include <utility>
+
+namespace clquilt {
+
+/// Equal-shaped matrices at a fixed stride in one storage. It is a shared handle, as Matrix is.
+template <detail::Element T>
+class Batch {
+ public:
+  Batch() = default;
+  /// A view of `count` matrices that stand side by side in `whole`, whose columns it must divide.
+  Batch(const Matrix<T>& whole, std::int64_t count) : view_(view_of(whole), count) {}
+  template <std::same_as<std::remove_const_t<T>> Mutable>
+  requires std::is_const_v<T> Batch(const Batch<Mutable>& other) : view_(view_of(other)) {}
+
+  Batch(const Batch&) = default;
+  Batch& operator=(const Batch&) & = default;
+
+  std::int64_t count() const noexcept { return view_.count(); }
+  /// The shape of each matrix.
+  std::int64_t rows() const noexcept { return view_.first().rows(); }
+  std::int64_t cols() const noexcept { return view_.first().cols(); }
+
+  /// One of the matrices. The index is checked.
+  Matrix<T> operator[](std::int64_t index) const { return Matrix<T>(view_.at(index)); }
+
+  /// The same view of every matrix.
+  Batch t() const { return each(view_.first().transposed()); }
+  Batch h() const { return each(view_.first().transposed().conjugated()); }
+  Batch block(std::int64_t row, std::int64_t col, std::int64_t rows, std::int64_t cols) const {
+    return each(view_.first().block(row, col, rows, cols));
+  }
+
+  friend const detail::BatchView& view_of(const Batch& batch) noexcept { return batch.view_; }
+
+ private:
+  explicit Batch(detail::BatchView view) : view_(std::move(view)) {}
+  Batch each(detail::View first) const { return Batch(view_.with_first(std::move(first))); }
+
+  detail::BatchView view_;
+};
+
+}  // namespace clquilt
