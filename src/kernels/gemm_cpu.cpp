@@ -1,0 +1,83 @@
+// The CPU family's launch code.
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "cl/gemm_cpu.hpp"
+#include "kernels/elements.hpp"
+#include "kernels/gemm_cpu_config.hpp"
+#include "kernels/gemm_family.hpp"
+
+namespace clquilt::detail {
+namespace {
+
+// The flags of cl/gemm_cpu.cl.
+constexpr std::int32_t conjugate_a = 1;
+constexpr std::int32_t conjugate_b = 2;
+constexpr std::int32_t add_slices = 4;
+
+std::int64_t real_size(ElementType type) { return size_of(sum_type(type)) / (is_complex(type) ? 2 : 1); }
+
+// Formatting the options would cost a small product more than its arithmetic, so each thread keeps its last.
+const ProgramSpec& program_for(const CpuKernelShape& shape, ElementType input, ElementType output) {
+  struct Remembered {
+    CpuKernelShape shape;
+    ElementType input;
+    ElementType output;
+    ProgramSpec program;
+  };
+  thread_local Remembered last{};
+  if (last.shape != shape || last.input != input || last.output != output) {
+    // WORKERS also keeps the grids of a device and of its sub-devices in separate programs: see Grid.
+    std::string options = fmt::format(
+        "{} -DWORKERS={} -DWIDTH={} -DPANEL_VECTORS={} -DA_VECTORS={} -DMAX_DEPTH={} -DSTRIP_COLS={}",
+        element_options(input, output), shape.workers, shape.vector_bytes / real_size(input),
+        shape.panel_vectors, shape.a_bytes / shape.vector_bytes, shape.max_depth, shape.strip_cols);
+    last = {shape, input, output, {"gemm_cpu", cl_source::gemm_cpu, std::move(options)}};
+  }
+  return last.program;
+}
+
+bool suits(const DeviceProperties& device, ElementType type) {
+  return device.info.kind == DeviceKind::cpu && device.driver != Driver::clover && device.supports(type) &&
+         device.local_memory >= std::int64_t{32} << 10;
+}
+
+double flops_per_second(const DeviceProperties& device, ElementType type) {
+  // Two multiply-add units in a core, busy for three quarters of the time.
+  const double flops_per_cycle = 3.0 * device.float_vector_width * 4 / static_cast<double>(real_size(type));
+  return flops_per_cycle * device.info.compute_units * std::max(device.clock_mhz, 1000) * 1e6;
+}
+
+void launch(Launcher& launcher, const GemmProblem& problem) {
+  const CpuGemmConfig config = choose_cpu_config(launcher.device(), problem);
+  Kernel& kernel = launcher.kernel(program_for(config.shape, problem.type, problem.output), "gemm");
+  const std::int64_t scratch_bytes = cpu_scratch_bytes(config, problem);
+  const std::shared_ptr<Buffer> sums = scratch_bytes > 0 ? launcher.scratch(scratch_bytes) : nullptr;
+
+  const DeviceMatrix& a = problem.a;
+  const DeviceMatrix& b = problem.b;
+  const DeviceMatrix& c = problem.c;
+  const auto narrow = [](std::int64_t extent) { return static_cast<std::int32_t>(extent); };
+  const auto run = [&](std::int32_t flags) {
+    // clang-format off
+    launcher.run(kernel, {config.shape.workers, 1}, {
+        Reads{a.buffer}, a.offset, a.row_stride, a.col_stride, a.batch_stride,
+        Reads{b.buffer}, b.offset, b.row_stride, b.col_stride, b.batch_stride,
+        Writes{c.buffer}, c.offset, c.col_stride, c.batch_stride,
+        Writes{sums ? sums.get() : c.buffer},
+        narrow(problem.m), narrow(problem.n), narrow(problem.k), narrow(problem.batch),
+        value_argument(problem.type, problem.alpha), value_argument(problem.type, problem.beta),
+        narrow(config.tile_rows), narrow(config.tile_cols), narrow(config.slice_depth),
+        narrow(config.block_depth), flags});
+    // clang-format on
+  };
+  run((a.conjugated ? conjugate_a : 0) | (b.conjugated ? conjugate_b : 0));
+  if (config.slice_depth < problem.k) run(add_slices);
+}
+
+}  // namespace
+
+const GemmFamily cpu_gemm{"cpu", suits, flops_per_second, launch};
+
+}  // namespace clquilt::detail

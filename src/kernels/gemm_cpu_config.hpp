@@ -1,0 +1,36 @@
+// How the CPU family cuts up a product. docs/kernels/cpu.md gives the reasons.
+#pragma once
+
+#include <cstdint>
+
+#include "kernels/gemm_family.hpp"
+
+namespace clquilt::detail {
+
+// What is compiled in. It depends on the device and the type, never on a size.
+struct CpuKernelShape {
+  std::int64_t workers;
+  std::int64_t vector_bytes;
+  std::int64_t panel_vectors;  // in a column of the register tile
+  std::int64_t a_bytes;        // room for the packed block of a
+  std::int64_t max_depth;      // of a packed block, along k
+  std::int64_t strip_cols;     // of b, packed at once
+
+  bool operator==(const CpuKernelShape&) const = default;
+};
+
+// A task is one slice along k of one tile of c.
+struct CpuGemmConfig {
+  CpuKernelShape shape;
+  std::int64_t tile_rows;  // whole panels, of which `block_depth` columns fit in `a_bytes`
+  std::int64_t tile_cols;
+  std::int64_t slice_depth;
+  std::int64_t block_depth;  // a multiple of 16, up to `max_depth`
+};
+
+CpuGemmConfig choose_cpu_config(const DeviceProperties& device, const GemmProblem& problem);
+
+// The bytes of sums that cannot be kept in c itself. Mostly 0.
+std::int64_t cpu_scratch_bytes(const CpuGemmConfig& config, const GemmProblem& problem);
+
+}  // namespace clquilt::detail
