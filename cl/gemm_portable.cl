@@ -68,13 +68,13 @@ typedef struct {
 int row_offset(int i) { return i / WIDTH * WIDTH * ITEMS_DOWN + i % WIDTH; }
 int col_offset(int j) { return j / WIDTH * WIDTH * ITEMS_ACROSS + j % WIDTH; }
 
-void read_run(value* to, const local value* from) {
+INLINED void read_run(value* to, const local value* from) {
   value_run run;
   run.whole = *(const local value_vector*)from;
   UNROLLED(i, WIDTH) to[i] = run.at[i];
 }
 
-void read_factors(factors* to, const local value* a, const local value* b, int depth) {
+INLINED void read_factors(factors* to, const local value* a, const local value* b, int depth) {
   UNROLLED(i, ITEM_ROWS / WIDTH) {
     read_run(to->a + i * WIDTH, a + depth * PITCH(TILE_ROWS) + row_offset(i * WIDTH));
   }
@@ -83,7 +83,7 @@ void read_factors(factors* to, const local value* a, const local value* b, int d
   }
 }
 
-void add_terms(value* sums, const factors* from) {
+INLINED void add_terms(value* sums, const factors* from) {
   UNROLLED(j, ITEM_COLS) UNROLLED(i, ITEM_ROWS) {
     sums[j * ITEM_ROWS + i] = plus_product(sums[j * ITEM_ROWS + i], from->a[i], from->b[j]);
   }
@@ -94,13 +94,9 @@ output result_of(value sum, value alpha, value beta, output old) {
   return to_output(is_zero(beta) ? scaled : plus_product(scaled, beta, from_output(old)));
 }
 
-void write_element(global output* to, value sum, value alpha, value beta) {
-  *to = result_of(sum, alpha, beta, is_zero(beta) ? (output)(0) : *to);
-}
-
 // `c` is the work-item's first element, and `rows` and `cols` count from there to the matrix's end.
-void write_sums(global output* c, long leading, int rows, int cols, const value* sums, value alpha,
-                value beta) {
+INLINED void write_sums(global output* c, long leading, int rows, int cols, const value* sums, value alpha,
+                        value beta) {
   const bool takes_vectors =
       rows > row_offset(ITEM_ROWS - 1) && leading % WIDTH == 0 && (size_t)c % sizeof(output_vector) == 0;
   UNROLLED(j, ITEM_COLS) {
@@ -130,7 +126,7 @@ void write_sums(global output* c, long leading, int rows, int cols, const value*
 }
 
 // `partial` is the work-item's first element in a packed tile.
-void write_partial(global value* partial, const value* sums, bool adds) {
+INLINED void write_partial(global value* partial, const value* sums, bool adds) {
   UNROLLED(j, ITEM_COLS) UNROLLED(i, ITEM_ROWS) {
     global value* to = partial + col_offset(j) * TILE_ROWS + row_offset(i);
     *to = sums[j * ITEM_ROWS + i] + (adds ? *to : (value)(0));
@@ -160,7 +156,8 @@ kernel __attribute__((reqd_work_group_size(ITEMS, 1, 1))) void multiply(
   const int row = item / pair % ITEMS_DOWN * WIDTH;
   const int col = (item / (pair * ITEMS_DOWN) * pair + item % pair) * WIDTH;
 
-  for (uint task = get_group_id(0); task < tiles * slices; task += get_num_groups(0)) {
+  const uint tasks = tiles * slices;
+  for (uint task = get_group_id(0); task < tasks; task += get_num_groups(0)) {
     const int4 corner = corner_of(first_tile + task % tiles, m, n);
     const int start = first_depth + task / tiles * slice_depth;
     int depth_left = k - start < slice_depth ? k - start : slice_depth;
@@ -179,27 +176,27 @@ kernel __attribute__((reqd_work_group_size(ITEMS, 1, 1))) void multiply(
     share_panel(&a_panel, (local value*)a_vectors[side]);
     share_panel(&b_panel, (local value*)b_vectors[side]);
     barrier(CLK_LOCAL_MEM_FENCE);
-    factors terms[2];
-    read_factors(terms, (local value*)a_vectors[side] + row, (local value*)b_vectors[side] + col, 0);
 
-    // Each read runs ahead of its use: global memory by a panel, and local memory by a term.
+    // Each read runs ahead of its use: global memory by a panel, and local memory by a term. So a panel's
+    // last term is added after the barrier, while the next panel's first is on its way.
+    factors terms[2];
+    UNROLLED(i, ITEM_ROWS) terms[1].a[i] = (value)(0);
+    UNROLLED(j, ITEM_COLS) terms[1].b[j] = (value)(0);
     do {
       depth_left -= TILE_DEPTH;
       fetch_panel(&a_panel, depth_left);
       fetch_panel(&b_panel, depth_left);
-      UNROLLED(depth, TILE_DEPTH - 1) {
-        read_factors(terms + (depth + 1) % 2, (local value*)a_vectors[side] + row,
-                     (local value*)b_vectors[side] + col, depth + 1);
-        add_terms(sums, terms + depth % 2);
+      UNROLLED(depth, TILE_DEPTH) {
+        read_factors(terms + depth % 2, (local value*)a_vectors[side] + row,
+                     (local value*)b_vectors[side] + col, depth);
+        add_terms(sums, terms + (depth + 1) % 2);
       }
       side ^= 1;
       share_panel(&a_panel, (local value*)a_vectors[side]);
       share_panel(&b_panel, (local value*)b_vectors[side]);
       barrier(CLK_LOCAL_MEM_FENCE);
-      read_factors(terms, (local value*)a_vectors[side] + row, (local value*)b_vectors[side] + col, 0);
-      add_terms(sums, terms + 1);
     } while (depth_left > 0);
-
+    add_terms(sums, terms + 1);
     if (flags & (SETS_PARTIAL | ADDS_TO_PARTIAL)) {
       write_partial((global value*)c + (long)task * TILE_SIZE + col * TILE_ROWS + row, sums,
                     flags & ADDS_TO_PARTIAL);
@@ -207,7 +204,9 @@ kernel __attribute__((reqd_work_group_size(ITEMS, 1, 1))) void multiply(
       write_sums(c + c_offset + corner.z * c_batch_stride + (corner.y + col) * c_leading + corner.x + row,
                  c_leading, m - corner.x - row, n - corner.y - col, sums, alpha, beta);
     }
-    barrier(CLK_LOCAL_MEM_FENCE);
+#ifndef FIXED_GRID
+    break;  // each task has a group, and a real loop would cost some thirty registers
+#endif
   }
 }
 
@@ -223,6 +222,7 @@ kernel void finish(int m, int n, long first_tile, int tiles, int slices, const g
     if (row >= m || col >= n) continue;
     value sum = partial[element];
     for (int slice = 1; slice < slices; ++slice) sum += partial[slice * size + element];
-    write_element(c + c_offset + corner.z * c_batch_stride + col * c_leading + row, sum, alpha, beta);
+    global output* to = c + c_offset + corner.z * c_batch_stride + col * c_leading + row;
+    *to = result_of(sum, alpha, beta, is_zero(beta) ? (output)(0) : *to);
   }
 }

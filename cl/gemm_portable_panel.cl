@@ -2,6 +2,8 @@
 // A panel is TILE_DEPTH columns of a tile's rows of a, or as many rows of its columns of b. Its `extent` is
 // the other side. In local memory the extent is always the contiguous one, whatever the operand's layout.
 
+// An array stays in registers only if all its indices are constants.
+#define INLINED __attribute__((always_inline))
 #define UNROLLED(i, count) _Pragma("unroll") for (int i = 0; i < (count); ++i)
 
 // A run is WIDTH neighbours that move by one instruction: 16 bytes, once they are values.
@@ -49,15 +51,15 @@ typedef struct {
 
 // The place of a run: x along its line, and y the line. All sizes are powers of two, so the place of a sum
 // of `number`s with no common bit is the sum of their places, and a constant part folds into the address.
-int2 place_of(const panel* p, int number) {
+INLINED int2 place_of(const panel* p, int number) {
   const uint first = number * WIDTH;
   return p->along_depth ? (int2)(first % TILE_DEPTH, first / TILE_DEPTH)
                         : (int2)(first % p->extent, first / p->extent);
 }
 
 // Starts at `first` along the operand's `size` rows (of a) or columns (of b), and at `first_depth` along k.
-void open_panel(panel* p, int extent, const global input* matrix, long leading, int along_depth,
-                int conjugated, int first, int size, int first_depth) {
+INLINED void open_panel(panel* p, int extent, const global input* matrix, long leading, int along_depth,
+                        int conjugated, int first, int size, int first_depth) {
   p->leading = leading;
   p->extent = extent;
   p->extent_inside = size - first;
@@ -71,7 +73,7 @@ void open_panel(panel* p, int extent, const global input* matrix, long leading, 
 }
 
 // Reads the next panel into registers, with zeros for what lies outside the operand.
-void fetch_panel(panel* p, int depth_inside) {
+INLINED void fetch_panel(panel* p, int depth_inside) {
   if (p->takes_vectors && depth_inside >= TILE_DEPTH) {
     UNROLLED(run, MOST_RUNS) {
       if (run >= RUNS_PER_ITEM(p->extent)) continue;
@@ -95,11 +97,13 @@ void fetch_panel(panel* p, int depth_inside) {
 }
 
 // Moves what fetch_panel read into local memory.
-void share_panel(const panel* p, local value* shared) {
+INLINED void share_panel(const panel* p, local value* shared) {
   const int pitch = PITCH(p->extent);
+  const int2 own = place_of(p, get_local_id(0));
+  shared += p->along_depth ? own.x * pitch + own.y : own.y * pitch + own.x;
   UNROLLED(run, MOST_RUNS) {
     if (run >= RUNS_PER_ITEM(p->extent)) continue;
-    const int2 place = place_of(p, get_local_id(0)) + place_of(p, run * ITEMS);
+    const int2 place = place_of(p, run * ITEMS);
     value_run values;
     UNROLLED(i, WIDTH) {
       const value x = from_input(p->held[run].at[i]);

@@ -20,6 +20,7 @@ constexpr std::int32_t adds_to_partial = 32;
 
 // Keeps a launch's work-items countable in 32 bits.
 constexpr std::int64_t max_launch_items = std::int64_t{1} << 30;
+// Enough tiles to fill any device.
 constexpr std::int64_t max_scratch = max_gemm_scratch / 8;
 
 std::int32_t narrow(std::int64_t value) { return static_cast<std::int32_t>(value); }
@@ -28,7 +29,8 @@ std::int32_t layout_flags(const GemmProblem& problem) {
   return (problem.a.column_major() ? 0 : a_along_depth) | (problem.b.column_major() ? b_along_depth : 0);
 }
 
-ProgramSpec program_for(const GemmProblem& problem, const PortableConfig& config) {
+ProgramSpec program_for(const DeviceProperties& device, const GemmProblem& problem,
+                        const PortableConfig& config) {
   std::string options = element_options(problem.type, problem.output);
   options.reserve(128);
   const auto define = [&](std::string_view prefix, int value) {
@@ -40,13 +42,18 @@ ProgramSpec program_for(const GemmProblem& problem, const PortableConfig& config
   define(" -DITEM_ROWS=", config.tile.item_rows);
   define(" -DITEM_COLS=", config.tile.item_cols);
   if (config.fixes_layouts) define(" -DFIXED_FLAGS=", layout_flags(problem));
+  if (device.driver == Driver::pocl) options += " -DFIXED_GRID";
   return {.name = "gemm_portable", .source = cl_source::gemm_portable, .options = std::move(options)};
 }
 
-// Both kernels loop over whatever the grid leaves, so PoCL can have its one grid.
+// PoCL must always get the same grid, so there the kernels loop over their work.
 Grid grid_for(const DeviceProperties& device, std::int64_t groups, const PortableTile& tile) {
   const std::int64_t fixed_groups = std::int64_t{8} * std::max(device.info.compute_units, 1);
   return {.groups = device.driver == Driver::pocl ? fixed_groups : groups, .group_size = tile.items()};
+}
+
+std::int64_t slices_in(std::int64_t depth, const PortableConfig& config) {
+  return std::min(config.slices, ceil_div(depth, config.slice_depth));
 }
 
 // The tiles that one launch covers.
@@ -61,7 +68,7 @@ void multiply(Launcher& launcher, Kernel& kernel, const GemmProblem& problem, co
   std::int32_t flags =
       layout_flags(problem) | (a.conjugated ? a_conjugated : 0) | (b.conjugated ? b_conjugated : 0);
   if (partial != nullptr) flags |= first_depth == 0 ? sets_partial : adds_to_partial;
-  const std::int64_t slices = std::min(config.slices, ceil_div(problem.k - first_depth, config.slice_depth));
+  const std::int64_t slices = slices_in(problem.k - first_depth, config);
   // clang-format off
   launcher.run(kernel, grid_for(launcher.device(), tiles.count * slices, config.tile),
                {narrow(problem.m), narrow(problem.n), narrow(problem.k), flags,
@@ -78,20 +85,32 @@ void finish(Launcher& launcher, Kernel& kernel, const GemmProblem& problem, cons
   const DeviceMatrix& c = problem.c;
   const std::int64_t groups = tiles.count * config.tile.size() / config.tile.items();
   launcher.run(kernel, grid_for(launcher.device(), groups, config.tile),
-               {narrow(problem.m), narrow(problem.n), tiles.first, narrow(tiles.count), narrow(config.slices),
-                Reads{partial}, Writes{c.buffer}, c.offset, c.col_stride, c.batch_stride,
-                value_argument(problem.type, problem.alpha), value_argument(problem.type, problem.beta)});
+               {narrow(problem.m), narrow(problem.n), tiles.first, narrow(tiles.count),
+                narrow(slices_in(problem.k, config)), Reads{partial}, Writes{c.buffer}, c.offset,
+                c.col_stride, c.batch_stride, value_argument(problem.type, problem.alpha),
+                value_argument(problem.type, problem.beta)});
 }
 
 bool suits(const DeviceProperties& device, ElementType type) { return device.supports(type); }
 
+// What the kernel gets out of one compute unit. OpenCL reports nothing on a unit's width or its rate in
+// double.
+double flops_per_cycle(const DeviceProperties& device, ElementType type) {
+  if (device.info.kind == DeviceKind::cpu) return device.driver == Driver::clover ? 0.005 : 2;
+  if (device.driver != Driver::nvidia) {
+    const double single = device.shares_host_memory ? 10 : 80;
+    return needs_double(type) ? single / 8 : single;
+  }
+  const int capability = device.compute_capability;
+  const bool has_64_lanes = capability == 60 || (capability >= 70 && capability <= 80);
+  const bool has_fast_double = capability >= 60 && capability <= 100 && capability % 10 == 0;
+  const double single = has_64_lanes ? 90 : 180;
+  return needs_double(type) ? single / (has_fast_double ? 2 : 32) : single;
+}
+
 double flops_per_second(const DeviceProperties& device, ElementType type) {
-  const bool is_cpu = device.info.kind == DeviceKind::cpu;
-  double flops_per_cycle = is_cpu ? 2 : 64;
-  if (device.driver == Driver::clover && is_cpu) flops_per_cycle = 0.05;
-  if (needs_double(type) && !is_cpu) flops_per_cycle /= 16;
   const int clock_mhz = device.clock_mhz > 0 ? device.clock_mhz : 1000;
-  return flops_per_cycle * std::max(device.info.compute_units, 1) * clock_mhz * 1e6;
+  return flops_per_cycle(device, type) * std::max(device.info.compute_units, 1) * clock_mhz * 1e6;
 }
 
 void launch(Launcher& launcher, const GemmProblem& problem) {
@@ -101,7 +120,7 @@ void launch(Launcher& launcher, const GemmProblem& problem) {
 }  // namespace
 
 void launch_portable_gemm(Launcher& launcher, const GemmProblem& problem, const PortableConfig& config) {
-  const ProgramSpec program = program_for(problem, config);
+  const ProgramSpec program = program_for(launcher.device(), problem, config);
   Kernel& multiplier = launcher.kernel(program, "multiply");
   const std::int64_t tiles = config.tile.count_in(problem);
 

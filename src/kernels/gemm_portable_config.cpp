@@ -2,32 +2,39 @@
 #include <algorithm>
 #include <array>
 #include <limits>
+#include <span>
 
 #include "kernels/gemm_portable.hpp"
 
 namespace clquilt::detail {
 namespace {
 
-struct Candidate {
-  PortableTile tile;
-  double speed;  // on a full device, relative to the best
-};
-
-// From large to small.
-constexpr std::array<Candidate, 3> gpu_tiles{{
-    {{128, 128, 8, 8, 8}, 1.0},
-    {{64, 64, 16, 4, 4}, 0.7},
-    {{32, 32, 8, 4, 4}, 0.5},
-}};
-
+// Each list is in order of preference. A device and type take the first tile that suits them.
+constexpr std::array<PortableTile, 3> large_tiles{
+    {{128, 128, 8, 16, 8}, {128, 128, 8, 8, 8}, {128, 64, 8, 8, 8}}};
+constexpr std::array<PortableTile, 4> medium_tiles{
+    {{64, 64, 16, 4, 4}, {64, 64, 8, 4, 4}, {64, 64, 8, 8, 4}, {64, 64, 8, 8, 8}}};
+constexpr std::array<PortableTile, 3> small_tiles{{{32, 32, 16, 4, 4}, {32, 32, 8, 4, 4}, {32, 32, 4, 4, 4}}};
 // These build quickly, and the last fits any device.
 constexpr std::array<PortableTile, 3> plain_tiles{{{32, 32, 8, 4, 4}, {16, 16, 4, 4, 4}, {4, 4, 4, 4, 4}}};
 
+struct TileClass {
+  std::span<const PortableTile> tiles;
+  // The time that a term takes beyond a large tile's, in float. Wider types hide more of it in arithmetic.
+  double overhead;
+};
+constexpr std::array<TileClass, 3> tile_classes{
+    {{large_tiles, 0}, {medium_tiles, 0.25}, {small_tiles, 0.45}}};
+
+// Leaves room for a second work-group on a compute unit, which computes while the first waits at a barrier.
+constexpr std::int64_t local_memory_share = 25 << 10;
 // Mesa's llvmpipe ends a work-item's loops after 65,535 iterations in all. Clover unrolls none of them, so
 // a term takes up to about 120.
 constexpr std::int64_t llvmpipe_slice_depth = 256;
 // A shorter slice saves less than the second launch costs.
 constexpr std::int64_t min_slice_depth = 512;
+// Writing a slice's sums and reading them again takes about as long as this many terms.
+constexpr std::int64_t slice_cost = 128;
 constexpr std::int64_t max_slices = 1024;
 // Work-items that a GPU's compute unit needs to hide its latencies.
 constexpr std::int64_t items_per_unit = 512;
@@ -46,7 +53,23 @@ bool is_llvmpipe(const DeviceProperties& device) {
 std::int64_t units_of(const DeviceProperties& device) { return std::max(device.info.compute_units, 1); }
 
 // The bytes of sums that a work-item can keep in registers.
-std::int64_t register_room(const DeviceProperties& device) { return device.shares_host_memory ? 128 : 256; }
+std::int64_t register_room(const DeviceProperties& device) {
+  // NVIDIA gives a work-item 255 registers from compute capability 3.5 on, and 63 before.
+  if (device.driver == Driver::nvidia) return device.compute_capability >= 35 ? 512 : 128;
+  return device.shares_host_memory ? 128 : 256;
+}
+
+// Values in one 16-byte access.
+std::int64_t run_width(ElementType type) { return 16 / value_size(type); }
+
+std::int64_t local_memory_of(const PortableTile& tile, ElementType type) {
+  return 2 * value_size(type) * tile.depth * (tile.rows + tile.cols + 2 * run_width(type));
+}
+
+bool suits_gpu(const PortableTile& tile, const DeviceProperties& device, ElementType type) {
+  return is_legal(tile, device, type) && local_memory_of(tile, type) <= local_memory_share &&
+         value_size(type) * tile.item_rows * tile.item_cols <= register_room(device);
+}
 
 PortableConfig config_with(const PortableTile& tile, const DeviceProperties& device,
                            const GemmProblem& problem) {
@@ -61,6 +84,13 @@ PortableConfig config_with(const PortableTile& tile, const DeviceProperties& dev
           .slice_depth = is_llvmpipe(device) ? std::min(depth, llvmpipe_slice_depth) : depth};
 }
 
+// The terms that the busiest compute unit adds up, those outside c included.
+double unit_load(const PortableConfig& config, const DeviceProperties& device, const GemmProblem& problem) {
+  const std::int64_t turns = ceil_div(config.tile.count_in(problem) * config.slices, units_of(device));
+  const std::int64_t depth = config.slice_depth + (config.slices > 1 ? slice_cost : 0);
+  return static_cast<double>(turns) * static_cast<double>(config.tile.size() * depth);
+}
+
 PortableTile plain_tile(const DeviceProperties& device, ElementType type) {
   return *std::find_if(plain_tiles.begin(), plain_tiles.end() - 1,
                        [&](const PortableTile& tile) { return is_legal(tile, device, type); });
@@ -69,10 +99,8 @@ PortableTile plain_tile(const DeviceProperties& device, ElementType type) {
 }  // namespace
 
 bool is_legal(const PortableTile& tile, const DeviceProperties& device, ElementType type) {
-  const std::int64_t size = value_size(type);
-  const std::int64_t run = 16 / size;
-  const std::int64_t local_memory = 2 * size * tile.depth * (tile.rows + tile.cols + 2 * run);
-  return tile.items() <= device.max_work_group && local_memory <= device.local_memory &&
+  const std::int64_t run = run_width(type);
+  return tile.items() <= device.max_work_group && local_memory_of(tile, type) <= device.local_memory &&
          std::min({tile.item_rows, tile.item_cols, tile.depth}) >= run && tile.depth >= 2 &&
          std::int64_t{std::min(tile.rows, tile.cols)} * tile.depth >= run * tile.items();
 }
@@ -82,13 +110,14 @@ PortableConfig choose_portable_config(const DeviceProperties& device, const Gemm
   if (!is_gpu(device)) return best;
 
   double least_time = std::numeric_limits<double>::infinity();
-  for (const auto& [tile, speed] : gpu_tiles) {
-    const std::int64_t registers = value_size(problem.type) * tile.item_rows * tile.item_cols;
-    if (!is_legal(tile, device, problem.type) || registers > register_room(device)) continue;
-    const PortableConfig config = config_with(tile, device, problem);
-    const std::int64_t turns = ceil_div(tile.count_in(problem) * config.slices, units_of(device));
-    const double time =
-        static_cast<double>(turns) * static_cast<double>(tile.size() * config.slice_depth) / speed;
+  for (const TileClass& size : tile_classes) {
+    const auto tile = std::find_if(size.tiles.begin(), size.tiles.end(), [&](const PortableTile& candidate) {
+      return suits_gpu(candidate, device, problem.type);
+    });
+    if (tile == size.tiles.end()) continue;
+    const PortableConfig config = config_with(*tile, device, problem);
+    const double overhead = size.overhead * 4 / static_cast<double>(value_size(problem.type));
+    const double time = unit_load(config, device, problem) * (1 + overhead);
     if (time < least_time) {
       least_time = time;
       best = config;
