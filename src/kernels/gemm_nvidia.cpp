@@ -1,0 +1,273 @@
+// Launches the NVIDIA family's kernels.
+#include <algorithm>
+#include <bit>
+#include <charconv>
+#include <clquilt/error.hpp>
+#include <memory>
+#include <string>
+#include <utility>
+
+#include "cl/gemm_nvidia_mma.hpp"
+#include "cl/gemm_nvidia_pack.hpp"
+#include "cl/gemm_nvidia_splits.hpp"
+#include "cl/gemm_nvidia_wgmma.hpp"
+#include "kernels/elements.hpp"
+#include "kernels/gemm_nvidia_config.hpp"
+
+namespace clquilt::detail {
+namespace {
+
+constexpr std::int64_t copy_bytes = 16;  // the widest asynchronous copy, and the copy engine's alignment
+constexpr std::int64_t line_bytes = 128;
+constexpr std::int64_t map_bytes = 256;  // two tensor descriptions
+constexpr std::int64_t max_pack_scratch = std::int64_t{192} << 20;
+constexpr std::int64_t helper_group_size = 256;
+
+std::int32_t narrow(std::int64_t value) { return static_cast<std::int32_t>(value); }
+
+std::string options(ElementType input, ElementType output,
+                    std::initializer_list<std::pair<std::string_view, std::int64_t>> macros) {
+  std::string text = element_options(input, output);
+  text.reserve(256);
+  for (const auto& [name, value] : macros)
+    text.append(" -D").append(name).append("=").append(std::to_string(value));
+  return text;
+}
+
+// One input, seen in the same way for a and b: `width` is m or n.
+struct Operand {
+  DeviceMatrix matrix;
+  std::int64_t width;
+  bool along_k;  // whether it is contiguous along k
+};
+
+Operand operand_a(const GemmProblem& problem) { return {problem.a, problem.m, !problem.a.column_major()}; }
+Operand operand_b(const GemmProblem& problem) { return {problem.b, problem.n, problem.b.column_major()}; }
+
+bool lines_aligned(const Operand& operand, const GemmProblem& problem) {
+  const DeviceMatrix& matrix = operand.matrix;
+  const std::int64_t steps = matrix.offset | matrix.leading() | (problem.batch > 1 ? matrix.batch_stride : 0);
+  return steps * size_of(problem.type) % copy_bytes == 0;
+}
+
+std::int64_t count_tasks(const GemmProblem& problem, const NvidiaConfig& config) {
+  return ceil_div(problem.m, config.tile.rows) * ceil_div(problem.n, config.tile.cols) *
+         ceil_div(problem.k, config.split_depth) * problem.batch;
+}
+
+// Both kernels start with the same parameters.
+template <class... Rest>
+void run_gemm(Launcher& launcher, Kernel& kernel, Grid grid, const GemmProblem& problem,
+              const NvidiaConfig& config, Rest... rest) {
+  const DeviceMatrix &a = problem.a, &b = problem.b, &c = problem.c;
+  launcher.run(
+      kernel, grid,
+      {narrow(problem.m), narrow(problem.n), narrow(problem.k), narrow(config.split_depth),
+       value_argument(problem.type, problem.alpha), Reads{a.buffer}, a.offset, a.leading(), a.batch_stride,
+       Reads{b.buffer}, b.offset, b.leading(), b.batch_stride, value_argument(problem.type, problem.beta),
+       Writes{c.buffer}, c.offset, c.col_stride, c.batch_stride, rest...});
+}
+
+void run_mma(Launcher& launcher, const GemmProblem& problem, const NvidiaConfig& config) {
+  const NvidiaTile& tile = config.tile;
+  const Operand a = operand_a(problem), b = operand_b(problem);
+  const std::int64_t wide = copy_bytes / size_of(problem.type);
+  // A copy lies wholly inside its operand or wholly outside.
+  const auto takes_wide = [&](const Operand& operand) {
+    return lines_aligned(operand, problem) && (operand.along_k ? problem.k : operand.width) % wide == 0;
+  };
+  const int threads = 32 * tile.warps_down * tile.warps_across;
+  std::string text = options(problem.type, problem.output,
+                             {{"TILE_M", tile.rows},
+                              {"TILE_N", tile.cols},
+                              {"TILE_K", tile.depth},
+                              {"STAGES", tile.stages},
+                              {"WARPS_M", tile.warps_down},
+                              {"WARPS_N", tile.warps_across},
+                              {"A_ALONG_K", a.along_k},
+                              {"B_ALONG_K", b.along_k},
+                              {"COPY", takes_wide(a) && takes_wide(b) ? wide : 1},
+                              {"CAPABILITY", launcher.device().compute_capability}});
+  text.append(" -cl-nv-maxrregcount=")
+      .append(std::to_string(std::min(255, 65536 / (threads * tile.resident) / 8 * 8)));
+  Kernel& kernel = launcher.kernel({"gemm_nvidia_mma", cl_source::gemm_nvidia_mma, std::move(text)}, "gemm");
+  run_gemm(launcher, kernel, {count_tasks(problem, config), threads}, problem, config,
+           narrow(problem.a.conjugated), narrow(problem.b.conjugated));
+}
+
+// The driver's binary is PTX text. No build option reaches sm_90a, the only target that has wgmma.
+std::string retarget(const std::string& binary) {
+  std::string ptx = binary;
+  const std::string_view target = ".target sm_90", hidden = "//@";
+  const std::size_t place = ptx.find(target);
+  if (place != std::string::npos) ptx.insert(place + target.size(), "a");
+  for (std::size_t at = ptx.find(hidden); at != std::string::npos; at = ptx.find(hidden, at)) {
+    ptx.erase(at, hidden.size());
+  }
+  return ptx;
+}
+
+void run_wgmma(Launcher& launcher, GemmProblem problem, const NvidiaConfig& config, Buffer* maps) {
+  Kernel& kernel = launcher.kernel({"gemm_nvidia_wgmma", cl_source::gemm_nvidia_wgmma,
+                                    options(problem.type, problem.output,
+                                            {{"TILE_N", config.tile.cols},
+                                             {"STAGES", config.tile.stages},
+                                             {"A_ALONG_K", operand_a(problem).along_k},
+                                             {"B_ALONG_K", operand_b(problem).along_k}}),
+                                    retarget},
+                                   "gemm");
+  // The copy engine wants an aligned stride even where it takes no step.
+  if (problem.batch == 1) problem.a.batch_stride = problem.b.batch_stride = copy_bytes;
+  const std::int64_t tasks = count_tasks(problem, config);
+  const Grid grid{std::min<std::int64_t>(tasks, launcher.device().info.compute_units), 288};
+  run_gemm(launcher, kernel, grid, problem, config, narrow(problem.batch), narrow(tasks), Writes{maps});
+}
+
+// The scratch that a product's kernels use, beside packed operands.
+struct Workspace {
+  std::shared_ptr<Buffer> maps;
+  std::shared_ptr<Buffer> partial_sums;
+};
+
+Workspace make_workspace(Launcher& launcher, const GemmProblem& problem, const NvidiaConfig& config) {
+  Workspace workspace;
+  if (config.instruction == NvidiaInstruction::wgmma) {
+    workspace.maps = launcher.scratch(map_bytes * launcher.device().info.compute_units);
+  }
+  if (const std::int64_t splits = ceil_div(problem.k, config.split_depth); splits > 1) {
+    workspace.partial_sums =
+        launcher.scratch(problem.m * problem.n * problem.batch * splits * size_of(sum_type(problem.type)));
+  }
+  return workspace;
+}
+
+void add_splits(Launcher& launcher, const GemmProblem& problem, std::int64_t splits, Buffer* partial_sums) {
+  Kernel& kernel = launcher.kernel(
+      {"gemm_nvidia_splits", cl_source::gemm_nvidia_splits, element_options(problem.type, problem.output)},
+      "add_splits");
+  const auto lanes = static_cast<std::int64_t>(
+      std::bit_floor(std::clamp<std::uint64_t>(static_cast<std::uint64_t>(splits) / 8, 1, 16)));
+  const DeviceMatrix& c = problem.c;
+  launcher.run(
+      kernel, {ceil_div(problem.m * problem.n * problem.batch * lanes, helper_group_size), helper_group_size},
+      {narrow(problem.m), narrow(problem.n), narrow(problem.batch), narrow(splits), narrow(lanes),
+       value_argument(problem.type, problem.alpha), Reads{partial_sums},
+       value_argument(problem.type, problem.beta), Writes{c.buffer}, c.offset, c.col_stride, c.batch_stride});
+}
+
+void multiply(Launcher& launcher, const GemmProblem& problem, const NvidiaConfig& config,
+              const Workspace& workspace) {
+  GemmProblem first = problem;
+  if (workspace.partial_sums) {
+    first.output = sum_type(problem.type);
+    first.alpha = 1;
+    first.beta = 0;
+    first.c = {.buffer = workspace.partial_sums.get(),
+               .col_stride = problem.m,
+               .batch_stride = problem.m * problem.n};
+  }
+  if (config.instruction == NvidiaInstruction::wgmma) {
+    run_wgmma(launcher, first, config, workspace.maps.get());
+  } else {
+    run_mma(launcher, first, config);
+  }
+  if (workspace.partial_sums) {
+    add_splits(launcher, problem, ceil_div(problem.k, config.split_depth), workspace.partial_sums.get());
+  }
+}
+
+// wgmma transposes only the 16-bit types.
+bool needs_packing(const Operand& operand, const GemmProblem& problem) {
+  return !lines_aligned(operand, problem) || (problem.type == ElementType::float32 && !operand.along_k);
+}
+
+std::int64_t packed_leading(const GemmProblem& problem) {
+  return round_up(problem.k, line_bytes / size_of(problem.type));
+}
+
+// Returns the copy as a k x width matrix.
+DeviceMatrix pack(Launcher& launcher, const Operand& operand, const GemmProblem& problem, Buffer* to) {
+  constexpr std::int64_t side = 64;
+  Kernel& kernel = launcher.kernel(
+      {"gemm_nvidia_pack", cl_source::gemm_nvidia_pack, element_options(problem.type, problem.type)}, "pack");
+  const DeviceMatrix& from = operand.matrix;
+  const std::int64_t leading = packed_leading(problem);
+  const DeviceMatrix packed{.buffer = to, .col_stride = leading, .batch_stride = leading * operand.width};
+  launcher.run(
+      kernel, {ceil_div(operand.width, side) * ceil_div(problem.k, side) * problem.batch, helper_group_size},
+      {narrow(operand.width), narrow(problem.k), narrow(operand.along_k), Reads{from.buffer}, from.offset,
+       from.leading(), from.batch_stride, Writes{to}, packed.offset, leading, packed.batch_stride});
+  return packed;
+}
+
+DeviceMatrix moved(DeviceMatrix matrix, std::int64_t index, std::int64_t row, std::int64_t col) {
+  matrix.offset += index * matrix.batch_stride + row * matrix.row_stride + col * matrix.col_stride;
+  return matrix;
+}
+
+// Packs what the copy engine cannot read, in pieces that fit the scratch.
+void multiply_packed(Launcher& launcher, const GemmProblem& problem, const NvidiaConfig& config, bool pack_a,
+                     bool pack_b) {
+  const std::int64_t bytes_per_line = packed_leading(problem) * size_of(problem.type);
+  GemmProblem most = problem;
+  const auto a_lines = [&] { return pack_a ? most.m * most.batch : 0; };
+  const auto b_lines = [&] { return pack_b ? most.n * most.batch : 0; };
+  while (a_lines() + b_lines() > max_pack_scratch / bytes_per_line) {
+    std::int64_t& extent = most.batch > 1 ? most.batch : a_lines() >= b_lines() ? most.m : most.n;
+    const std::int64_t unit = most.batch > 1 ? 1 : 128;
+    if (extent <= unit) return portable_gemm.launch(launcher, problem);
+    extent = round_up(ceil_div(extent, 2), unit);
+  }
+  const Workspace workspace = make_workspace(launcher, most, config);
+  const auto a_scratch = pack_a ? launcher.scratch(a_lines() * bytes_per_line) : nullptr;
+  const auto b_scratch = pack_b ? launcher.scratch(b_lines() * bytes_per_line) : nullptr;
+
+  GemmProblem piece = problem;
+  for (std::int64_t index = 0; index < problem.batch; index += most.batch) {
+    piece.batch = std::min(most.batch, problem.batch - index);
+    for (std::int64_t col = 0; col < problem.n; col += most.n) {
+      piece.n = std::min(most.n, problem.n - col);
+      piece.b = moved(problem.b, index, 0, col);
+      if (pack_b) piece.b = pack(launcher, operand_b(piece), piece, b_scratch.get());
+      for (std::int64_t row = 0; row < problem.m; row += most.m) {
+        piece.m = std::min(most.m, problem.m - row);
+        piece.c = moved(problem.c, index, row, col);
+        piece.a = moved(problem.a, index, row, 0);
+        if (pack_a) {
+          piece.a = pack(launcher, operand_a(piece), piece, a_scratch.get());
+          std::swap(piece.a.row_stride, piece.a.col_stride);
+        }
+        multiply(launcher, piece, config, workspace);
+      }
+    }
+  }
+}
+
+bool suits(const DeviceProperties& device, ElementType type) {
+  if (device.driver != Driver::nvidia || device.compute_capability < 80) return false;
+  if (size_of(type) == 2 || is_complex(type)) return false;
+  return needs_double(type) || has_full_rate_fp64(device);
+}
+
+double flops_per_second(const DeviceProperties& device, ElementType type) {
+  const double fp64 = has_full_rate_fp64(device) ? (device.compute_capability == 90 ? 220 : 115) : 4;
+  return (size_of(type) == 2 ? 2600 : fp64) * device.info.compute_units * device.clock_mhz * 1e6;
+}
+
+void launch(Launcher& launcher, const GemmProblem& problem) {
+  launch_nvidia(launcher, problem, choose_nvidia_config(launcher.device(), problem));
+}
+
+}  // namespace
+
+void launch_nvidia(Launcher& launcher, const GemmProblem& problem, const NvidiaConfig& config) {
+  const bool wgmma = config.instruction == NvidiaInstruction::wgmma;
+  const bool pack_a = wgmma && needs_packing(operand_a(problem), problem);
+  const bool pack_b = wgmma && needs_packing(operand_b(problem), problem);
+  if (pack_a || pack_b) return multiply_packed(launcher, problem, config, pack_a, pack_b);
+  multiply(launcher, problem, config, make_workspace(launcher, problem, config));
+}
+
+const GemmFamily nvidia_gemm{"nvidia", suits, flops_per_second, launch};
+
+}  // namespace clquilt::detail

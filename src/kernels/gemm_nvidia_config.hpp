@@ -1,0 +1,38 @@
+// How the NVIDIA family runs a product. See docs/kernels/nvidia.md.
+#pragma once
+
+#include <cstdint>
+
+#include "kernels/gemm_family.hpp"
+
+namespace clquilt::detail {
+
+enum class NvidiaInstruction { mma, wgmma };
+
+// One group's tile of c, and the ring of stages in local memory that feeds it.
+struct NvidiaTile {
+  int rows;
+  int cols;
+  int depth;  // of one stage
+  int stages;
+  int warps_down;
+  int warps_across;
+  int resident;  // how many groups a compute unit holds, which limits the registers of each
+};
+
+struct NvidiaConfig {
+  NvidiaInstruction instruction;
+  NvidiaTile tile;
+  std::int64_t split_depth;  // the sum over k is cut into parts of this length, a multiple of tile.depth
+};
+
+// The most scratch that the partial sums of a split product take.
+inline constexpr std::int64_t max_split_scratch = std::int64_t{48} << 20;
+
+bool has_full_rate_fp64(const DeviceProperties& device);
+
+NvidiaConfig choose_nvidia_config(const DeviceProperties& device, const GemmProblem& problem);
+
+void launch_nvidia(Launcher& launcher, const GemmProblem& problem, const NvidiaConfig& config);
+
+}  // namespace clquilt::detail
