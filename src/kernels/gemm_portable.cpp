@@ -96,7 +96,7 @@ bool suits(const DeviceProperties& device, ElementType type) { return device.sup
 // What the kernel gets out of one compute unit. OpenCL reports nothing on a unit's width or its rate in
 // double.
 double flops_per_cycle(const DeviceProperties& device, ElementType type) {
-  if (device.info.kind == DeviceKind::cpu) return device.driver == Driver::clover ? 0.005 : 2;
+  if (device.info.kind == DeviceKind::cpu) return device.driver == Driver::clover ? 0.04 : 2;
   if (device.driver != Driver::nvidia) {
     const double single = device.shares_host_memory ? 10 : 80;
     return needs_double(type) ? single / 8 : single;

@@ -37,7 +37,7 @@ constexpr std::int64_t min_slice_depth = 512;
 constexpr std::int64_t slice_cost = 128;
 constexpr std::int64_t max_slices = 1024;
 // Work-items that a GPU's compute unit needs to hide its latencies.
-constexpr std::int64_t items_per_unit = 512;
+constexpr std::int64_t items_per_unit = 256;
 
 std::int64_t value_size(ElementType type) { return size_of(sum_type(type)); }
 
