@@ -1,0 +1,192 @@
+#include "options.hpp"
+
+#include "peers/peers.hpp"
+
+#include <fmt/core.h>
+#include <CLI/CLI.hpp>
+
+#include <algorithm>
+#include <charconv>
+#include <limits>
+
+namespace bench {
+namespace {
+
+using Words = std::vector<std::string>;
+
+constexpr std::int64_t default_size = 2048;
+
+// A flag whose value is one of `names`. `take` gets the position of each word given.
+template <class Names, class Take>
+CLI::Option* add_choices(CLI::App& app, const std::string& flag, const Names& names, const std::string& help,
+                         Take take) {
+  const Words choices(names.begin(), names.end());
+  const auto take_all = [=](const Words& words) {
+    for (const std::string& word : words) {
+      take(static_cast<std::size_t>(std::ranges::find(choices, word) - choices.begin()));
+    }
+  };
+  return app.add_option_function<Words>(flag, take_all, help)
+      ->transform(CLI::IsMember(choices, CLI::ignore_case))
+      ->type_name("NAME");
+}
+
+template <class Enumeration, class Names, class Target>
+CLI::Option* add_choice(CLI::App& app, const std::string& flag, const Names& names, const std::string& help,
+                        Target& target) {
+  return add_choices(app, flag, names, help,
+                     [&target](std::size_t index) { target = static_cast<Enumeration>(index); })
+      ->expected(1);
+}
+
+// CLI11 alone would read "010" as octal and "" as 0.
+CLI::Validator whole_number(int least) {
+  const auto check = [least](std::string& word) -> std::string {
+    int value = 0;
+    const auto [end, status] = std::from_chars(word.data(), word.data() + word.size(), value);
+    if (status != std::errc() || end != word.data() + word.size() || value < least) {
+      return fmt::format("'{}' is not a whole number from {} to {}", word, least,
+                         std::numeric_limits<int>::max());
+    }
+    word = std::to_string(value);
+    return {};
+  };
+  return {check, ""};
+}
+
+// What the flags of `gemm` give, before defaults fill the gaps.
+struct Lists {
+  std::vector<std::int64_t> m;
+  std::vector<std::int64_t> n{default_size};
+  std::vector<std::int64_t> k;
+  std::vector<Type> types;
+  std::vector<Orientation> orientations;
+};
+
+std::vector<CLI::Option*> add_problem_flags(CLI::App& gemm, Options& options, Lists& lists) {
+  const auto add_size = [&](const std::string& flag, std::vector<std::int64_t>& sizes,
+                            const std::string& help) {
+    return gemm.add_option(flag, sizes, help)->delimiter(',')->transform(whole_number(0));
+  };
+  CLI::Option* const m = add_size("-m", lists.m, "Rows of the product (default: n)");
+  CLI::Option* const n = add_size("-n", lists.n, "Columns of the product (default: 2048); alone, a square");
+  CLI::Option* const k = add_size("-k", lists.k, "The inner extent (default: n)");
+
+  Words type_names;
+  for (const TypeFacts& type : type_facts) type_names.emplace_back(type.name);
+  static const Words orientations{"NN", "NT", "TN", "TT", "NC", "CN", "TC", "CT", "CC"};
+  return {
+      m,
+      n,
+      k,
+      add_choices(gemm, "--type", type_names, "Element types (default: float)",
+                  [&](std::size_t index) { lists.types.push_back(static_cast<Type>(index)); })
+          ->delimiter(','),
+      add_choices(gemm, "--trans", orientations,
+                  "A and B plain, transposed or conjugate-transposed (default: NN)",
+                  [&](std::size_t index) {
+                    const std::string& word = orientations[index];
+                    lists.orientations.push_back({Transpose{word[0]}, Transpose{word[1]}});
+                  })
+          ->delimiter(','),
+      gemm.add_option("--batch", options.batch, "Products in a strided batch")->transform(whole_number(1)),
+      add_choices(gemm, "--suite", Words{"shapes"}, "A fixed set of shapes in four orientations",
+                  [&](std::size_t /*index*/) { options.suite = true; })
+          ->expected(1)
+          ->excludes(m, n, k)};
+}
+
+void add_file_flags(CLI::App& gemm, Options& options, const std::vector<CLI::Option*>& problem_flags) {
+  const auto add_path = [&](const std::string& flag, auto& path, const std::string& help) {
+    return gemm
+        .add_option_function<std::string>(
+            flag, [&path](const std::string& word) { path = word; }, help)
+        ->type_name("FILE");
+  };
+  CLI::Option* const a = add_path("--a", options.a_path, "The left operand, a .npy file");
+  a->needs(add_path("--b", options.b_path, "The right operand, a .npy file")->needs(a));
+  add_path("--out", options.out_path, "The .npy file to write their product to")->needs(a);
+  for (CLI::Option* const flag : problem_flags) a->excludes(flag);
+}
+
+void add_run_flags(CLI::App& gemm, Options& options) {
+  add_choice<Home>(gemm, "--home", home_names, "Where the operands live (default: device)", options.home);
+  add_choice<clquilt::Route>(gemm, "--route", route_names, "How bytes go between devices",
+                             options.context.route);
+  gemm.add_flag_callback(
+      "--isolate", [&] { options.context.isolate = true; }, "An OpenCL context per device");
+  add_choice<clquilt::Split>(gemm, "--split", split_names, "Split where it pays (default), or always",
+                             options.stream.split);
+  add_choice<clquilt::Math>(gemm, "--math", math_names, "Whether float inputs may be rounded to TF32",
+                            options.stream.math);
+  gemm.add_option("--tile", options.stream.tile,
+                  "The largest extent of a tile (default: the planner's choice)")
+      ->transform(whole_number(0));
+  add_choices(gemm, "--vs", peer_names(), "Peers to compare with", [&](std::size_t index) {
+    const std::string name = peer_names()[index];
+    if (std::ranges::count(options.peers, name) == 0) options.peers.push_back(name);
+  })->delimiter(',');
+  gemm.add_option("--repeats", options.repeats, "Timed runs of each contestant (default: 5; 1 for files)")
+      ->transform(whole_number(1));
+  gemm.add_flag("--plan", options.plan, "Print the plan of each product")->excludes("--batch");
+}
+
+void expand(const Lists& lists, Options& options) {
+  for (const std::int64_t n : lists.n) {
+    const std::vector same_as_n{n};
+    for (const std::int64_t m : lists.m.empty() ? same_as_n : lists.m) {
+      for (const std::int64_t k : lists.k.empty() ? same_as_n : lists.k) options.sizes.push_back({m, n, k});
+    }
+  }
+  if (!lists.types.empty()) options.types = lists.types;
+  if (!lists.orientations.empty()) {
+    options.orientations = lists.orientations;
+  } else if (options.suite) {
+    using enum Transpose;
+    options.orientations = {{none, none}, {none, plain}, {plain, none}, {plain, plain}};
+  }
+}
+
+}  // namespace
+
+std::variant<Options, ExitStatus> parse_options(Words arguments) {
+  Options options;
+  Lists lists;
+  CLI::App app("Times and checks clquilt's matrix product. With no arguments, shows a multi-device run.",
+               "clquilt-bench");
+  app.require_subcommand(0, 1);
+  const auto add_command = [&](Command command, const std::string& name, const std::string& help) {
+    CLI::App* const parser = app.add_subcommand(name, help);
+    parser->callback([&options, command] { options.command = command; });
+    parser->add_flag("--json", options.json, "Print one JSON document instead of text");
+    if (command != Command::devices) {
+      parser
+          ->add_option("--devices", options.context.devices,
+                       "Such as gpu, 0,2 or cpu/2 (default: CLQUILT_DEVICES)")
+          ->type_name("SELECTOR");
+    }
+    return parser;
+  };
+  add_command(Command::devices, "devices", "List the OpenCL devices");
+  CLI::App& gemm = *add_command(Command::gemm, "gemm", "Time products, or multiply two .npy files");
+  add_command(Command::latency, "latency", "Compare a tiny product with a bare kernel launch");
+  add_file_flags(gemm, options, add_problem_flags(gemm, options, lists));
+  add_run_flags(gemm, options);
+  gemm.footer("-m, -n, -k, --type, --trans and --vs take lists with commas. Every combination runs.");
+
+  if (!arguments.empty() && arguments[0].starts_with('-') && arguments[0] != "-h" &&
+      arguments[0] != "--help") {
+    arguments.insert(arguments.begin(), "gemm");
+  }
+  try {
+    std::ranges::reverse(arguments);  // CLI11 takes them from the back
+    app.parse(arguments);
+  } catch (const CLI::ParseError& error) {
+    return app.exit(error) == 0 ? exit_success : exit_usage;
+  }
+  expand(lists, options);
+  if (options.a_path && gemm.count("--repeats") == 0) options.repeats = 1;
+  return options;
+}
+
+}  // namespace bench

@@ -1,0 +1,56 @@
+// The command line, parsed.
+#pragma once
+
+#include "library_contestant.hpp"
+#include "problem.hpp"
+
+#include <array>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <variant>
+#include <vector>
+
+namespace bench {
+
+enum ExitStatus { exit_success = 0, exit_failure = 1, exit_usage = 2, exit_wrong_result = 3 };
+
+enum class Command { demonstration, devices, gemm, latency };
+
+struct Options {
+  Command command = Command::demonstration;
+  bool json = false;
+  clquilt::ContextOptions context;
+
+  std::vector<Extents> sizes;
+  bool suite = false;  ///< The shape suite takes the place of `sizes`.
+  std::vector<Type> types{Type::float32};
+  std::vector<Orientation> orientations{{}};
+  std::int64_t batch = 1;
+  std::optional<std::string> a_path;  ///< With `b_path`, takes the place of all five above.
+  std::string b_path;
+  std::optional<std::string> out_path;
+
+  Home home = Home::device;
+  clquilt::StreamOptions stream;
+  std::vector<std::string> peers;
+  int repeats = 5;
+  bool plan = false;
+};
+
+/// The names that the flags and the reports use, each in the order of its enumeration.
+inline constexpr std::array<std::string_view, 4> home_names{"device", "spread", "pinned", "pageable"};
+inline constexpr std::array<std::string_view, 3> route_names{"automatic", "migrate", "staged"};
+inline constexpr std::array<std::string_view, 2> split_names{"automatic", "always"};
+inline constexpr std::array<std::string_view, 2> math_names{"full", "tf32"};
+inline constexpr std::array<std::string_view, 3> kind_names{"gpu", "cpu", "other"};
+
+template <class Enumeration, std::size_t Count>
+std::string_view name_of(Enumeration value, const std::array<std::string_view, Count>& names) {
+  return names.at(static_cast<std::size_t>(value));
+}
+
+/// Gives an exit status instead once it has printed the help or a mistake.
+std::variant<Options, ExitStatus> parse_options(std::vector<std::string> arguments);
+
+}  // namespace bench

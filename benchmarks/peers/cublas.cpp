@@ -1,0 +1,89 @@
+#include "peers/cuda.hpp"
+#include "peers/loaders.hpp"
+
+#include <array>
+
+namespace bench {
+namespace {
+
+// cudaDataType, in the order of Type: R_32F, R_64F, C_32F, C_64F, R_16F, R_16BF.
+constexpr std::array data_types{0, 1, 4, 5, 2, 14};
+constexpr int default_algorithm = -1;
+
+// cublasComputeType_t. COMPUTE_32F never rounds float inputs to TF32.
+int compute_type(const Problem& problem) {
+  constexpr int compute_32f = 68;
+  constexpr int compute_64f = 70;
+  constexpr int compute_32f_fast_tf32 = 77;
+  if (problem.may_use_tf32()) return compute_32f_fast_tf32;
+  return facts(problem.type).sum == Type::float64 ? compute_64f : compute_32f;
+}
+
+class Cublas final : public Contestant {
+ public:
+  Cublas(const Cuda& cuda, Workload& workload) : cuda_(cuda), workload_(workload) {
+    cuda_.copy(a_.array.get(), workload.a.data(), workload.a.size());
+    cuda_.copy(b_.array.get(), workload.b.data(), workload.b.size());
+  }
+
+  void poison() override { cuda_.fill(c_.array.get(), poison_byte, workload_.c.size()); }
+  void fetch() override { cuda_.copy(workload_.c.data(), c_.array.get(), workload_.c.size()); }
+
+ private:
+  using Stride = long long;
+  using Address = const void*;
+
+  struct Resident {
+    CudaOwned<std::byte> array;
+    std::byte* first;
+    int ld;
+    Stride stride;
+  };
+
+  Resident allocate(const Bytes& host, const Operand& operand) const {
+    CudaOwned<std::byte> array = cuda_.allocate_on_device(host.size());
+    std::byte* const first = first_element(array.get(), workload_.problem.type, operand, 0);
+    return {std::move(array), first, narrow(operand.ld), operand.stride()};
+  }
+
+  void multiply() override {
+    const Problem& problem = workload_.problem;
+    const auto call = [&](const auto& routine, auto... operands) {
+      routine(handle_.get(), transpose_code(problem.orientation.a), transpose_code(problem.orientation.b),
+              narrow(problem.m), narrow(problem.n), narrow(problem.k), address_of_one(problem.type),
+              operands..., compute_type(problem), default_algorithm);
+    };
+    const int type = data_types[static_cast<std::size_t>(problem.type)];
+    if (problem.batch == 1) {
+      call(gemm_, a_.first, type, a_.ld, b_.first, type, b_.ld, address_of_zero(), c_.first, type, c_.ld);
+    } else {
+      call(batched_gemm_, a_.first, type, a_.ld, a_.stride, b_.first, type, b_.ld, b_.stride,
+           address_of_zero(), c_.first, type, c_.ld, c_.stride, narrow(problem.batch));
+    }
+  }
+
+  void wait() override { cuda_.synchronize(); }
+
+  Cuda cuda_;
+  Workload& workload_;
+  CudaOwned<BlasHandle> handle_ = cuda_.create_handle("cublasCreate_v2", "cublasDestroy_v2");
+  Resident a_ = allocate(workload_.a, workload_.problem.a());
+  Resident b_ = allocate(workload_.b, workload_.problem.b());
+  Resident c_ = allocate(workload_.c, workload_.problem.c());
+  CudaFunction<BlasHandle*, int, int, int, int, int, Address, Address, int, int, Address, int, int, Address,
+               void*, int, int, int, int>
+      gemm_{cuda_.blas(), "cublasGemmEx"};
+  CudaFunction<BlasHandle*, int, int, int, int, int, Address, Address, int, int, Stride, Address, int, int,
+               Stride, Address, void*, int, int, Stride, int, int, int>
+      batched_gemm_{cuda_.blas(), "cublasGemmStridedBatchedEx"};
+};
+
+}  // namespace
+
+Peer load_cublas(const clquilt::Context& /*context*/, Home /*home*/) {
+  const Cuda cuda;
+  return {.description = "cuBLAS " + cuda.blas_version() + " on CUDA device 0, with resident operands",
+          .enter = [cuda](Workload& workload) { return std::make_unique<Cublas>(cuda, workload); }};
+}
+
+}  // namespace bench

@@ -1,0 +1,24 @@
+if(NOT TARGET clquilt-bench)
+  return()
+endif()
+
+find_package(doctest REQUIRED)
+find_package(nlohmann_json 3.9 REQUIRED)
+
+add_library(clquilt_broken_openblas MODULE broken_openblas.cpp)
+target_link_libraries(clquilt_broken_openblas PRIVATE clquilt_warnings)
+set_target_properties(clquilt_broken_openblas PROPERTIES OUTPUT_NAME openblas SUFFIX .so.0
+                      LIBRARY_OUTPUT_DIRECTORY "${CMAKE_CURRENT_BINARY_DIR}/broken")
+
+add_executable(clquilt_bench_tests main.cpp check_test.cpp npy_test.cpp program_test.cpp)
+target_link_libraries(clquilt_bench_tests PRIVATE clquilt_bench_host clquilt_warnings doctest::doctest
+                      nlohmann_json::nlohmann_json)
+target_compile_definitions(clquilt_bench_tests PRIVATE BENCH_PROGRAM="$<TARGET_FILE:clquilt-bench>"
+                           BROKEN_OPENBLAS_FOLDER="$<TARGET_FILE_DIR:clquilt_broken_openblas>")
+# The work is in the code under test, so optimising the assertions would only slow the build.
+target_compile_options(clquilt_bench_tests PRIVATE -O0)
+add_dependencies(clquilt_bench_tests clquilt-bench clquilt_broken_openblas)
+
+foreach(suite IN ITEMS check npy program)
+  add_test(NAME bench.${suite} COMMAND clquilt_bench_tests --test-suite=${suite})
+endforeach()

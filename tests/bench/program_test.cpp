@@ -1,0 +1,214 @@
+// The program as a user runs it. Nothing here depends on how long anything takes.
+#include "files.hpp"
+
+#include <fmt/core.h>
+#include <sys/wait.h>
+#include <nlohmann/json.hpp>
+
+#include <cmath>
+#include <complex>
+
+namespace {
+
+using Json = nlohmann::json;
+
+struct Outcome {
+  int status;
+  std::string out;
+  std::string errors;
+};
+
+// `variables` are assignments for the shell. The program runs inside the folder.
+Outcome run(const std::string& arguments, const std::string& variables = "", const Folder& folder = {}) {
+  const Folder logs;
+  const std::string command =
+      fmt::format("unset CLQUILT_DEVICES CLQUILT_ROUTE CLQUILT_ISOLATE; cd '{}' && {} '{}' {} >'{}' 2>'{}'",
+                  folder / ".", variables, BENCH_PROGRAM, arguments, logs / "out", logs / "errors");
+  const int status = std::system(command.c_str());
+  return {WIFEXITED(status) ? WEXITSTATUS(status) : -1, logs.get("out"), logs.get("errors")};
+}
+
+Json run_json(const std::string& arguments, const Folder& folder = {}) {
+  const Outcome outcome = run(arguments + " --json", "", folder);
+  REQUIRE_MESSAGE(outcome.status == 0, arguments, ": ", outcome.errors);
+  return Json::parse(outcome.out);
+}
+
+void check_failure(const Outcome& outcome, int status, const std::string& cause) {
+  CHECK(outcome.status == status);
+  check_mentions(outcome.errors, cause);
+}
+
+constexpr double matrix_bytes = 96 * 96 * 4;
+
+Json split_product(const std::string& flags) {
+  Json result = run_json("gemm -n 96 --devices 0,0 --split always --repeats 2 " + flags)["results"][0];
+  CHECK(result["clquilt"]["correct"] == true);
+  return result;
+}
+
+template <class T>
+void check_file_product(const std::string& a, const std::string& b, const bench::Shape& shape,
+                        const std::vector<T>& expected) {
+  const Folder folder;
+  folder.put("a.npy", a);
+  folder.put("b.npy", b);
+  run_json("gemm --devices 0 --a a.npy --b b.npy --out c.npy", folder);
+  const bench::NpyFile c = bench::inspect_npy(folder / "c.npy");
+  CHECK(c.shape == shape);
+  CHECK(!c.fortran_order);
+  CHECK(elements_of<T>(c) == expected);
+}
+
+std::string floats(const std::string& shape, const std::vector<float>& values, bool fortran_order = false) {
+  return npy(dictionary("=f4", shape, fortran_order), bytes_of(values));
+}
+
+}  // namespace
+
+TEST_SUITE_BEGIN("program");
+
+TEST_CASE("devices lists the same device as text and as JSON") {
+  const Json device = run_json("devices")["devices"].at(0);
+  CHECK(device["memory_bytes"] > 0);
+  check_mentions(run("devices").out, "0: " + device["name"].get<std::string>());
+}
+
+TEST_CASE("lists run every combination, and the summary follows from the results") {
+  Json report = run_json(
+      "gemm --devices 0 -m 5 -n 17,33 --type float,complex-float --trans NN,ct --repeats 1 "
+      "--vs one-device");
+  REQUIRE(report["results"].size() == 8);
+  Json& last = report["results"][7];
+  CHECK(Json{last["type"], last["trans"], last["m"], last["n"], last["k"]} ==
+        Json{"complex-float", "CT", 5, 33, 33});
+  const double seconds = last["clquilt"]["median_seconds"];
+  CHECK(last["clquilt"]["gflops"].get<double>() * 1e9 * seconds == doctest::Approx(8 * 5 * 33 * 33));
+
+  std::vector<double> ratios;
+  for (Json& result : report["results"]) {
+    CHECK(result["clquilt"]["relative_error"] < 1e-6);
+    CHECK(result["shares"] == Json{1});
+    CHECK(result["bytes_moved"] == Json{{"migrated", 0}, {"staged", 0}, {"uploaded", 0}, {"downloaded", 0}});
+    Json& peer = result["peers"]["one-device"];
+    ratios.push_back(peer["median_seconds"].get<double>() /
+                     result["clquilt"]["median_seconds"].get<double>());
+    CHECK(peer["ratio"] == ratios.back());
+  }
+  Json& summary = report["summaries"][0];
+  CHECK(summary["problems"] == 4);
+  CHECK(summary["worst"] == std::min({ratios[0], ratios[1], ratios[2], ratios[3]}));
+  CHECK(summary["geometric_mean"].get<double>() ==
+        doctest::Approx(std::pow(ratios[0] * ratios[1] * ratios[2] * ratios[3], 0.25)));
+}
+
+TEST_CASE("every product of a split run pays for its transfers") {
+  Json result = split_product("--route staged --plan");
+  CHECK(result["shares"][0] > 0);
+  CHECK(result["shares"][1] > 0);
+  // The second device needs all of one input, so more than that moves unless a replica was reused.
+  CHECK(result["bytes_moved"]["staged"] > matrix_bytes);
+  CHECK(result["bytes_moved"]["uploaded"] == 0);
+  CHECK(result["plan"].is_string());
+  CHECK(split_product("--home spread --isolate")["bytes_moved"]["staged"] >= matrix_bytes);
+}
+
+TEST_CASE("every product on host operands uploads the inputs and downloads the output") {
+  for (const std::string home : {"pinned", "pageable"}) {
+    Json moved = split_product("--home " + home)["bytes_moved"];
+    CHECK(moved["uploaded"] >= 2 * matrix_bytes);
+    CHECK(moved["downloaded"] == matrix_bytes);
+  }
+}
+
+TEST_CASE("a batch is run and counted whole") {
+  Json result = run_json("gemm --devices 0 -n 9 --batch 7 --trans TN --repeats 1")["results"][0];
+  Json& score = result["clquilt"];
+  CHECK(score["correct"] == true);
+  CHECK(score["gflops"].get<double>() * 1e9 * score["median_seconds"].get<double>() ==
+        doctest::Approx(7 * 2 * 9 * 9 * 9));
+}
+
+TEST_CASE("latency checks its product") {
+  Json report = run_json("latency --devices 0");
+  CHECK(report["correct"] == true);
+  CHECK(report["ratio"] ==
+        report["product"]["median_seconds"].get<double>() / report["launch"]["median_seconds"].get<double>());
+}
+
+TEST_CASE("a stale result fails the run, and a generic OpenBLAS core is pointed out") {
+  const Outcome outcome = run("gemm --devices 0 -n 16 --type float,half --repeats 1 --vs openblas",
+                              "LD_LIBRARY_PATH='" BROKEN_OPENBLAS_FOLDER "':\"$LD_LIBRARY_PATH\"");
+  check_failure(outcome, 3, "wrong result from openblas on float NN 16 x 16 x 16");
+  check_mentions(outcome.out, "WRONG");
+  check_mentions(outcome.out, "core Prescott, 7 threads");
+  check_mentions(outcome.out, "skipped: it has no half product");
+#ifdef __x86_64__
+  if (__builtin_cpu_supports("avx2"))
+    check_mentions(outcome.out, "WARNING: OpenBLAS runs its Prescott kernels");
+#endif
+}
+
+TEST_CASE("a mistake on the command line gives status 2 and names it") {
+  check_failure(run("gemm -n -5"), 2, "-5");
+  check_failure(run("gemm -n 1e3"), 2, "'1e3' is not a whole number");
+  check_failure(run("gemm --repeats 0"), 2, "--repeats");
+  check_failure(run("gemm --type int"), 2, "complex-double");
+  check_failure(run("gemm --trans NX"), 2, "NX");
+  check_failure(run("gemm --vs mkl"), 2, "one-device");
+  check_failure(run("gemm --a a.npy"), 2, "--b");
+  check_failure(run("gemm --a a.npy --b b.npy -n 4"), 2, "excludes");
+  check_failure(run("gemm --suite shapes -n 4"), 2, "excludes");
+  check_failure(run("frobnicate"), 2, "frobnicate");
+  CHECK(run("gemm --help").status == 0);
+}
+
+TEST_CASE("what the machine lacks gives status 1 and a reason") {
+  const Folder no_drivers;
+  check_failure(run("devices", "OCL_ICD_FILENAMES= OCL_ICD_VENDORS='" + no_drivers / "." + "'"), 1, "driver");
+  check_failure(run("gemm --devices nonesuch"), 1, "nonesuch");
+  check_failure(run("", "CLQUILT_DEVICES=nonesuch"), 1, "nonesuch");
+  check_failure(run("gemm -n 1000000000"), 1, "1000000000 x 1000000000 x 1000000000 needs");
+  check_failure(run("gemm --vs cublas", "CUDA_VISIBLE_DEVICES=-1"), 1, "the peer cublas is not available");
+}
+
+TEST_CASE("files in either order give their product in C order") {
+  for (const std::string& a :
+       {floats("(2, 3)", {1, 2, 3, 4, 5, 6}), floats("(2, 3)", {1, 4, 2, 5, 3, 6}, true)}) {
+    check_file_product<float>(a, floats("(3, 2)", {1, 0, 0, 1, 2, 3}), {2, 2}, {7, 11, 16, 23});
+    check_file_product<float>(a, floats("(3, 2)", {1, 0, 2, 0, 1, 3}, true), {2, 2}, {7, 11, 16, 23});
+  }
+}
+
+TEST_CASE("vectors, empty arrays and complex numbers multiply as in NumPy") {
+  const std::string vector = floats("(2,)", {1, 10});
+  check_file_product<float>(vector, floats("(2, 3)", {1, 2, 3, 4, 5, 6}), {3}, {41, 52, 63});
+  check_file_product<float>(floats("(3, 2)", {1, 2, 3, 4, 5, 6}), vector, {3}, {21, 43, 65});
+  check_file_product<float>(floats("(2, 0)", {}), floats("(0, 2)", {}), {2, 2}, {0, 0, 0, 0});
+  check_file_product<float>(floats("(0, 2)", {}), vector, {0}, {});
+  const std::string complex = npy(dictionary("=c8", "(1,)"), bytes_of<float>({1, 2}));
+  check_file_product<std::complex<float>>(complex, complex, {}, {{-3, 4}});
+}
+
+TEST_CASE("the output may be an input, and any name is text in JSON") {
+  const Folder folder;
+  folder.put("\xff\"1.npy", floats("(1, 1)", {3}));
+  folder.put("123", floats("(1, 1)", {5}));
+  Json settings = run_json("--devices 0 --a '\xff\"1.npy' --b 123 --out 123", folder)["settings"];
+  CHECK(settings["a"] == "\uFFFD\"1.npy");
+  CHECK(settings["out"] == "123");
+  CHECK(elements_of<float>(bench::inspect_npy(folder / "123")) == std::vector<float>{15});
+}
+
+TEST_CASE("a bad file gives its cause and leaves the output alone") {
+  const Folder folder;
+  folder.put("good.npy", floats("(1, 2)", {1, 2}));
+  folder.put("cut.npy", floats("(2, 2)", {1, 2, 3}));
+  folder.put("old.npy", "old");
+  check_failure(run("gemm --a good.npy --b cut.npy --out new.npy", "", folder), 1, "cut.npy: truncated");
+  check_failure(run("gemm --a good.npy --b good.npy --out old.npy", "", folder), 1, "mismatched shapes");
+  CHECK(folder.get("old.npy") == "old");
+  CHECK(folder.file_count() == 3);
+}
+
+TEST_SUITE_END();
