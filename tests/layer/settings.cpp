@@ -1,0 +1,123 @@
+#include "settings.hpp"
+
+#include <fmt/core.h>
+
+#include <cstdio>
+#include <cstdlib>
+#include <sstream>
+
+namespace strict {
+namespace layer {
+namespace {
+
+struct Stack {
+  Settings base;
+  std::vector<const Settings*> all{&base};
+};
+
+std::vector<const Settings*>& in_force(const Lock&) { return immortal<Stack>().all; }
+
+void tighten(std::optional<std::uint64_t>& limit, const std::optional<std::uint64_t>& other) {
+  if (other && (!limit || *other < *limit)) limit = other;
+}
+
+Pose combined_pose(const Lock& lock, std::optional<unsigned> device) {
+  Pose combined;
+  for (const Settings* settings : in_force(lock)) {
+    for (const Pose& pose : settings->poses) {
+      if (pose.device && pose.device != device) continue;
+      combined.opencl_1_1 |= pose.opencl_1_1;
+      combined.gpu |= pose.gpu;
+      combined.no_double |= pose.no_double;
+      tighten(combined.max_allocation, pose.max_allocation);
+      tighten(combined.global_memory, pose.global_memory);
+      tighten(combined.local_memory, pose.local_memory);
+      tighten(combined.work_group_size, pose.work_group_size);
+    }
+  }
+  tighten(combined.max_allocation, combined.global_memory);
+  return combined;
+}
+
+}  // namespace
+
+void read_environment() {
+  const char* list = std::getenv("CLQUILT_STRICT");
+  std::istringstream words(list ? list : "");
+  const Lock lock;
+  Settings& base = immortal<Stack>().base;
+  for (std::string word; std::getline(words >> std::ws, word, ',');) {
+    if (word == "opencl-1.1") {
+      base.poses.push_back({.opencl_1_1 = true});
+    } else if (word == "gpu") {
+      base.poses.push_back({.gpu = true});
+    } else if (word == "no-double") {
+      base.poses.push_back({.no_double = true});
+    } else if (word == "blocking") {
+      base.blocking = true;
+    } else if (!word.empty()) {
+      fmt::print(stderr, "CLQUILT_STRICT: '{}' is none of opencl-1.1, gpu, no-double and blocking\n", word);
+      std::_Exit(EXIT_FAILURE);
+    }
+  }
+}
+
+Pose pose_of(const Lock& lock, const Device& device) {
+  Pose pose = combined_pose(lock, device.index);
+  pose.opencl_1_1 |= device.opencl_1_1;
+  return pose;
+}
+
+bool platforms_pose_as_1_1(const Lock& lock) { return combined_pose(lock, std::nullopt).opencl_1_1; }
+
+void report_too_new(const Lock& lock, const char* function) {
+  report(lock, Kind::too_new_call, fmt::format("{} does not exist in OpenCL 1.1", function));
+}
+
+void require_platform_1_2(const char* function) {
+  const Lock lock;
+  if (platforms_pose_as_1_1(lock)) report_too_new(lock, function);
+}
+
+bool includes(Work work, Call call) {
+  if (work == Work::all) return true;
+  return work == Work::kernels ? call == Call::launch : call != Call::launch && call != Call::marker;
+}
+
+std::optional<Slowdown> slowdown_of(const Lock& lock, const Site& site, Call call) {
+  std::optional<Slowdown> combined;
+  for (const Settings* settings : in_force(lock)) {
+    for (const Slowdown& slowdown : settings->slowdowns) {
+      if (!site.matches(slowdown.target) || !includes(slowdown.work, call)) continue;
+      if (!combined) combined.emplace();
+      combined->factor *= slowdown.factor;
+      combined->delay += slowdown.delay;
+    }
+  }
+  return combined;
+}
+
+bool enqueues_block(const Lock& lock) {
+  const auto& all = in_force(lock);
+  return std::any_of(all.begin(), all.end(), [](const Settings* settings) { return settings->blocking; });
+}
+
+bool is_named_in(const Lock& lock, std::vector<std::string> Settings::*texts, const Program& program) {
+  for (const Settings* settings : in_force(lock)) {
+    for (const std::string& text : settings->*texts) {
+      if (program.source.find(text) != std::string::npos) return true;
+      if (program.options.find(text) != std::string::npos) return true;
+    }
+  }
+  return false;
+}
+
+}  // namespace layer
+
+Provoke::Provoke(Settings settings) : settings_(std::move(settings)) {
+  layer::in_force(layer::Lock()).push_back(&settings_);
+}
+
+Provoke::~Provoke() { std::erase(layer::in_force(layer::Lock()), &settings_); }
+
+}  // namespace strict
