@@ -136,6 +136,7 @@ struct Settings {
   /// Builds fail if their source or options contain one of these texts.
   std::vector<std::string> fail_builds{};
   /// Kernels do nothing, and report success, if their source or options contain one of these texts.
+  /// A program made from a binary has only its options, here and above.
   std::vector<std::string> mute_kernels{};
 };
 
@@ -153,7 +154,8 @@ class Provoke {
 };
 
 /// Keeps matching commands that are enqueued from now on from starting, until it is released or destroyed.
-/// Later commands of the same queue wait behind them.
+/// Later commands of the same queue wait behind them. Where enqueues block, a held one blocks its thread.
+/// Holds and slowdowns rest on user events, on which PoCL 3.1's `basic` device deadlocks.
 class Hold {
  public:
   explicit Hold(Target target = {}, Work work = Work::kernels);
@@ -174,6 +176,7 @@ enum class Effect {
   at_once,
   /// The enqueue succeeds, but the command does not run and its event ends with the status. Waiting for it
   /// gives CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST; clFinish succeeds. Only enqueues are counted.
+  /// A command without an event fails those behind it on its queue, up to the first that has one.
   through_event,
   /// As `lose_context`, starting with this call. Only calls that belong to a context are counted.
   lose_context,
@@ -206,6 +209,7 @@ class Fault {
 };
 
 /// Every later call on `context` or its objects gives CL_OUT_OF_RESOURCES, and its unfinished commands fail.
+/// A command is unfinished until the application has seen it complete.
 /// Releases still work, and so does asking an event for its status. A failing wait or clFinish returns only
 /// once the driver is done with the host memory of those commands.
 void lose_context(cl_context context);
