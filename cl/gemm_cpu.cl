@@ -13,45 +13,47 @@
 int least(int a, int b) { return a < b ? a : b; }
 int pieces(uint total, uint piece) { return (total + piece - 1) / piece; }
 
+// Each part uses those before it.
+// clang-format off
+#include "gemm_cpu_vector.cl"
 #include "gemm_cpu_pack.cl"
 #include "gemm_cpu_tile.cl"
-#include "gemm_cpu_vector.cl"
+// clang-format on
 
 #define CONJUGATE_A 1
 #define CONJUGATE_B 2
-#define ADD_SLICES 4
+#define ROW_MAJOR_A 4
+#define ROW_MAJOR_B 8
+#define ADD_SLICES 16
 // A 16-bit c cannot hold sums that are still growing.
 #define NARROW_OUTPUT (sizeof(output) == 2)
 
-// `a` and `b` are whole here: their lines are the columns of a tile's rows of a, and its columns of b.
+// The block of a stays in the core's cache while strips of b pass by.
 SEPARATE void multiply_tile(Target target, Block a, Block b, int block_depth, local vec* packed_a,
                             local vec* packed_b) {
-  ROLLED for (int done = 0; done < b.length; done += block_depth) {
-    const int depth = least(block_depth, b.length - done);
+  const int panel_step = block_depth * PANEL_VECTORS;
+  ROLLED for (int done = 0; done < a.cols; done += block_depth) {
+    const int depth = least(block_depth, a.cols - done);
     Block block = a;
-    block.first += done * a.line_step;
-    block.lines = depth;
-    pack(&block, packed_a, PANEL_VECTORS, depth * PANEL_VECTORS);
+    block.first += done * a.col_step;
+    block.cols = depth;
+    pack(&block, packed_a, PANEL_VECTORS, panel_step);
 
-    Block strip = b;
-    strip.first += done * b.element_step;
-    strip.length = depth;
-    strip.lines = least(STRIP_COLS, b.lines);
-    Target part = target;
-    ROLLED for (int col = 0; col < b.lines; col += STRIP_COLS) {
-      const int cols = strip.lines;
+    ROLLED for (int col = 0; col < b.cols; col += STRIP_COLS) {
+      Block strip = b;
+      strip.first += done * b.row_step + col * b.col_step;
+      strip.rows = depth;
+      strip.cols = least(STRIP_COLS, b.cols - col);
       pack(&strip, packed_b, B_STEP, PANEL_VECTORS);
-      // Stale values would do no harm to the result, but subnormal ones are slow.
-      ROLLED for (int line = cols; line % TILE_COLS != 0; ++line) {
-        ROLLED for (int v = 0; v * LANES < depth; ++v) packed_b[line * B_STEP + v] = 0;
+      // Stale values in the last register tile would not reach the result, but subnormal ones are slow.
+      ROLLED for (int j = strip.cols; j % TILE_COLS != 0; ++j) {
+        ROLLED for (int v = 0; v * LANES < depth; ++v) packed_b[j * B_STEP + v] = 0;
       }
-      strip.first += STRIP_COLS * b.line_step;
-      strip.lines = least(STRIP_COLS, b.lines - col - cols);
-      multiply_packed(&part, packed_a, packed_b, a.length, cols, depth, &strip);
-      part.first += STRIP_COLS * part.col_step;
+      Target part = target;
+      part.first += col * target.col_step;
+      multiply_packed(&part, packed_a, panel_step, packed_b, a.rows, strip.cols, depth);
     }
-    target.beta = 0;
-    *(real*)&target.beta = 1;
+    target.beta = ONE;
   }
 }
 
@@ -75,14 +77,21 @@ SEPARATE void finish_tile(global output* c, long col_step, int rows, int cols, v
 
 // A task is one slice along k of one tile of one c. With several slices, their sums go to `sums`, and a
 // second launch with ADD_SLICES finishes the tiles: PoCL would compile a second kernel separately.
+// The numbers come in vectors, because PoCL spends two allocations on each argument of each launch.
 kernel __attribute__((reqd_work_group_size(1, 1, 1))) void gemm(
-    const global input* a, long a_offset, long a_row_step, long a_col_step, long a_batch_step,
-    const global input* b, long b_offset, long b_row_step, long b_col_step, long b_batch_step,
-    global output* c, long c_offset, long c_col_step, long c_batch_step, global value* sums, int m, int n,
-    int k, int batch, value alpha, value beta, int tile_rows, int tile_cols, int slice_depth, int block_depth,
-    int flags) {
+    const global input* a, const global input* b, global output* c, global value* sums, value alpha,
+    value beta, long2 a_place, long2 b_place, long2 c_place,  // the offset and the batch's step
+    long2 leading, long2 c_leading_and_flags, int4 sizes, int4 cuts) {
   local vec packed_a[A_VECTORS];
   local vec packed_b[STRIP_COLS * B_STEP];
+
+  const int m = sizes.x, n = sizes.y, k = sizes.z, batch = sizes.w;
+  const int tile_rows = cuts.x, tile_cols = cuts.y, slice_depth = cuts.z, block_depth = cuts.w;
+  const long c_col_step = c_leading_and_flags.x, flags = c_leading_and_flags.y;
+  const long a_row_step = flags & ROW_MAJOR_A ? leading.x : 1,
+             a_col_step = flags & ROW_MAJOR_A ? 1 : leading.x;
+  const long b_row_step = flags & ROW_MAJOR_B ? leading.y : 1,
+             b_col_step = flags & ROW_MAJOR_B ? 1 : leading.y;
 
   const int row_tiles = pieces(m, tile_rows), col_tiles = pieces(n, tile_cols);
   const int slices = pieces(k, slice_depth);
@@ -95,31 +104,19 @@ kernel __attribute__((reqd_work_group_size(1, 1, 1))) void gemm(
     const long tile = task / tile_tasks, product = tile / row_tiles / col_tiles;
     const int row = tile % row_tiles * tile_rows, col = tile / row_tiles % col_tiles * tile_cols;
     const int rows = least(tile_rows, m - row), cols = least(tile_cols, n - col);
-    global output* const c_tile = c + c_offset + product * c_batch_step + row + col * c_col_step;
+    global output* const c_tile = c + c_place.x + product * c_place.y + row + col * c_col_step;
     global value* const tile_sums = sums + (slices > 1 ? tile * slices : worker) * tile_size;
 
     if (!(flags & ADD_SLICES)) {
       const int slice = task % slices, start = slice * slice_depth, depth = least(slice_depth, k - start);
-      const Block a_rows = {a + a_offset + product * a_batch_step + row * a_row_step + start * a_col_step,
-                            a_row_step,
-                            a_col_step,
-                            rows,
-                            depth,
-                            flags & CONJUGATE_A};
-      const Block b_cols = {b + b_offset + product * b_batch_step + start * b_row_step + col * b_col_step,
-                            b_row_step,
-                            b_col_step,
-                            depth,
-                            cols,
-                            flags & CONJUGATE_B};
-      Target target = {(global value*)c_tile, c_col_step, alpha, beta};
-      if (slices > 1 ? true : NARROW_OUTPUT) {
-        target.first = tile_sums + slice * tile_size;
-        target.col_step = tile_rows;
-        target.alpha = target.beta = 0;
-        *(real*)&target.alpha = 1;
-      }
-      multiply_tile(target, a_rows, b_cols, block_depth, packed_a, packed_b);
+      const long a_first = a_place.x + product * a_place.y + row * a_row_step + start * a_col_step;
+      const long b_first = b_place.x + product * b_place.y + start * b_row_step + col * b_col_step;
+      const Block a_rows = {a + a_first, a_row_step, a_col_step, rows, depth, flags & CONJUGATE_A};
+      const Block b_cols = {b + b_first, b_row_step, b_col_step, depth, cols, flags & CONJUGATE_B};
+      const Target direct = {(global value*)c_tile, c_col_step, alpha, beta};
+      const Target deferred = {tile_sums + slice * tile_size, tile_rows, ONE, (value)0};
+      const bool defer = NARROW_OUTPUT | (slices > 1);
+      multiply_tile(defer ? deferred : direct, a_rows, b_cols, block_depth, packed_a, packed_b);
     }
     if (slices > 1 ? flags & ADD_SLICES : NARROW_OUTPUT) {
       finish_tile(c_tile, c_col_step, rows, cols, alpha, beta, tile_sums, tile_rows, tile_size, slices);

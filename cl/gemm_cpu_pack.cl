@@ -1,104 +1,66 @@
 // Copies blocks of a and b into local memory, in the order that the register tile reads them.
-#ifndef MP
-#define MP 16
-#define PD 4
-#endif
 
-// A block of an operand, seen as lines. Packed, each line runs along the lanes of its vectors.
+// A block of an operand, seen as its columns. One of the two steps is 1.
 typedef struct {
   const global input* first;
-  long element_step;  // one of the two steps is 1
-  long line_step;
-  int length;
-  int lines;
+  long row_step;
+  long col_step;
+  int rows;
+  int cols;
   bool conjugated;
 } Block;
 
-// Vector v of a packed line. The lines are cut into panels that are PANEL_VECTORS wide.
-INLINED local vec* packed_at(local vec* line, int panel_step, uint v) {
-  return line + v / PANEL_VECTORS * panel_step + v % PANEL_VECTORS;
+// The hardware's prefetcher starts anew in each column, and most are too short for it.
+#define COLS_AHEAD 8
+
+// The position of a packed column's vector v. The columns are cut into panels of PANEL_VECTORS.
+INLINED int packed_at(uint v, int panel_step) { return v / PANEL_VECTORS * panel_step + v % PANEL_VECTORS; }
+
+INLINED vec conjugated_if(bool wanted, vec x) { return wanted ? conjugates(x) : x; }
+
+INLINED void pack_columns(Block block, local vec* to, int col_step, int panel_step) {
+  const int whole = block.rows / LANES, rest = block.rows % LANES;
+  ROLLED for (int col = 0; col < block.cols; ++col, to += col_step) {
+    const global input* from = block.first + col * block.col_step;
+    ROLLED for (int v = 0; v < whole; ++v, from += LANES) {
+      fetch_early(from + COLS_AHEAD * block.col_step);
+      to[packed_at(v, panel_step)] = conjugated_if(block.conjugated, load_input(from));
+    }
+    if (rest > 0) to[packed_at(whole, panel_step)] = conjugated_if(block.conjugated, load_few(from, rest));
+  }
 }
 
-SEPARATE void pack(const Block* source, local vec* to, int line_step, int panel_step) {
-  const Block block = *source;
-  const int vectors = block.length / LANES;
-  const bool conjugated = COMPLEX && block.conjugated;
-  int lines = block.lines;
-  if (block.element_step == 1) {
-    ROLLED for (int line = 0; line < lines; ++line) {
-      const global input* from = block.first + line * block.line_step;
-      ROLLED for (int v = 0; v < vectors; ++v, from += LANES) {
-        // The hardware's prefetcher starts anew on each line, and most lines are too short for it.
-        prefetch_to_l2(from + PD * block.line_step);
-        const vec x = load_input(from);
-        *packed_at(to + line * line_step, panel_step, v) = conjugated ? conjugates(x) : x;
-      }
-    }
-  } else {
-    lines -= lines % LANES;
-    ROLLED for (int v = 0; v < vectors; ++v) {
-      ROLLED for (int line = 0; line < lines; line += LANES) {
-        const global input* from = block.first + v * LANES * block.element_step + line;
-        vec square[LANES];
-        UNROLLED for (int i = 0; i < LANES; ++i, from += block.element_step) {
+// Fills whole squares of LANES x LANES, so `to` needs room for the columns rounded up.
+INLINED void pack_rows(Block block, local vec* to, int col_step, int panel_step) {
+  ROLLED for (int row = 0; row < block.rows; row += LANES) {
+    const int rows = least(LANES, block.rows - row);
+    local vec* into = to + packed_at(row / LANES, panel_step);
+    ROLLED for (int col = 0; col < block.cols; col += LANES) {
+      const global input* from = block.first + row * block.row_step + col;
+      vec square[LANES];
+      if (rows == LANES && col + LANES <= block.cols) {
+        UNROLLED for (int i = 0; i < LANES; ++i, from += block.row_step) {
           square[i] = load_input(from);
-          prefetch_to_l2(from + LANES * block.element_step);
+          fetch_early(from + LANES * block.row_step);
         }
-        transpose(square);
-        local vec* into = packed_at(to + line * line_step, panel_step, v);
-        UNROLLED for (int i = 0; i < LANES; ++i) {
-          into[i * line_step] = conjugated ? conjugates(square[i]) : square[i];
+      } else {
+        // The last row stands in for the missing ones.
+        UNROLLED for (int i = 0; i < LANES; ++i, from += i < rows ? block.row_step : 0) {
+          square[i] = load_few(from, least(LANES, block.cols - col));
         }
       }
-    }
-  }
-
-  // The edges go element by element, since memory beyond them may not be read.
-  ROLLED for (int line = vectors * LANES < block.length ? 0 : lines; line < block.lines; ++line) {
-    ROLLED for (int v = line < lines ? vectors : 0; v * LANES < block.length; ++v) {
-      const global input* from = block.first + line * block.line_step + v * LANES * block.element_step;
-      local vec* into = packed_at(to + line * line_step, panel_step, v);
-      const int count = least(LANES, block.length - v * LANES);
-      *into = 0;
-      ROLLED for (int i = 0; i < count; ++i) {
-        const value x = from_input(from[i * block.element_step]);
-        ((local value*)into)[i] = conjugated ? conjugate(x) : x;
-      }
+      transpose(square);
+      UNROLLED for (int i = 0; i < LANES; ++i, into += col_step)* into =
+          conjugated_if(block.conjugated, square[i]);
     }
   }
 }
 
-// Walks through the cache lines of a block that will be packed next.
-typedef struct {
-  const global char* run;  // a contiguous piece of the block
-  long run_step;
-  int run_bytes;
-  int runs_left;
-  int position;
-  int pace;  // cache lines for each call of look_ahead
-} Lookahead;
-
-INLINED Lookahead start_lookahead(const Block* block, int calls) {
-  const bool along_lines = block->element_step == 1;
-  Lookahead ahead;
-  ahead.run = (const global char*)block->first;
-  ahead.run_step = (along_lines ? block->line_step : block->element_step) * (long)sizeof(input);
-  ahead.run_bytes = (along_lines ? block->length : block->lines) * (int)sizeof(input);
-  if (((size_t)ahead.run | ahead.run_step) % CACHE_LINE != 0) ahead.run_bytes += CACHE_LINE - 1;
-  ahead.runs_left = along_lines ? block->lines : block->length;
-  ahead.position = 0;
-  ahead.pace = least(pieces(ahead.runs_left * pieces(ahead.run_bytes, CACHE_LINE), calls), MP);
-  return ahead;
-}
-
-INLINED void look_ahead(Lookahead* ahead) {
-  ROLLED for (int i = 0; i < ahead->pace && ahead->runs_left > 0; ++i) {
-    prefetch_to_l2(ahead->run + ahead->position);
-    ahead->position += CACHE_LINE;
-    if (ahead->position >= ahead->run_bytes) {
-      ahead->position = 0;
-      ahead->run += ahead->run_step;
-      --ahead->runs_left;
-    }
+// The steps count vectors.
+SEPARATE void pack(const Block* block, local vec* to, int col_step, int panel_step) {
+  if (block->row_step == 1) {
+    pack_columns(*block, to, col_step, panel_step);
+  } else {
+    pack_rows(*block, to, col_step, panel_step);
   }
 }

@@ -2,11 +2,12 @@
 
 // A complex column takes two sets of sums, for the real and the imaginary part of b.
 #define SUM_COLS 6
-#define UNROLL 4
 #define TILE_COLS (SUM_COLS / PARTS)
 #define PANEL_ROWS (PANEL_VECTORS * LANES)
-// One vector more than a column needs, so that the columns fall into different cache sets.
+// One vector more than a packed column of b needs, so that the columns fall into different cache sets.
 #define B_STEP (MAX_DEPTH / LANES + 1)
+#define UNROLL 4
+#define STEPS_AHEAD 8
 
 // Where sums go: to = alpha * sums + beta * to.
 typedef struct {
@@ -18,6 +19,7 @@ typedef struct {
 
 INLINED void add_step(vec sums[SUM_COLS][PANEL_VECTORS], int vectors, const local vec* a,
                       const local real* b) {
+  fetch_soon(a + STEPS_AHEAD * PANEL_VECTORS);  // a streams in from the second-level cache
   UNROLLED for (int j = 0; j < SUM_COLS; ++j) {
     const real factor = b[j / PARTS * B_STEP * WIDTH + j % PARTS];
     UNROLLED for (int v = 0; v < PANEL_VECTORS; ++v) {
@@ -26,26 +28,15 @@ INLINED void add_step(vec sums[SUM_COLS][PANEL_VECTORS], int vectors, const loca
   }
 }
 
-// `vectors` is a constant at each call, so that the sums stay in registers. Memory that is needed later is
-// asked for in small doses: a burst would take all the buffers through which the panel of a arrives.
+// `vectors` is a constant at each call, so that the sums stay in registers.
 INLINED void multiply_panels(vec product[TILE_COLS][PANEL_VECTORS], int vectors, const local vec* a,
-                             const local real* b, int depth, const global value* next_target, long col_step,
-                             Lookahead* ahead) {
+                             const local real* b, int depth) {
   vec sums[SUM_COLS][PANEL_VECTORS];
   UNROLLED for (int j = 0; j < SUM_COLS; ++j) {
     UNROLLED for (int v = 0; v < PANEL_VECTORS; ++v) sums[j][v] = 0;
   }
-  const int stretch = pieces(depth, TILE_COLS * UNROLL) * UNROLL;
-  ROLLED for (int j = 0; j < TILE_COLS; ++j, next_target += col_step) {
-    UNROLLED for (int byte = 0; byte < PANEL_VECTORS * sizeof(vec); byte += CACHE_LINE) {
-      prefetch_to_l2((const global char*)next_target + byte);
-    }
-    look_ahead(ahead);
-    const int steps = least(stretch, depth & -UNROLL);
-    depth -= steps;
-    ROLLED for (int step = 0; step < steps; step += UNROLL) {
-      UNROLLED for (int i = 0; i < UNROLL; ++i, a += PANEL_VECTORS, b += PARTS) add_step(sums, vectors, a, b);
-    }
+  ROLLED for (; depth >= UNROLL; depth -= UNROLL) {
+    UNROLLED for (int i = 0; i < UNROLL; ++i, a += PANEL_VECTORS, b += PARTS) add_step(sums, vectors, a, b);
   }
   ROLLED for (; depth > 0; --depth, a += PANEL_VECTORS, b += PARTS) add_step(sums, vectors, a, b);
   UNROLLED for (int j = 0; j < TILE_COLS; ++j) {
@@ -59,55 +50,82 @@ INLINED void multiply_panels(vec product[TILE_COLS][PANEL_VECTORS], int vectors,
   }
 }
 
+// The target's tile then arrives while its sums are being made.
+INLINED void fetch_tile(Target target) {
+  const global char* column = (const global char*)target.first;
+  UNROLLED for (int j = 0; j < TILE_COLS; ++j, column += target.col_step * sizeof(value)) {
+    UNROLLED for (int byte = 0; byte < PANEL_VECTORS * sizeof(vec); byte += CACHE_LINE)
+        fetch_soon(column + byte);
+    fetch_soon(column + PANEL_VECTORS * sizeof(vec) - 1);  // an unaligned column reaches into one more line
+  }
+}
+
 INLINED void update_vector(global value* to, vec product, value alpha, value beta) {
   vec result = scaled(alpha, product);
   if (!is_zero(beta)) result += scaled(beta, load_vec(0, (global real*)to));
   store_vec(result, 0, (global real*)to);
 }
 
-INLINED void update(global value* to, const Target* target, vec product[TILE_COLS][PANEL_VECTORS], int rows,
-                    int cols) {
-  const value alpha = target->alpha, beta = target->beta;
-  const long col_step = target->col_step;
-  ROLLED for (int j = 0; j < cols; ++j, to += col_step) {
-    if (rows == PANEL_ROWS) {
-      UNROLLED for (int v = 0; v < PANEL_VECTORS; ++v)
-          update_vector(to + v * LANES, product[j][v], alpha, beta);
-      continue;
-    }
-    int i = 0;
-    ROLLED for (; i + LANES <= rows; i += LANES) update_vector(to + i, product[j][i / LANES], alpha, beta);
-    ROLLED for (; i < rows; ++i) {
-      const value result = times(alpha, ((const value*)product[j])[i]);
-      to[i] = is_zero(beta) ? result : result + times(beta, to[i]);
-    }
+INLINED void update_few(global value* to, vec product, int count, value alpha, value beta) {
+  lanes result = {scaled(alpha, product)};
+#ifdef load_words
+  const int words = count * (WORDS / LANES);
+  if (!is_zero(beta)) result.whole += scaled(beta, as_vec(load_words(to, words)));
+  store_words(result.whole, to, words);
+#else
+  ROLLED for (int i = 0; i < count; ++i) to[i] =
+      is_zero(beta) ? result.lane[i] : result.lane[i] + times(beta, to[i]);
+#endif
+}
+
+INLINED void whole_tile(Target target, const local vec* a, const local real* b, int depth) {
+  vec product[TILE_COLS][PANEL_VECTORS];
+  multiply_panels(product, PANEL_VECTORS, a, b, depth);
+  global value* to = target.first;
+  UNROLLED for (int j = 0; j < TILE_COLS; ++j, to += target.col_step) {
+    UNROLLED for (int v = 0; v < PANEL_VECTORS; ++v)
+        update_vector(to + v * LANES, product[j][v], target.alpha, target.beta);
   }
 }
 
-// Multiplies a packed block of a by a packed strip of b, and meanwhile fetches the next strip.
-SEPARATE void multiply_packed(const Target* target, const local vec* a, const local vec* b, int rows,
-                              int cols, int depth, const Block* next_strip) {
-  Lookahead ahead = start_lookahead(next_strip, pieces(rows, PANEL_ROWS) * cols);
-  const long col_step = target->col_step;
-  ROLLED for (int col = 0; col < cols; col += TILE_COLS) {
-    const local real* b_panel = (const local real*)(b + col * B_STEP);
-    global value* const top = target->first + col * col_step;
-    int tile_rows;
-    ROLLED for (int row = 0; row < rows; row += tile_rows) {
-      const local vec* a_panel = packed_at((local vec*)a, depth * PANEL_VECTORS, row / LANES);
-      vec product[TILE_COLS][PANEL_VECTORS];
-      const global value* next =
-          row + PANEL_ROWS < rows ? top + row + PANEL_ROWS : top + TILE_COLS * col_step;
-      tile_rows = least(PANEL_ROWS, rows - row);
-      if (tile_rows > PANEL_ROWS - LANES) {
-        multiply_panels(product, PANEL_VECTORS, a_panel, b_panel, depth, next, col_step, &ahead);
-      } else if (PANEL_VECTORS > 2 && tile_rows > LANES) {
-        tile_rows = least(tile_rows, 2 * LANES);
-        multiply_panels(product, 2, a_panel, b_panel, depth, next, col_step, &ahead);
+// Up to two vectors of rows. Narrower register tiles than the whole one serve all edges, to keep the code
+// small.
+INLINED void edge_tile(Target target, const local vec* a, const local real* b, int depth, int rows,
+                       int cols) {
+  vec product[TILE_COLS][PANEL_VECTORS];
+  if (rows > LANES) {
+    multiply_panels(product, 2, a, b, depth);
+  } else {
+    multiply_panels(product, 1, a, b, depth);
+  }
+  const int whole = rows / LANES, rest = rows % LANES;
+  global value* to = target.first;
+  ROLLED for (int j = 0; j < cols; ++j, to += target.col_step) {
+    UNROLLED for (int v = 0; v < 2; ++v) {
+      if (v < whole) update_vector(to + v * LANES, product[j][v], target.alpha, target.beta);
+    }
+    if (rest > 0) update_few(to + whole * LANES, product[j][whole], rest, target.alpha, target.beta);
+  }
+}
+
+// Multiplies a packed block of a by a packed strip of b.
+SEPARATE void multiply_packed(const Target* target, const local vec* a, int panel_step, const local vec* b,
+                              int rows, int cols, int depth) {
+  const Target block = *target;
+  ROLLED for (int col = 0; col < cols; col += TILE_COLS, b += TILE_COLS * B_STEP) {
+    ROLLED for (int row = 0; row < rows;) {
+      Target tile = block;
+      tile.first += row + col * block.col_step;
+      fetch_tile(tile);
+      const local vec* panel = a + packed_at(row / LANES, panel_step);
+      if (row + PANEL_ROWS <= rows && col + TILE_COLS <= cols) {
+        whole_tile(tile, panel, (const local real*)b, depth);
+        row += PANEL_ROWS;
       } else {
-        multiply_panels(product, 1, a_panel, b_panel, depth, next, col_step, &ahead);
+        edge_tile(tile, panel, (const local real*)b, depth, least(2 * LANES, rows - row),
+                  least(TILE_COLS, cols - col));
+        row += 2 * LANES;
       }
-      update(top + row, target, product, tile_rows, least(TILE_COLS, cols - col));
     }
   }
 }

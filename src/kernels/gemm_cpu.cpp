@@ -2,6 +2,8 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <array>
+#include <bit>
 
 #include "cl/gemm_cpu.hpp"
 #include "kernels/elements.hpp"
@@ -12,30 +14,43 @@ namespace clquilt::detail {
 namespace {
 
 // The flags of cl/gemm_cpu.cl.
-constexpr std::int32_t conjugate_a = 1;
-constexpr std::int32_t conjugate_b = 2;
-constexpr std::int32_t add_slices = 4;
+constexpr std::int64_t conjugate_a = 1;
+constexpr std::int64_t conjugate_b = 2;
+constexpr std::int64_t row_major_a = 4;
+constexpr std::int64_t row_major_b = 8;
+constexpr std::int64_t add_slices = 16;
+
+// A complex double is the KernelArgument that has the 16 bytes of these two vector types.
+KernelArgument long2(std::int64_t x, std::int64_t y) {
+  return std::bit_cast<std::complex<double>>(std::array{x, y});
+}
+
+KernelArgument int4(std::int64_t x, std::int64_t y, std::int64_t z, std::int64_t w) {
+  const auto narrow = [](std::int64_t extent) { return static_cast<std::int32_t>(extent); };
+  return std::bit_cast<std::complex<double>>(std::array{narrow(x), narrow(y), narrow(z), narrow(w)});
+}
 
 std::int64_t real_size(ElementType type) { return size_of(sum_type(type)) / (is_complex(type) ? 2 : 1); }
 
 // Formatting the options would cost a small product more than its arithmetic, so each thread keeps its last.
-const ProgramSpec& program_for(const CpuKernelShape& shape, ElementType input, ElementType output) {
+ProgramSpec program_for(const CpuKernelShape& shape, ElementType input, ElementType output) {
   struct Remembered {
     CpuKernelShape shape;
     ElementType input;
     ElementType output;
-    ProgramSpec program;
+    std::array<char, 256> options;  // no destructor, since a global's destructor may still multiply
   };
   thread_local Remembered last{};
   if (last.shape != shape || last.input != input || last.output != output) {
     // WORKERS also keeps the grids of a device and of its sub-devices in separate programs: see Grid.
-    std::string options = fmt::format(
+    last = {shape, input, output, {}};
+    fmt::format_to_n(
+        last.options.data(), last.options.size() - 1,
         "{} -DWORKERS={} -DWIDTH={} -DPANEL_VECTORS={} -DA_VECTORS={} -DMAX_DEPTH={} -DSTRIP_COLS={}",
         element_options(input, output), shape.workers, shape.vector_bytes / real_size(input),
         shape.panel_vectors, shape.a_bytes / shape.vector_bytes, shape.max_depth, shape.strip_cols);
-    last = {shape, input, output, {"gemm_cpu", cl_source::gemm_cpu, std::move(options)}};
   }
-  return last.program;
+  return {"gemm_cpu", cl_source::gemm_cpu, last.options.data()};
 }
 
 bool suits(const DeviceProperties& device, ElementType type) {
@@ -58,21 +73,17 @@ void launch(Launcher& launcher, const GemmProblem& problem) {
   const DeviceMatrix& a = problem.a;
   const DeviceMatrix& b = problem.b;
   const DeviceMatrix& c = problem.c;
-  const auto narrow = [](std::int64_t extent) { return static_cast<std::int32_t>(extent); };
-  const auto run = [&](std::int32_t flags) {
-    // clang-format off
-    launcher.run(kernel, {config.shape.workers, 1}, {
-        Reads{a.buffer}, a.offset, a.row_stride, a.col_stride, a.batch_stride,
-        Reads{b.buffer}, b.offset, b.row_stride, b.col_stride, b.batch_stride,
-        Writes{c.buffer}, c.offset, c.col_stride, c.batch_stride,
-        Writes{sums ? sums.get() : c.buffer},
-        narrow(problem.m), narrow(problem.n), narrow(problem.k), narrow(problem.batch),
-        value_argument(problem.type, problem.alpha), value_argument(problem.type, problem.beta),
-        narrow(config.tile_rows), narrow(config.tile_cols), narrow(config.slice_depth),
-        narrow(config.block_depth), flags});
-    // clang-format on
+  const auto run = [&](std::int64_t flags) {
+    launcher.run(kernel, {config.shape.workers, 1},
+                 {Reads{a.buffer}, Reads{b.buffer}, Writes{c.buffer}, Writes{sums ? sums.get() : c.buffer},
+                  value_argument(problem.type, problem.alpha), value_argument(problem.type, problem.beta),
+                  long2(a.offset, a.batch_stride), long2(b.offset, b.batch_stride),
+                  long2(c.offset, c.batch_stride), long2(a.leading(), b.leading()), long2(c.leading(), flags),
+                  int4(problem.m, problem.n, problem.k, problem.batch),
+                  int4(config.tile_rows, config.tile_cols, config.slice_depth, config.block_depth)});
   };
-  run((a.conjugated ? conjugate_a : 0) | (b.conjugated ? conjugate_b : 0));
+  run((a.conjugated ? conjugate_a : 0) | (b.conjugated ? conjugate_b : 0) |
+      (a.column_major() ? 0 : row_major_a) | (b.column_major() ? 0 : row_major_b));
   if (config.slice_depth < problem.k) run(add_slices);
 }
 

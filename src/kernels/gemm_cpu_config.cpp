@@ -2,7 +2,7 @@
 
 #include <algorithm>
 #include <bit>
-#include <limits>
+#include <numeric>
 
 #include "runtime/element.hpp"
 
@@ -12,6 +12,8 @@ namespace {
 constexpr std::int64_t kib = 1024;
 constexpr std::int64_t depth_unit = 16;  // whole vectors of any type
 constexpr std::int64_t col_unit = 6;     // whole register tiles
+constexpr std::int64_t max_tile_rows = 2048;
+constexpr std::int64_t max_narrow_tile_bytes = 1024 * kib;
 
 // The cost model counts vector multiply-adds, of which a core does two in a cycle.
 constexpr double cost_to_pack_vector = 24;
@@ -28,10 +30,10 @@ CpuKernelShape choose_shape(const DeviceProperties& device, ElementType type) {
   shape.panel_vectors = floats == 16 ? 4 : 2;
   // PoCL reports a core's second-level cache as its local memory.
   const std::int64_t cache = std::min(device.local_memory, 1536 * kib);
-  const std::int64_t depth = cache >= 1024 * kib ? 256 : cache >= 256 * kib ? 192 : 32;
-  shape.max_depth = depth;
-  shape.strip_cols = 384 / element;
-  shape.a_bytes = cache * 50 / 100;
+  shape.a_bytes = cache * 60 / 100;
+  shape.max_depth = std::min<std::int64_t>(cache / kib, 256) / depth_unit * depth_unit;
+  // Whole vectors and whole register tiles, for any type.
+  shape.strip_cols = (cache >= 1024 * kib ? 384 : 192) / element;
   return shape;
 }
 
@@ -44,6 +46,9 @@ std::int64_t piece_size(std::int64_t extent, std::int64_t count, std::int64_t un
 std::int64_t even_piece(std::int64_t extent, std::int64_t limit, std::int64_t unit) {
   return piece_size(extent, ceil_div(extent, limit / unit * unit), unit);
 }
+
+// A 16-bit c cannot hold sums that are still growing.
+bool has_narrow_output(const GemmProblem& problem) { return size_of(problem.output) == 2; }
 
 std::int64_t count_tiles(const CpuGemmConfig& config, const GemmProblem& problem) {
   return problem.batch * ceil_div(problem.m, config.tile_rows) * ceil_div(problem.n, config.tile_cols);
@@ -66,51 +71,71 @@ double cost_of(const CpuGemmConfig& config, const GemmProblem& problem) {
          (tasks > 1 ? cost_to_wake_workers : 0) + (slices > 1 ? adding : 0);
 }
 
+// Cuts each product into a multiple of `down` tiles down, by `across`, by `slices`, as far as its sizes
+// allow.
+CpuGemmConfig cut(const CpuKernelShape& shape, const GemmProblem& problem, std::int64_t down,
+                  std::int64_t across, std::int64_t slices) {
+  const std::int64_t element = size_of(sum_type(problem.type));
+  const std::int64_t panel_rows = shape.panel_vectors * shape.vector_bytes / element;
+  CpuGemmConfig config{};
+  config.shape = shape;
+  config.slice_depth = ceil_div(problem.k, slices);
+  config.block_depth = even_piece(config.slice_depth, shape.max_depth, depth_unit);
+  const std::int64_t max_rows = std::min(shape.a_bytes / (config.block_depth * element), max_tile_rows);
+  const std::int64_t row_tiles = ceil_div(problem.m, max_rows / panel_rows * panel_rows);
+  config.tile_rows = piece_size(problem.m, round_up(row_tiles, down), panel_rows);
+  config.tile_cols = piece_size(problem.n, across, col_unit);
+  if (has_narrow_output(problem)) {
+    const std::int64_t room = std::min(max_narrow_tile_bytes, max_gemm_scratch / shape.workers);
+    const std::int64_t max_cols = std::max(room / (config.tile_rows * element), col_unit);
+    config.tile_cols = even_piece(config.tile_cols, max_cols, col_unit);
+  }
+  return config;
+}
+
+// Slices may take a small part of the memory that the inputs do.
+bool slices_fit(const CpuGemmConfig& config, const GemmProblem& problem) {
+  const std::int64_t slices = ceil_div(problem.k, config.slice_depth);
+  const std::int64_t input_elements = (problem.m + problem.n) * problem.k;
+  const std::int64_t sums = round_up(problem.m, config.tile_rows) * round_up(problem.n, config.tile_cols);
+  const std::int64_t limit =
+      std::min(input_elements / 8, max_gemm_scratch / size_of(sum_type(problem.type)) / problem.batch);
+  return sums <= limit / slices;
+}
+
 }  // namespace
 
 CpuGemmConfig choose_cpu_config(const DeviceProperties& device, const GemmProblem& problem) {
   const CpuKernelShape shape = choose_shape(device, problem.type);
-  const std::int64_t element = size_of(sum_type(problem.type));
-  const std::int64_t panel_rows = shape.panel_vectors * shape.vector_bytes / element;
-  const std::int64_t block_depth = even_piece(problem.k, shape.max_depth, depth_unit);
-  const std::int64_t max_rows = shape.a_bytes / (block_depth * element) / panel_rows * panel_rows;
-  const std::int64_t least_row_tiles = ceil_div(problem.m, max_rows);
+  CpuGemmConfig best = cut(shape, problem, 1, 1, 1);
+  double best_cost = cost_of(best, problem);
+  if (best_cost < cost_to_wake_workers) return best;
 
-  CpuGemmConfig best{};
-  double best_cost = std::numeric_limits<double>::infinity();
-  const auto consider = [&](std::int64_t row_tiles, std::int64_t col_tiles, std::int64_t slices) {
-    CpuGemmConfig config{shape, piece_size(problem.m, row_tiles, panel_rows),
-                         piece_size(problem.n, col_tiles, col_unit), ceil_div(problem.k, slices),
-                         block_depth};
-    if (size_of(problem.output) == 2) {
-      const std::int64_t room = std::min(1024 * kib, max_gemm_scratch / shape.workers);
-      const std::int64_t max_cols = std::max(room / (config.tile_rows * element), col_unit);
-      config.tile_cols = even_piece(config.tile_cols, max_cols, col_unit);
-    }
-    const double cost = cost_of(config, problem);
-    if (cost < best_cost &&
-        (slices == 1 || cpu_scratch_bytes(config, problem) <= shape.workers * 128 * kib)) {
-      best = config;
-      best_cost = cost;
+  const auto try_grids = [&](std::int64_t workers, std::int64_t slices) {
+    // Steps through the distinct quotients, which are few even on many cores.
+    for (std::int64_t down = workers; down > 0; down = workers / (workers / down + 1)) {
+      const CpuGemmConfig config = cut(shape, problem, down, workers / down, slices);
+      if (slices > 1 && !slices_fit(config, problem)) continue;
+      if (const double cost = cost_of(config, problem); cost < best_cost) {
+        best = config;
+        best_cost = cost;
+      }
     }
   };
-
-  consider(least_row_tiles, 1, 1);
-  if (best_cost < cost_to_wake_workers) return best;
-  // Each way to arrange the workers as a grid over c, and then with slices along k for the spare ones.
-  const std::int64_t workers = ceil_div(shape.workers, problem.batch);
-  for (std::int64_t across = 1; across <= workers; ++across) {
-    const std::int64_t down = workers / across;
-    if (workers / down != across) continue;
-    consider(round_up(least_row_tiles, down), across, 1);
+  // The workers on one product: so that the batch takes one round, or else a number of full rounds.
+  const std::int64_t for_one_round = shape.workers / problem.batch;
+  const std::int64_t for_full_rounds = shape.workers / std::gcd(shape.workers, problem.batch);
+  try_grids(for_one_round, 1);
+  if (for_full_rounds != for_one_round) try_grids(for_full_rounds, 1);
+  for (std::int64_t slices = for_one_round; slices > 1 && best_cost > cost_of_second_launch; slices /= 2) {
+    try_grids(for_one_round / slices, slices);
   }
-  if (const std::int64_t slices = workers / least_row_tiles; slices > 1) consider(least_row_tiles, 1, slices);
   return best;
 }
 
 std::int64_t cpu_scratch_bytes(const CpuGemmConfig& config, const GemmProblem& problem) {
   const std::int64_t slices = ceil_div(problem.k, config.slice_depth);
-  if (slices == 1 && size_of(problem.output) != 2) return 0;
+  if (slices == 1 && !has_narrow_output(problem)) return 0;
   const std::int64_t tiles = count_tiles(config, problem);
   const std::int64_t held = slices > 1 ? tiles * slices : std::min(tiles, config.shape.workers);
   return held * config.tile_rows * config.tile_cols * size_of(sum_type(problem.type));
