@@ -49,9 +49,12 @@ SEPARATE void multiply_tile(Target target, Block a, Block b, int block_depth, lo
       ROLLED for (int j = strip.cols; j % TILE_COLS != 0; ++j) {
         ROLLED for (int v = 0; v * LANES < depth; ++v) packed_b[j * B_STEP + v] = 0;
       }
+      Block next_strip = strip;
+      next_strip.cols = least(STRIP_COLS, b.cols - col - strip.cols);
+      if (next_strip.cols > 0) next_strip.first += STRIP_COLS * b.col_step;
       Target part = target;
       part.first += col * target.col_step;
-      multiply_packed(&part, packed_a, panel_step, packed_b, a.rows, strip.cols, depth);
+      multiply_packed(&part, packed_a, panel_step, packed_b, a.rows, strip.cols, depth, &next_strip);
     }
     target.beta = ONE;
   }
@@ -73,6 +76,11 @@ SEPARATE void finish_tile(global output* c, long col_step, int rows, int cols, v
       }
     }
   }
+}
+
+// Tiles differ by one panel at most, so that no worker is left with a short one.
+int first_row(long tile, int row_tiles, int m) {
+  return tile * pieces(m, PANEL_ROWS) / row_tiles * PANEL_ROWS;
 }
 
 // A task is one slice along k of one tile of one c. With several slices, their sums go to `sums`, and a
@@ -102,8 +110,9 @@ kernel __attribute__((reqd_work_group_size(1, 1, 1))) void gemm(
 
   ROLLED for (long task = worker * share; task < (worker + 1) * share && task < tasks; ++task) {
     const long tile = task / tile_tasks, product = tile / row_tiles / col_tiles;
-    const int row = tile % row_tiles * tile_rows, col = tile / row_tiles % col_tiles * tile_cols;
-    const int rows = least(tile_rows, m - row), cols = least(tile_cols, n - col);
+    const int row = first_row(tile % row_tiles, row_tiles, m);
+    const int rows = least(first_row(tile % row_tiles + 1, row_tiles, m), m) - row;
+    const int col = tile / row_tiles % col_tiles * tile_cols, cols = least(tile_cols, n - col);
     global output* const c_tile = c + c_place.x + product * c_place.y + row + col * c_col_step;
     global value* const tile_sums = sums + (slices > 1 ? tile * slices : worker) * tile_size;
 

@@ -30,12 +30,13 @@ INLINED void add_step(vec sums[SUM_COLS][PANEL_VECTORS], int vectors, const loca
 
 // `vectors` is a constant at each call, so that the sums stay in registers.
 INLINED void multiply_panels(vec product[TILE_COLS][PANEL_VECTORS], int vectors, const local vec* a,
-                             const local real* b, int depth) {
+                             const local real* b, int depth, const global input* upcoming) {
   vec sums[SUM_COLS][PANEL_VECTORS];
   UNROLLED for (int j = 0; j < SUM_COLS; ++j) {
     UNROLLED for (int v = 0; v < PANEL_VECTORS; ++v) sums[j][v] = 0;
   }
-  ROLLED for (; depth >= UNROLL; depth -= UNROLL) {
+  ROLLED for (; depth >= UNROLL; depth -= UNROLL, upcoming += UNROLL) {
+    fetch_early(upcoming);
     UNROLLED for (int i = 0; i < UNROLL; ++i, a += PANEL_VECTORS, b += PARTS) add_step(sums, vectors, a, b);
   }
   ROLLED for (; depth > 0; --depth, a += PANEL_VECTORS, b += PARTS) add_step(sums, vectors, a, b);
@@ -78,9 +79,10 @@ INLINED void update_few(global value* to, vec product, int count, value alpha, v
 #endif
 }
 
-INLINED void whole_tile(Target target, const local vec* a, const local real* b, int depth) {
+INLINED void whole_tile(Target target, const local vec* a, const local real* b, int depth,
+                        const global input* upcoming) {
   vec product[TILE_COLS][PANEL_VECTORS];
-  multiply_panels(product, PANEL_VECTORS, a, b, depth);
+  multiply_panels(product, PANEL_VECTORS, a, b, depth, upcoming);
   global value* to = target.first;
   UNROLLED for (int j = 0; j < TILE_COLS; ++j, to += target.col_step) {
     UNROLLED for (int v = 0; v < PANEL_VECTORS; ++v)
@@ -90,13 +92,13 @@ INLINED void whole_tile(Target target, const local vec* a, const local real* b, 
 
 // Up to two vectors of rows. Narrower register tiles than the whole one serve all edges, to keep the code
 // small.
-INLINED void edge_tile(Target target, const local vec* a, const local real* b, int depth, int rows,
-                       int cols) {
+INLINED void edge_tile(Target target, const local vec* a, const local real* b, int depth,
+                       const global input* upcoming, int rows, int cols) {
   vec product[TILE_COLS][PANEL_VECTORS];
   if (rows > LANES) {
-    multiply_panels(product, 2, a, b, depth);
+    multiply_panels(product, 2, a, b, depth, upcoming);
   } else {
-    multiply_panels(product, 1, a, b, depth);
+    multiply_panels(product, 1, a, b, depth, upcoming);
   }
   const int whole = rows / LANES, rest = rows % LANES;
   global value* to = target.first;
@@ -108,21 +110,25 @@ INLINED void edge_tile(Target target, const local vec* a, const local real* b, i
   }
 }
 
-// Multiplies a packed block of a by a packed strip of b.
+// Multiplies a packed block of a by a packed strip of b. Meanwhile each register tile fetches one column of
+// the next strip. A row-major strip is left alone: a page for each fetch costs more than it saves.
 SEPARATE void multiply_packed(const Target* target, const local vec* a, int panel_step, const local vec* b,
-                              int rows, int cols, int depth) {
+                              int rows, int cols, int depth, const Block* next_strip) {
   const Target block = *target;
+  const int turns = next_strip->row_step == 1 ? next_strip->cols : 0;
+  int turn = 0;
   ROLLED for (int col = 0; col < cols; col += TILE_COLS, b += TILE_COLS * B_STEP) {
     ROLLED for (int row = 0; row < rows;) {
       Target tile = block;
       tile.first += row + col * block.col_step;
       fetch_tile(tile);
+      const global input* upcoming = next_strip->first + (turn < turns ? turn++ : 0) * next_strip->col_step;
       const local vec* panel = a + packed_at(row / LANES, panel_step);
       if (row + PANEL_ROWS <= rows && col + TILE_COLS <= cols) {
-        whole_tile(tile, panel, (const local real*)b, depth);
+        whole_tile(tile, panel, (const local real*)b, depth, upcoming);
         row += PANEL_ROWS;
       } else {
-        edge_tile(tile, panel, (const local real*)b, depth, least(2 * LANES, rows - row),
+        edge_tile(tile, panel, (const local real*)b, depth, upcoming, least(2 * LANES, rows - row),
                   least(TILE_COLS, cols - col));
         row += 2 * LANES;
       }

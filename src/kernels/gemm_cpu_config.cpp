@@ -30,7 +30,8 @@ CpuKernelShape choose_shape(const DeviceProperties& device, ElementType type) {
   shape.panel_vectors = floats == 16 ? 4 : 2;
   // PoCL reports a core's second-level cache as its local memory.
   const std::int64_t cache = std::min(device.local_memory, 1536 * kib);
-  shape.a_bytes = cache * 60 / 100;
+  // Less than half of it: small pages fill its sets unevenly, and a second hardware thread may share it.
+  shape.a_bytes = cache * 45 / 100;
   shape.max_depth = std::min<std::int64_t>(cache / kib, 256) / depth_unit * depth_unit;
   // Whole vectors and whole register tiles, for any type.
   shape.strip_cols = (cache >= 1024 * kib ? 384 : 192) / element;
