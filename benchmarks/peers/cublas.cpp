@@ -21,7 +21,7 @@ int compute_type(const Problem& problem) {
 
 class Cublas final : public Contestant {
  public:
-  Cublas(const Cuda& cuda, Workload& workload) : cuda_(cuda), workload_(workload) {
+  Cublas(Cuda cuda, Workload& workload) : cuda_(std::move(cuda)), workload_(workload) {
     cuda_.copy(a_.array.get(), workload.a.data(), workload.a.size());
     cuda_.copy(b_.array.get(), workload.b.data(), workload.b.size());
   }
