@@ -29,17 +29,16 @@ class Batch {
   Matrix<T> operator[](std::int64_t index) const { return Matrix<T>(view_.at(index)); }
 
   /// The same view of every matrix.
-  Batch t() const { return each(view_.first().transposed()); }
-  Batch h() const { return each(view_.first().transposed().conjugated()); }
+  Batch t() const { return Batch(view_.transposed()); }
+  Batch h() const { return Batch(view_.transposed().conjugated()); }
   Batch block(std::int64_t row, std::int64_t col, std::int64_t rows, std::int64_t cols) const {
-    return each(view_.first().block(row, col, rows, cols));
+    return Batch(view_.block(row, col, rows, cols));
   }
 
   friend const detail::BatchView& view_of(const Batch& batch) noexcept { return batch.view_; }
 
  private:
   explicit Batch(detail::BatchView view) : view_(std::move(view)) {}
-  Batch each(detail::View first) const { return Batch(view_.with_first(std::move(first))); }
 
   detail::BatchView view_;
 };

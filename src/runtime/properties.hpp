@@ -3,11 +3,17 @@
 #include <clquilt/device.hpp>
 
 #include <cstdint>
+#include <string_view>
 
 namespace clquilt::detail {
 
 // The drivers whose faults or extensions the library knows.
 enum class Driver { pocl, clover, nvidia, other };
+
+constexpr std::string_view name_of(DeviceKind kind) {
+  if (kind == DeviceKind::other) return "accelerator";
+  return kind == DeviceKind::gpu ? "gpu" : "cpu";
+}
 
 // All that the library knows about a device, as plain values.
 struct DeviceProperties {

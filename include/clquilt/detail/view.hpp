@@ -3,6 +3,7 @@
 
 #include <clquilt/placement.hpp>
 
+#include <compare>
 #include <cstddef>
 #include <cstdint>
 #include <memory>
@@ -18,20 +19,20 @@ struct Cell {
   std::int64_t row = 0;
   std::int64_t col = 0;
 
-  bool operator==(const Cell&) const = default;
+  auto operator<=>(const Cell&) const = default;
 };
 
 // Element (i, j) of a view is the storage's cell origin + i * down + j * across. A window is a block of
 // the storage, perhaps transposed, or else a single line through it with any step.
 struct Window {
-  Cell origin;
+  Cell origin{};
   Cell down{1, 0};
   Cell across{0, 1};
   std::int64_t rows = 0;
   std::int64_t cols = 0;
   bool conjugated = false;
 
-  bool operator==(const Window&) const = default;
+  auto operator<=>(const Window&) const = default;
 };
 
 // A vector is a view with one column.
@@ -81,7 +82,7 @@ class CLQUILT_API View {
   Window window_;
 };
 
-// Matrix i of a batch is `first`, moved by i * stride in its storage.
+// Matrix i of a batch is the first one, moved by i * step in its own indices.
 class CLQUILT_API BatchView {
  public:
   BatchView() = default;
@@ -90,18 +91,21 @@ class CLQUILT_API BatchView {
 
   std::int64_t count() const noexcept { return count_; }
   const View& first() const noexcept { return first_; }
-  Cell stride() const noexcept { return stride_; }
+  Cell step() const noexcept { return step_; }
+
   View at(std::int64_t index) const;
-  // The batch whose first matrix is `first`, which must be a view of this one's.
-  BatchView with_first(View first) const {
-    BatchView result = *this;
-    result.first_ = std::move(first);
-    return result;
+  BatchView transposed() const { return {first_.transposed(), {step_.col, step_.row}, count_}; }
+  BatchView conjugated() const { return {first_.conjugated(), step_, count_}; }
+  BatchView block(std::int64_t row, std::int64_t col, std::int64_t rows, std::int64_t cols) const {
+    return {first_.block(row, col, rows, cols), step_, count_};
   }
 
  private:
+  BatchView(View first, Cell step, std::int64_t count)
+      : first_(std::move(first)), step_(step), count_(count) {}
+
   View first_;
-  Cell stride_;
+  Cell step_;
   std::int64_t count_ = 0;
 };
 

@@ -1,0 +1,72 @@
+#pragma once
+
+#include <atomic>
+#include <cstdint>
+#include <memory>
+#include <mutex>
+#include <shared_mutex>
+#include <utility>
+#include <variant>
+#include <vector>
+
+#include "runtime/queue.hpp"
+
+namespace clquilt::detail {
+
+// Bytes that count as live on a device for as long as this object exists.
+class Charge {
+ public:
+  Charge() = default;
+  // Takes over bytes that were already added to `live`.
+  Charge(std::atomic<std::int64_t>& live, std::int64_t bytes) : live_(&live), bytes_(bytes) {}
+  Charge(Charge&& other) noexcept : live_(std::exchange(other.live_, nullptr)), bytes_(other.bytes_) {}
+  ~Charge() {
+    if (live_ != nullptr) *live_ -= bytes_;
+  }
+
+ private:
+  std::atomic<std::int64_t>* live_ = nullptr;
+  std::int64_t bytes_ = 0;
+};
+
+enum class Purpose {
+  storage,  // holds a shard
+  tile,     // holds an operand on a device that is not its home
+  scratch,  // private to kernels, so only the compute queue ever uses it
+};
+
+// A cl_mem, with the latest commands that use it. OpenCL forbids writing a buffer on one queue while another
+// uses it, even in a disjoint range.
+class Buffer {
+ public:
+  using Turn = std::variant<std::shared_lock<std::shared_mutex>, std::unique_lock<std::shared_mutex>>;
+
+  Buffer(cl_mem memory, std::int64_t bytes, Purpose purpose, Charge charge);
+  ~Buffer();
+
+  cl_mem native() const { return memory_.get(); }
+  std::int64_t bytes() const { return bytes_; }
+  Purpose purpose() const { return purpose_; }
+
+  // A buffer that a failure left on another device must not be reused.
+  bool is_away() const { return away_; }
+  void set_away(bool away) { away_ = away; }
+
+  // Waits out the conflicting commands of other queues, and keeps new ones off while the turn lives.
+  Turn take_turn(const Queue& queue, bool writes);
+  void record(const std::shared_ptr<Command>& command, bool writes);
+
+ private:
+  Charge charge_;
+  Owned<cl_mem, clReleaseMemObject> memory_;
+  std::int64_t bytes_;
+  Purpose purpose_;
+  bool away_ = false;
+
+  std::shared_mutex turn_;
+  std::shared_ptr<Command> last_write_;
+  std::mutex readers_mutex_;                          // readers record themselves side by side
+  std::vector<std::shared_ptr<Command>> last_reads_;  // since the write, one for each queue
+};
+
+}  // namespace clquilt::detail

@@ -1,0 +1,68 @@
+#include "runtime/device_set.hpp"
+
+#include <algorithm>
+#include <map>
+
+#include "runtime/log.hpp"
+#include "runtime/selector.hpp"
+#include "runtime/text.hpp"
+
+namespace clquilt::detail {
+namespace {
+
+SharedContext create_context(const std::vector<cl_device_id>& ids, const DeviceName& first) {
+  cl_platform_id platform = nullptr;
+  check(clGetDeviceInfo(ids.front(), CL_DEVICE_PLATFORM, sizeof(cl_platform_id), &platform, nullptr),
+        "finding the platform", first);
+  const std::array<cl_context_properties, 3> properties{CL_CONTEXT_PLATFORM,
+                                                        reinterpret_cast<cl_context_properties>(platform), 0};
+  cl_int status = CL_SUCCESS;
+  cl_context context = clCreateContext(properties.data(), static_cast<cl_uint>(ids.size()), ids.data(),
+                                       nullptr, nullptr, &status);
+  check(status, "creating a context", first);
+  return {context, clReleaseContext};
+}
+
+}  // namespace
+
+DeviceSet open_devices(const Settings& settings) {
+  const std::vector<FoundDevice> found = find_devices();
+
+  // Devices with equal keys share an OpenCL context. A device's second opening gets a new one.
+  using ContextKey = std::pair<std::size_t, std::size_t>;
+  std::vector<std::pair<FoundDevice, ContextKey>> members;
+  std::map<ContextKey, std::vector<cl_device_id>> ids;
+  std::map<std::size_t, std::size_t> openings;
+  for (const Selected& selected : select_devices(settings.selector, found)) {
+    const FoundDevice& whole = found[selected.index];
+    const std::size_t opening = openings[selected.index]++;
+    for (const FoundDevice& device :
+         selected.parts > 1 ? partition(whole, selected.parts) : std::vector{whole}) {
+      const ContextKey key{device.platform, settings.isolate ? members.size() : opening};
+      members.emplace_back(device, key);
+      ids[key].push_back(device.id);
+    }
+  }
+
+  DeviceSet devices;
+  std::map<ContextKey, SharedContext> contexts;
+  for (const auto& [device, key] : members) {
+    const DeviceInfo& info = device.properties.info;
+    SharedContext& context = contexts[key];
+    if (!context) context = create_context(ids[key], {devices.size(), info.name});
+    devices.push_back(std::make_unique<DeviceState>(devices.size(), device, context, settings.memory_limit));
+    log(LogLevel::info, "opened {}: {}, {}, {} compute units, {} of memory, {}", devices.back()->name.text,
+        info.platform, info.version, info.compute_units,
+        format_bytes(static_cast<double>(devices.back()->pool.limit())),
+        info.supports_double ? "with double" : "no double");
+  }
+  return devices;
+}
+
+DeviceState& pinning_device(const DeviceSet& devices) {
+  return **std::ranges::min_element(devices, {}, [](const auto& device) {
+    return std::pair(device->dropped.load(), device->properties.shares_host_memory);
+  });
+}
+
+}  // namespace clquilt::detail

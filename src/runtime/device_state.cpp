@@ -1,0 +1,85 @@
+#include "runtime/device_state.hpp"
+
+#include <algorithm>
+
+#include "runtime/log.hpp"
+
+namespace clquilt::detail {
+namespace {
+
+cl_int set_argument(cl_kernel kernel, cl_uint position, const KernelArgument& argument) {
+  return std::visit(
+      [&](const auto& value) {
+        if constexpr (requires { value.buffer; }) {
+          cl_mem memory = value.buffer != nullptr ? value.buffer->native() : nullptr;
+          return clSetKernelArg(kernel, position, sizeof(cl_mem), &memory);
+        } else {
+          return clSetKernelArg(kernel, position, sizeof value, &value);
+        }
+      },
+      argument);
+}
+
+std::vector<BufferUse> buffer_uses(std::initializer_list<KernelArgument> arguments) {
+  std::vector<BufferUse> uses;
+  uses.reserve(4);
+  for (const KernelArgument& argument : arguments) {
+    if (const auto* input = std::get_if<Reads>(&argument)) uses.push_back({input->buffer, false});
+    if (const auto* output = std::get_if<Writes>(&argument)) uses.push_back({output->buffer, true});
+  }
+  std::erase_if(uses, [](const BufferUse& use) { return use.buffer == nullptr; });
+  return uses;
+}
+
+}  // namespace
+
+DeviceState::DeviceState(std::size_t index, const FoundDevice& found, SharedContext shared_context,
+                         std::int64_t memory_limit)
+    : name{index, fmt::format("device {} ({})", index, found.properties.info.name)},
+      properties(found.properties),
+      id(found.id),
+      context(std::move(shared_context)),
+      compute(context.get(), id, name, "compute"),
+      inbound(context.get(), id, name, "inbound"),
+      outbound(context.get(), id, name, "outbound"),
+      pinning(context.get(), id, name, "pinning"),
+      programs(context.get(), id, name),
+      pool(context.get(), name, properties, memory_limit) {}
+
+void DeviceState::drop(const Failure& cause) {
+  if (!dropped.exchange(true)) log(LogLevel::warning, "dropping {}: {}", name.text, cause.message);
+}
+
+Kernel& DeviceLauncher::kernel(const ProgramSpec& program, std::string_view name) {
+  return device_.programs.kernel(program, name);
+}
+
+std::shared_ptr<Buffer> DeviceLauncher::scratch(std::int64_t bytes) {
+  return device_.pool.allocate(std::max<std::int64_t>(bytes, 1), Purpose::scratch);
+}
+
+void DeviceLauncher::run(Kernel& kernel, Grid grid, std::initializer_list<KernelArgument> arguments) {
+  std::vector<BufferUse> uses = buffer_uses(arguments);
+  const bool writes_output = std::ranges::any_of(
+      uses, [](const BufferUse& use) { return use.writes && use.buffer->purpose() != Purpose::scratch; });
+  const auto enqueue = [&](cl_command_queue queue, cl_event* event) {
+    cl_uint position = 0;
+    for (const KernelArgument& argument : arguments) {
+      if (const cl_int status = set_argument(kernel.native(), position++, argument); status != CL_SUCCESS) {
+        return status;
+      }
+    }
+    const auto local = static_cast<std::size_t>(grid.group_size);
+    const auto global = static_cast<std::size_t>(grid.groups) * local;
+    const cl_int status =
+        clEnqueueNDRangeKernel(queue, kernel.native(), 1, nullptr, &global, &local, 0, nullptr, event);
+    if (status == CL_SUCCESS) wrote_output_ |= writes_output;
+    return status;
+  };
+  device_.compute.submit(commands_, {kernel.name()}, std::move(uses), std::cref(enqueue));
+  ++device_.launches;
+  // PoCL compiles at the first launch, and the process must not start to exit while it does.
+  if (device().driver == Driver::pocl && kernel.claim_first_launch()) commands_.wait();
+}
+
+}  // namespace clquilt::detail

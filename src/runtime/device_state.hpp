@@ -1,0 +1,68 @@
+#pragma once
+
+#include <atomic>
+#include <memory>
+#include <shared_mutex>
+
+#include "runtime/discovery.hpp"
+#include "runtime/memory_pool.hpp"
+#include "runtime/programs.hpp"
+#include "runtime/queue.hpp"
+#include "runtime/workers.hpp"
+
+namespace clquilt::detail {
+
+using SharedContext = std::shared_ptr<_cl_context>;
+
+// One open device, with all that belongs to it alone.
+struct DeviceState {
+  DeviceState(std::size_t index, const FoundDevice& found, SharedContext shared_context,
+              std::int64_t memory_limit);
+
+  std::size_t index() const { return name.index; }
+  // From now on it gets work only when no other device can take it.
+  void drop(const Failure& cause);
+
+  const DeviceName name;
+  const DeviceProperties properties;
+  cl_device_id id;
+  const SharedContext context;
+
+  // With a queue for each direction, transfers overlap kernels and each other.
+  Queue compute;
+  Queue inbound;
+  Queue outbound;
+  Queue pinning;  // maps and unmaps pinned memory, without waiting behind transfers
+  Programs programs;
+  MemoryPool pool;
+  // Tiles share this lock. One that ran out of memory takes it alone, to try again with no rivals.
+  std::shared_mutex memory_turn;
+
+  std::atomic<std::int64_t> launches{0};
+  std::atomic<double> flops{0};
+  std::atomic<bool> dropped{false};
+
+  Workers workers;
+};
+
+// Launches on a device's compute queue, and keeps the commands for whoever awaits the outcome.
+class DeviceLauncher final : public Launcher {
+ public:
+  DeviceLauncher(DeviceState& device, CommandList& commands) : device_(device), commands_(commands) {}
+
+  const DeviceProperties& device() const override { return device_.properties; }
+  Kernel& kernel(const ProgramSpec& program, std::string_view name) override;
+  std::shared_ptr<Buffer> scratch(std::int64_t bytes) override;
+  void run(Kernel& kernel, Grid grid, std::initializer_list<KernelArgument> arguments) override;
+
+  DeviceState& state() const { return device_; }
+  // Whether a kernel that writes anything but scratch was enqueued.
+  bool wrote_output() const { return wrote_output_; }
+
+ private:
+  DeviceState& device_;
+  CommandList& commands_;
+  bool wrote_output_ = false;
+};
+
+}  // namespace clquilt::detail

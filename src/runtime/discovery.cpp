@@ -1,0 +1,186 @@
+#include "runtime/discovery.hpp"
+
+#include <algorithm>
+#include <cstdio>
+#include <map>
+#include <mutex>
+
+#include "runtime/clhpp.hpp"
+#include "runtime/failure.hpp"
+#include "runtime/log.hpp"
+#include "runtime/process.hpp"
+#include "runtime/text.hpp"
+
+namespace clquilt::detail {
+namespace {
+
+// Not every driver survives its first calls from several threads at once.
+std::mutex discovery_mutex;
+
+void check_query(cl_int status, std::string_view action) {
+  if (status == CL_SUCCESS) return;
+  throw Error(ErrorKind::device_failure, fmt::format("{} failed with {}", action, describe_status(status)),
+              status);
+}
+
+template <class Value, class Object>
+Value query(const Object& object, cl_uint name) {
+  Value value{};
+  check_query(object.getInfo(name, &value), "a query of the driver");
+  return value;
+}
+
+template <class Object>
+std::string query_text(const Object& object, cl_uint name) {
+  std::string text = query<std::string>(object, name);
+  constexpr std::string_view padding(" \0", 2);
+  text.erase(text.find_last_not_of(padding) + 1);
+  return text.erase(0, text.find_first_not_of(padding));
+}
+
+int version_number(const std::string& version) {
+  int major = 1;
+  int minor = 0;
+  return std::sscanf(version.c_str(), "OpenCL %d.%d", &major, &minor) == 2 ? major * 100 + minor * 10 : 100;
+}
+
+Driver driver_of(const std::string& platform) {
+  if (platform == "Portable Computing Language") return Driver::pocl;
+  if (platform == "Clover") return Driver::clover;
+  return platform.starts_with("NVIDIA") ? Driver::nvidia : Driver::other;
+}
+
+DeviceKind kind_of(cl_device_type type) {
+  if ((type & CL_DEVICE_TYPE_GPU) != 0) return DeviceKind::gpu;
+  return (type & CL_DEVICE_TYPE_CPU) != 0 ? DeviceKind::cpu : DeviceKind::other;
+}
+
+std::string hardware_of(const cl::Device& device, const DeviceInfo& info, const std::string& extensions) {
+  if (info.kind == DeviceKind::cpu) return "cpu";
+  cl_device_pci_bus_info_khr bus{};
+  if (extensions.find("cl_khr_pci_bus_info") == std::string::npos ||
+      clGetDeviceInfo(device(), CL_DEVICE_PCI_BUS_INFO_KHR, sizeof bus, &bus, nullptr) != CL_SUCCESS) {
+    return normalized(info.name);
+  }
+  return fmt::format("pci {}:{}:{}.{}", bus.pci_domain, bus.pci_bus, bus.pci_device, bus.pci_function);
+}
+
+FoundDevice describe(const cl::Platform& platform, std::size_t platform_number, const cl::Device& device) {
+  const auto number = [&](cl_uint name) { return static_cast<int>(query<cl_uint>(device, name)); };
+  const auto bytes = [&](cl_uint name) { return static_cast<std::int64_t>(query<cl_ulong>(device, name)); };
+  const std::string extensions = query_text(device, CL_DEVICE_EXTENSIONS);
+  DeviceProperties properties;
+  properties.info = {
+      .name = query_text(device, CL_DEVICE_NAME),
+      .vendor = query_text(device, CL_DEVICE_VENDOR),
+      .platform = query_text(platform, CL_PLATFORM_NAME),
+      .version = query_text(device, CL_DEVICE_VERSION),
+      .kind = kind_of(query<cl_device_type>(device, CL_DEVICE_TYPE)),
+      .compute_units = std::max(1, number(CL_DEVICE_MAX_COMPUTE_UNITS)),
+      .memory = bytes(CL_DEVICE_GLOBAL_MEM_SIZE),
+      .max_allocation = bytes(CL_DEVICE_MAX_MEM_ALLOC_SIZE),
+      .supports_double = extensions.find("cl_khr_fp64") != std::string::npos,
+  };
+  properties.driver = driver_of(properties.info.platform);
+  properties.opencl_version = std::min(version_number(properties.info.version),
+                                       version_number(query_text(platform, CL_PLATFORM_VERSION)));
+  if (properties.driver == Driver::nvidia) {
+    properties.compute_capability =
+        10 * number(CL_DEVICE_COMPUTE_CAPABILITY_MAJOR_NV) + number(CL_DEVICE_COMPUTE_CAPABILITY_MINOR_NV);
+  }
+  const int clock = number(CL_DEVICE_MAX_CLOCK_FREQUENCY);
+  properties.clock_mhz = clock > 0 ? clock : 2000;  // virtual machines may report none
+  properties.float_vector_width = std::max(1, number(CL_DEVICE_NATIVE_VECTOR_WIDTH_FLOAT));
+  properties.local_memory = bytes(CL_DEVICE_LOCAL_MEM_SIZE);
+  properties.max_work_group =
+      static_cast<std::int64_t>(query<std::size_t>(device, CL_DEVICE_MAX_WORK_GROUP_SIZE));
+  properties.global_cache = bytes(CL_DEVICE_GLOBAL_MEM_CACHE_SIZE);
+  properties.shares_host_memory =
+      properties.info.kind == DeviceKind::cpu || number(CL_DEVICE_HOST_UNIFIED_MEMORY) != 0;
+  return {device(), platform_number, hardware_of(device, properties.info, extensions), properties};
+}
+
+std::vector<FoundDevice> devices_of(const cl::Platform& platform, std::size_t platform_number) {
+  std::vector<cl::Device> devices;
+  const cl_int status = platform.getDevices(CL_DEVICE_TYPE_ALL, &devices);
+  if (status == CL_DEVICE_NOT_FOUND) return {};
+  check_query(status, "listing its devices");
+  std::vector<FoundDevice> found;
+  found.reserve(devices.size());
+  for (const cl::Device& device : devices) found.push_back(describe(platform, platform_number, device));
+  return found;
+}
+
+}  // namespace
+
+std::vector<FoundDevice> find_devices() {
+  refuse_forked_child();
+  const std::lock_guard lock(discovery_mutex);
+  std::vector<cl::Platform> platforms;
+  const cl_int status = cl::Platform::get(&platforms);
+  if (status != CL_PLATFORM_NOT_FOUND_KHR) check_query(status, "listing the OpenCL platforms");
+
+  std::vector<FoundDevice> found;
+  std::string idle_platforms;
+  for (std::size_t number = 0; number < platforms.size(); ++number) {
+    std::string name = "unnamed";
+    const std::size_t before = found.size();
+    const auto failure = failure_of([&] {
+      name = query_text(platforms[number], CL_PLATFORM_NAME);
+      std::ranges::move(devices_of(platforms[number], number), std::back_inserter(found));
+    });
+    if (failure) log(LogLevel::warning, "skipping the platform \"{}\": {}", name, failure->message);
+    if (found.size() == before) idle_platforms += fmt::format(" The platform \"{}\" offers no device.", name);
+  }
+  watch_process();
+  if (found.empty()) {
+    fail(ErrorKind::no_device, "no OpenCL {} was found.{} {}", platforms.empty() ? "driver" : "device",
+         idle_platforms, driver_advice);
+  }
+  std::ranges::stable_sort(found, {}, [](const FoundDevice& device) {
+    const DeviceProperties& properties = device.properties;
+    return std::tie(properties.info.kind, properties.driver, properties.info.platform);
+  });
+  return found;
+}
+
+std::vector<FoundDevice> partition(const FoundDevice& whole, int parts) {
+  const DeviceInfo& info = whole.properties.info;
+  if (whole.properties.opencl_version < 120) {
+    fail(ErrorKind::no_device, "\"{}\" cannot be cut into sub-devices: that needs OpenCL 1.2, and it has {}",
+         info.name, info.version);
+  }
+  if (parts > info.compute_units) {
+    fail(ErrorKind::no_device, "\"{}\" cannot be cut into {} sub-devices: it has {} compute units", info.name,
+         parts, info.compute_units);
+  }
+  const int units = info.compute_units / parts;
+
+  // Releasing a sub-device crashes PoCL, so each partition is made once and kept.
+  static auto* const partitions = new std::map<std::pair<cl_device_id, int>, std::vector<cl_device_id>>;
+  const std::lock_guard lock(discovery_mutex);
+  std::vector<cl_device_id>& ids = (*partitions)[{whole.id, units}];
+  if (ids.empty()) {
+    const std::array<cl_device_partition_property, 3> equally{CL_DEVICE_PARTITION_EQUALLY, units, 0};
+    std::vector<cl_device_id> made(static_cast<std::size_t>(info.compute_units / units));
+    const cl_int status =
+        clCreateSubDevices(whole.id, equally.data(), static_cast<cl_uint>(made.size()), made.data(), nullptr);
+    if (status != CL_SUCCESS) {
+      throw Error(ErrorKind::no_device,
+                  fmt::format("the driver does not cut \"{}\" into {} sub-devices: {}", info.name, parts,
+                              describe_status(status)),
+                  status);
+    }
+    ids = std::move(made);
+  }
+
+  std::vector<FoundDevice> result(static_cast<std::size_t>(parts), whole);
+  for (std::size_t part = 0; part < result.size(); ++part) {
+    result[part].id = ids[part];
+    result[part].properties.info.compute_units = units;
+    result[part].properties.info.name += fmt::format(", part {} of {}", part + 1, parts);
+  }
+  return result;
+}
+
+}  // namespace clquilt::detail

@@ -1,0 +1,28 @@
+// Finds the machine's devices and reads their properties.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "runtime/properties.hpp"
+
+namespace clquilt::detail {
+
+struct FoundDevice {
+  _cl_device_id* id = nullptr;
+  std::size_t platform = 0;  // equal for the devices of one platform
+  std::string hardware;      // equal where two platforms offer the same physical device
+  DeviceProperties properties;
+};
+
+// In an order that does not depend on the loader's. Throws ErrorKind::no_device when there is none.
+std::vector<FoundDevice> find_devices();
+
+// Cuts a device into `parts` sub-devices of equal size, which live as long as the process.
+std::vector<FoundDevice> partition(const FoundDevice& whole, int parts);
+
+inline constexpr std::string_view driver_advice =
+    "Install your GPU's OpenCL driver (nvidia-opencl-icd, mesa-opencl-icd or intel-opencl-icd on Debian), or "
+    "PoCL to run on the CPU (apt install pocl-opencl-icd).";
+
+}  // namespace clquilt::detail

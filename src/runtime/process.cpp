@@ -1,0 +1,90 @@
+#include "runtime/process.hpp"
+
+#include <pthread.h>
+#include <unistd.h>
+
+#include <atomic>
+#include <cstdlib>
+#include <mutex>
+#include <vector>
+
+#include "runtime/failure.hpp"
+
+namespace clquilt::detail {
+namespace {
+
+std::atomic<bool> forked{false};
+std::atomic<bool> exiting{false};
+
+struct Hooks {
+  std::mutex mutex;
+  std::vector<const std::function<void()>*> drains;
+};
+
+Hooks& hooks() {
+  static auto* const instance = new Hooks;  // outlives every global handle
+  return *instance;
+}
+
+void start_exit() {
+  if (forked || exiting.exchange(true)) return;
+  const std::lock_guard lock(hooks().mutex);
+  for (const auto* drain : hooks().drains) (*drain)();
+}
+
+// A driver's compiler makes static objects as it runs, and exit destroys those before it reaches an older
+// atexit handler. The thread-local objects of the thread that calls exit go before all of them.
+struct MainThreadSentinel {
+  ~MainThreadSentinel() { start_exit(); }
+};
+
+[[maybe_unused]] const bool sentinel_is_set = [] {
+  if (gettid() != getpid()) return false;
+  static thread_local const MainThreadSentinel sentinel;
+  return true;
+}();
+
+}  // namespace
+
+void watch_process() {
+  static std::once_flag once;
+  std::call_once(once, [] {
+    pthread_atfork(nullptr, nullptr, [] { forked = true; });
+    std::atexit(start_exit);  // for an exit from another thread
+  });
+}
+
+bool is_forked_child() { return forked; }
+
+void refuse_forked_child() {
+  if (!forked) return;
+  fail(
+      ErrorKind::forked,
+      "this process was forked after OpenCL was started, so it has none of the drivers' threads; fork before "
+      "the first use of clquilt, or exec after the fork");
+}
+
+bool is_exiting() { return exiting; }
+
+ExitHook::ExitHook(std::function<void()> drain) : drain_(std::move(drain)) {
+  const std::lock_guard lock(hooks().mutex);
+  hooks().drains.push_back(&drain_);
+}
+
+ExitHook::~ExitHook() {
+  const std::lock_guard lock(hooks().mutex);
+  std::erase(hooks().drains, &drain_);
+}
+
+void abandon(std::shared_ptr<const void> object) {
+  // A list keeps the objects reachable for leak checkers. It takes no lock, which a child could not.
+  struct Node {
+    std::shared_ptr<const void> object;
+    Node* next;
+  };
+  static std::atomic<Node*> head{nullptr};
+  auto* node = new Node{std::move(object), nullptr};
+  node->next = head.exchange(node);
+}
+
+}  // namespace clquilt::detail

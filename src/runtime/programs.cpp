@@ -1,0 +1,74 @@
+#include "runtime/programs.hpp"
+
+#include <algorithm>
+
+#include "runtime/clhpp.hpp"
+#include "runtime/log.hpp"
+
+namespace clquilt::detail {
+
+Kernel& Programs::kernel(const ProgramSpec& spec, std::string_view name) {
+  Entry& entry = entry_for(spec);
+  const std::lock_guard lock(entry.mutex);
+  if (const auto found = entry.kernels.find(name); found != entry.kernels.end()) return found->second;
+
+  if (!entry.program) {
+    const double start = elapsed_seconds();
+    Program program = from_source(spec);
+    if (spec.rewrite_binary != nullptr) program = from_binary(spec, spec.rewrite_binary(binary_of(program)));
+    entry.program = std::move(program);
+    log(LogLevel::info, "built {} for {} in {:.3f} s, with {}", spec.name, name_.text,
+        elapsed_seconds() - start, spec.options);
+  }
+  cl_int status = CL_SUCCESS;
+  cl_kernel kernel = clCreateKernel(entry.program.get(), std::string(name).c_str(), &status);
+  check(status, "creating a kernel", name_);
+  return entry.kernels.try_emplace(std::string(name), kernel, name).first->second;
+}
+
+Programs::Entry& Programs::entry_for(const ProgramSpec& spec) {
+  const std::lock_guard lock(mutex_);
+  const auto found = entries_.find(std::tuple(spec.name, std::string_view(spec.options)));
+  return found != entries_.end() ? found->second : entries_[{std::string(spec.name), spec.options}];
+}
+
+Programs::Program Programs::from_source(const ProgramSpec& spec) const {
+  const char* text = spec.source.data();
+  const std::size_t size = spec.source.size();
+  cl_int status = CL_SUCCESS;
+  Program program(clCreateProgramWithSource(context_, 1, &text, &size, &status));
+  check(status, "creating a program", name_);
+  build(program, spec);
+  return program;
+}
+
+Programs::Program Programs::from_binary(const ProgramSpec& spec, const std::string& binary) const {
+  const auto* bytes = reinterpret_cast<const unsigned char*>(binary.data());
+  const std::size_t size = binary.size();
+  cl_int status = CL_SUCCESS;
+  Program program(clCreateProgramWithBinary(context_, 1, &device_, &size, &bytes, nullptr, &status));
+  check(status, "loading a program", name_);
+  build(program, spec);
+  return program;
+}
+
+void Programs::build(const Program& program, const ProgramSpec& spec) const {
+  const cl_int status = clBuildProgram(program.get(), 1, &device_, spec.options.c_str(), nullptr, nullptr);
+  if (status != CL_BUILD_PROGRAM_FAILURE) return check(status, fmt::format("building {}", spec.name), name_);
+  const std::string log =
+      cl::Program(program.get(), true).getBuildInfo<CL_PROGRAM_BUILD_LOG>(cl::Device(device_, true));
+  throw Fault(name_.index, ErrorKind::device_failure,
+              fmt::format("{} does not build on {}: {:.2000}", spec.name, name_.text, log), status);
+}
+
+std::string Programs::binary_of(const Program& program) const {
+  // There is an entry for every device of the context, and only ours was built.
+  cl_int status = CL_SUCCESS;
+  const auto binaries = cl::Program(program.get(), true).getInfo<CL_PROGRAM_BINARIES>(&status);
+  const auto built = std::ranges::find_if(binaries, [](const auto& binary) { return !binary.empty(); });
+  check(status == CL_SUCCESS && built == binaries.end() ? CL_INVALID_BINARY : status,
+        "reading a program back", name_);
+  return {built->begin(), built->end()};
+}
+
+}  // namespace clquilt::detail

@@ -1,0 +1,62 @@
+#pragma once
+
+#include <atomic>
+#include <map>
+#include <memory>
+#include <mutex>
+#include <string>
+#include <tuple>
+
+#include "runtime/failure.hpp"
+#include "runtime/launcher.hpp"
+#include "runtime/opencl.hpp"
+
+namespace clquilt::detail {
+
+// It runs on its device's compute queue alone, whose lock covers the setting of arguments.
+class Kernel {
+ public:
+  Kernel(cl_kernel kernel, std::string_view name) : kernel_(kernel), name_(name) {}
+
+  cl_kernel native() const { return kernel_.get(); }
+  const std::string& name() const { return name_; }
+  // True once.
+  bool claim_first_launch() { return !launched_.exchange(true); }
+
+ private:
+  Owned<cl_kernel, clReleaseKernel> kernel_;
+  std::string name_;
+  std::atomic<bool> launched_{false};
+};
+
+// One device's programs. Each is built once, however many threads ask.
+class Programs {
+ public:
+  Programs(cl_context context, cl_device_id device, const DeviceName& name)
+      : context_(context), device_(device), name_(name) {}
+
+  Kernel& kernel(const ProgramSpec& spec, std::string_view name);
+
+ private:
+  using Program = Owned<cl_program, clReleaseProgram>;
+
+  struct Entry {
+    std::mutex mutex;
+    Program program;
+    std::map<std::string, Kernel, std::less<>> kernels;
+  };
+
+  Entry& entry_for(const ProgramSpec& spec);
+  Program from_source(const ProgramSpec& spec) const;
+  Program from_binary(const ProgramSpec& spec, const std::string& binary) const;
+  void build(const Program& program, const ProgramSpec& spec) const;
+  std::string binary_of(const Program& program) const;
+
+  cl_context context_;
+  cl_device_id device_;
+  const DeviceName& name_;
+  std::mutex mutex_;
+  std::map<std::tuple<std::string, std::string>, Entry, std::less<>> entries_;
+};
+
+}  // namespace clquilt::detail

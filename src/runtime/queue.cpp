@@ -1,0 +1,101 @@
+#include "runtime/queue.hpp"
+
+#include <algorithm>
+#include <array>
+#include <shared_mutex>
+
+#include "runtime/buffer.hpp"
+#include "runtime/log.hpp"
+#include "runtime/trace.hpp"
+
+namespace clquilt::detail {
+
+Command::Command(Queue& queue, cl_event event, CommandLabel label, double queued_at)
+    : queue_(queue), event_(event), label_(label), queued_at_(queued_at) {}
+
+cl_int Command::settle() {
+  if (const cl_int known = status_; known != unsettled) return known;
+  cl_event event = event_.get();
+  const cl_int waited = clWaitForEvents(1, &event);
+  // If the wait itself failed, the command may still be using host memory.
+  if (waited != CL_SUCCESS && waited != CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST)
+    clFinish(queue_.native());
+  // PoCL's waits can succeed after a failed command, so the event has the last word.
+  cl_int status = CL_COMPLETE;
+  const cl_int queried =
+      clGetEventInfo(event, CL_EVENT_COMMAND_EXECUTION_STATUS, sizeof status, &status, nullptr);
+  if (status >= 0) status = waited != CL_SUCCESS ? waited : queried;
+
+  cl_int first = unsettled;
+  if (!status_.compare_exchange_strong(first, status)) return first;
+  if (queue_.trace_lane_ != 0) trace();
+  return status;
+}
+
+void Command::wait() { check(settle(), label_.name, queue_.device_); }
+
+void Command::trace() {
+  const auto time = [&](cl_profiling_info moment) {
+    cl_ulong nanoseconds = 0;
+    clGetEventProfilingInfo(event_.get(), moment, sizeof nanoseconds, &nanoseconds, nullptr);
+    return static_cast<double>(nanoseconds) * 1e-9;
+  };
+  const double queued = time(CL_PROFILING_COMMAND_QUEUED);
+  const double start = time(CL_PROFILING_COMMAND_START);
+  const double end = time(CL_PROFILING_COMMAND_END);
+  if (status_ != CL_SUCCESS || queued == 0 || start == 0 || end < start) {
+    const double now = elapsed_seconds();
+    const auto name = fmt::format("{} ({})", label_.name, status_ != CL_SUCCESS ? "failed" : "not timed");
+    trace_span(queue_.trace_lane_, name, now, now, label_.bytes);
+    return;
+  }
+  // One offset for the whole queue keeps its spans from overlapping.
+  std::call_once(queue_.clock_aligned_, [&] { queue_.clock_offset_ = queued_at_ - queued; });
+  trace_span(queue_.trace_lane_, label_.name, start + queue_.clock_offset_, end + queue_.clock_offset_,
+             label_.bytes);
+}
+
+CommandList::~CommandList() {
+  for (const auto& command : commands_) command->settle();
+}
+
+void CommandList::wait() const {
+  // Last first, so that the thread sleeps once.
+  std::for_each(commands_.rbegin(), commands_.rend(), [](const auto& command) { command->settle(); });
+  for (const auto& command : commands_) command->wait();
+}
+
+void CommandList::wait_and_clear() {
+  wait();
+  commands_.clear();
+}
+
+Queue::Queue(cl_context context, cl_device_id device, const DeviceName& name, std::string_view role)
+    : device_(name) {
+  cl_int status = CL_SUCCESS;
+  queue_.reset(clCreateCommandQueue(context, device, is_tracing() ? CL_QUEUE_PROFILING_ENABLE : 0, &status));
+  check(status, "creating a queue", name);
+  if (is_tracing()) trace_lane_ = trace_lane(fmt::format("{}: {}", name.text, role));
+}
+
+void Queue::submit(CommandList& list, CommandLabel label, std::vector<BufferUse> uses,
+                   const Enqueue& enqueue) {
+  // Locks are taken in address order. A buffer that is named twice counts once, as written if it is.
+  std::ranges::sort(uses, std::greater(),
+                    [](const BufferUse& use) { return std::pair(use.buffer, use.writes); });
+  uses.erase(std::ranges::unique(uses, {}, &BufferUse::buffer).begin(), uses.end());
+  std::vector<Buffer::Turn> turns;
+  turns.reserve(uses.size());
+  for (const BufferUse& use : uses) turns.push_back(use.buffer->take_turn(*this, use.writes));
+
+  const std::lock_guard lock(mutex_);
+  const double queued_at = trace_lane_ != 0 ? elapsed_seconds() : 0;
+  cl_event event = nullptr;
+  check(enqueue(native(), &event), label.name, device_);
+  const auto command = std::make_shared<Command>(*this, event, label, queued_at);
+  list.add(command);
+  for (const BufferUse& use : uses) use.buffer->record(command, use.writes);
+  check(clFlush(native()), "a flush", device_);
+}
+
+}  // namespace clquilt::detail

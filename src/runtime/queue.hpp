@@ -1,0 +1,97 @@
+// In-order command queues, and the rule that keeps each buffer to one writer at a time.
+#pragma once
+
+#include <atomic>
+#include <cstdint>
+#include <functional>
+#include <memory>
+#include <mutex>
+#include <optional>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "runtime/failure.hpp"
+#include "runtime/opencl.hpp"
+
+namespace clquilt::detail {
+
+class Buffer;
+class Queue;
+
+struct CommandLabel {
+  std::string_view name;  // must outlive the command
+  std::int64_t bytes = 0;
+};
+
+// One enqueued and flushed command. Any number of threads may wait for it.
+class Command {
+ public:
+  Command(Queue& queue, cl_event event, CommandLabel label, double queued_at);
+
+  const Queue& queue() const { return queue_; }
+  // Blocks until the command has ended, and returns CL_SUCCESS or why it failed.
+  cl_int settle();
+  // The same, but throws a Fault on failure.
+  void wait();
+
+ private:
+  static constexpr cl_int unsettled = 1;
+
+  void trace();
+
+  Queue& queue_;
+  Owned<cl_event, clReleaseEvent> event_;
+  CommandLabel label_;
+  double queued_at_;
+  std::atomic<cl_int> status_{unsettled};
+};
+
+// Commands whose outcome someone must see. Destruction waits for them, so declare the list after any host
+// memory that they use: then the memory outlives them even while an exception unwinds.
+class CommandList {
+ public:
+  CommandList() = default;
+  CommandList(CommandList&&) = default;
+  ~CommandList();
+
+  void add(std::shared_ptr<Command> command) { commands_.push_back(std::move(command)); }
+  bool empty() const { return commands_.empty(); }
+  // Waits for all of them, then throws the first failure.
+  void wait() const;
+  void wait_and_clear();
+
+ private:
+  std::vector<std::shared_ptr<Command>> commands_;
+};
+
+struct BufferUse {
+  Buffer* buffer;
+  bool writes;
+};
+
+class Queue {
+ public:
+  using Enqueue = std::function<cl_int(cl_command_queue, cl_event*)>;
+
+  Queue(cl_context context, cl_device_id device, const DeviceName& name, std::string_view role);
+
+  cl_command_queue native() const { return queue_.get(); }
+
+  // Waits on the host until no other queue has a conflicting use of the buffers, so that nothing is ever
+  // enqueued behind another queue's event, which might fail. Then calls `enqueue`, alone on this queue.
+  void submit(CommandList& list, CommandLabel label, std::vector<BufferUse> uses, const Enqueue& enqueue);
+
+ private:
+  friend Command;
+
+  const DeviceName& device_;
+  Owned<cl_command_queue, clReleaseCommandQueue> queue_;
+  std::mutex mutex_;
+  int trace_lane_ = 0;
+  std::once_flag clock_aligned_;
+  double clock_offset_ = 0;  // from the device's clock to the trace's
+};
+
+}  // namespace clquilt::detail

@@ -1,0 +1,67 @@
+#pragma once
+
+#include <algorithm>
+#include <bit>
+#include <cstdint>
+#include <list>
+#include <memory>
+#include <mutex>
+
+#include "runtime/element.hpp"
+
+namespace clquilt::detail {
+
+// Rounds a request up by at most an eighth, so that similar requests share blocks.
+inline std::int64_t size_class(std::int64_t bytes) {
+  const auto step = static_cast<std::int64_t>(std::bit_floor(static_cast<std::uint64_t>(bytes)) / 8);
+  return round_up(bytes, std::max<std::int64_t>(step, 256));
+}
+
+// Idle blocks of memory that wait to be used again. Beyond the capacity, the oldest are freed. A block's
+// destructor may wait for a device, so none runs under the lock.
+template <class Block>
+class Recycler {
+ public:
+  explicit Recycler(std::int64_t capacity) : capacity_(capacity) {}
+
+  // The most recently used block that is large enough and wastes little, or null.
+  std::unique_ptr<Block> take(std::int64_t bytes) {
+    const std::lock_guard lock(mutex_);
+    const auto found = std::ranges::find_if(
+        idle_, [&](const auto& block) { return block->bytes() >= bytes && block->bytes() / 2 < bytes; });
+    return found == idle_.end() ? nullptr : remove(found);
+  }
+
+  void put(std::unique_ptr<Block> block) {
+    std::list<std::unique_ptr<Block>> surplus;
+    const std::lock_guard lock(mutex_);
+    bytes_ += block->bytes();
+    idle_.push_front(std::move(block));
+    while (bytes_ > capacity_ || idle_.size() > max_blocks) surplus.push_back(remove(std::prev(idle_.end())));
+  }
+
+  // Frees the oldest block. False if there is none.
+  bool free_one() {
+    std::unique_ptr<Block> oldest;
+    const std::lock_guard lock(mutex_);
+    if (!idle_.empty()) oldest = remove(std::prev(idle_.end()));
+    return oldest != nullptr;
+  }
+
+ private:
+  static constexpr std::size_t max_blocks = 128;
+
+  std::unique_ptr<Block> remove(typename std::list<std::unique_ptr<Block>>::iterator position) {
+    auto block = std::move(*position);
+    idle_.erase(position);
+    bytes_ -= block->bytes();
+    return block;
+  }
+
+  std::mutex mutex_;
+  std::list<std::unique_ptr<Block>> idle_;
+  std::int64_t bytes_ = 0;
+  std::int64_t capacity_;
+};
+
+}  // namespace clquilt::detail

@@ -1,0 +1,21 @@
+#pragma once
+
+#include <clquilt/context.hpp>
+#include <cstdint>
+#include <string>
+
+namespace clquilt::detail {
+
+// A context's options, with the environment filled in.
+struct Settings {
+  std::string selector;
+  Route route = Route::automatic;
+  std::int64_t memory_limit = 0;
+  bool isolate = false;
+  bool portable_kernels = false;
+};
+
+// Throws ErrorKind::invalid_argument, naming the option or variable, on a value that makes no sense.
+Settings resolve_settings(const ContextOptions& options);
+
+}  // namespace clquilt::detail
