@@ -1,0 +1,24 @@
+// Ways to divide a product's output among devices. Each returns only shares that have work.
+#pragma once
+
+#include <span>
+#include <vector>
+
+#include "plan/tiles.hpp"
+
+namespace clquilt::detail {
+
+struct Weighted {
+  std::size_t device;
+  double weight;
+};
+
+// Areas in proportion to the weights. The output is cut into `strips` strips of columns, and each strip into
+// blocks of rows. A batch of several products is cut between them instead.
+std::vector<Share> partition_by_weight(const GemmModel& gemm, std::span<const Weighted> devices,
+                                       std::size_t strips);
+
+// Each part of the output goes to its home. Parts whose home may not compute are dealt out in turn.
+std::vector<Share> partition_by_owner(const GemmModel& gemm, std::span<const std::size_t> devices);
+
+}  // namespace clquilt::detail
