@@ -1,0 +1,120 @@
+#include "storage/commands.hpp"
+
+#include <array>
+#include <cstdlib>
+
+namespace clquilt::detail {
+namespace {
+
+using Triple = std::array<std::size_t, 3>;
+
+// A block as runs of consecutive bytes, by rising address.
+struct Runs {
+  std::size_t start;
+  std::size_t length;
+  std::size_t pitch;
+  std::size_t count;
+
+  bool is_contiguous() const { return count == 1 || pitch == length; }
+  Triple origin() const { return {start % pitch, start / pitch, 0}; }
+};
+
+Runs runs_of(const Block& block) {
+  const auto bytes = [&](std::int64_t elements) {
+    return static_cast<std::size_t>(elements * size_of(block.type));
+  };
+  if (block.is_row_major() || (block.rows == 1 && block.cols > 1)) return runs_of(block.transposed());
+  if (block.cols > 1) {
+    return {bytes(block.offset), bytes(block.rows), bytes(block.col_stride),
+            static_cast<std::size_t>(block.cols)};
+  }
+  const std::int64_t step = block.rows > 1 ? block.row_stride : 1;
+  return {bytes(block.offset + std::min<std::int64_t>(0, (block.rows - 1) * step)), bytes(1),
+          bytes(std::abs(step)), static_cast<std::size_t>(block.rows)};
+}
+
+cl_int enqueue_linear(cl_command_queue queue, const Block& from, const Block& to, cl_event* event) {
+  const std::size_t source = runs_of(from).start;
+  const std::size_t target = runs_of(to).start;
+  const auto bytes = static_cast<std::size_t>(from.bytes());
+  if (from.buffer == nullptr) {
+    return clEnqueueWriteBuffer(queue, to.buffer->native(), CL_FALSE, target, bytes, from.host + source, 0,
+                                nullptr, event);
+  }
+  if (to.buffer == nullptr) {
+    return clEnqueueReadBuffer(queue, from.buffer->native(), CL_FALSE, source, bytes, to.host + target, 0,
+                               nullptr, event);
+  }
+  return clEnqueueCopyBuffer(queue, from.buffer->native(), to.buffer->native(), source, target, bytes, 0,
+                             nullptr, event);
+}
+
+cl_int enqueue_rectangle(cl_command_queue queue, const Block& from, const Block& to, cl_event* event) {
+  const Runs source = runs_of(from);
+  const Runs target = runs_of(to);
+  const Triple region{source.length, source.count, 1};
+  const Triple zero{};
+  if (from.buffer == nullptr) {
+    return clEnqueueWriteBufferRect(queue, to.buffer->native(), CL_FALSE, target.origin().data(), zero.data(),
+                                    region.data(), target.pitch, 0, source.pitch, 0, from.host + source.start,
+                                    0, nullptr, event);
+  }
+  if (to.buffer == nullptr) {
+    return clEnqueueReadBufferRect(queue, from.buffer->native(), CL_FALSE, source.origin().data(),
+                                   zero.data(), region.data(), source.pitch, 0, target.pitch, 0,
+                                   to.host + target.start, 0, nullptr, event);
+  }
+  return clEnqueueCopyBufferRect(queue, from.buffer->native(), to.buffer->native(), source.origin().data(),
+                                 target.origin().data(), region.data(), source.pitch, 0, target.pitch, 0, 0,
+                                 nullptr, event);
+}
+
+}  // namespace
+
+bool are_congruent(const Block& first, const Block& second) {
+  return first.conjugated == second.conjugated && first.is_row_major() == second.is_row_major() &&
+         first.runs_forward() == second.runs_forward();
+}
+
+void enqueue_copy(CommandList& list, Queue& queue, const Block& from, const Block& to) {
+  std::vector<BufferUse> uses;
+  if (from.buffer != nullptr) uses.push_back({from.buffer, false});
+  if (to.buffer != nullptr) uses.push_back({to.buffer, true});
+  const std::string_view name = from.buffer == nullptr ? "write" : to.buffer == nullptr ? "read" : "copy";
+  const bool linear = runs_of(from).is_contiguous() && runs_of(to).is_contiguous();
+  queue.submit(list, {name, from.bytes()}, std::move(uses), [&](cl_command_queue native, cl_event* event) {
+    return linear ? enqueue_linear(native, from, to, event) : enqueue_rectangle(native, from, to, event);
+  });
+}
+
+void enqueue_migration(CommandList& list, Queue& queue, Buffer& buffer, Contents contents) {
+  const bool keeps = contents == Contents::keep;
+  queue.submit(list, {keeps ? "migrate" : "migrate empty", keeps ? buffer.bytes() : 0}, {{&buffer, true}},
+               [&](cl_command_queue native, cl_event* event) {
+                 cl_mem memory = buffer.native();
+                 return clEnqueueMigrateMemObjects(native, 1, &memory,
+                                                   keeps ? 0 : CL_MIGRATE_MEM_OBJECT_CONTENT_UNDEFINED, 0,
+                                                   nullptr, event);
+               });
+}
+
+void enqueue_zero_fill(CommandList& list, DeviceState& device, Buffer& buffer) {
+  // Never written, so its pages cost no memory.
+  static std::array<std::byte, std::size_t{4} << 20> zeros;
+  const auto total = static_cast<std::size_t>(buffer.bytes());
+  const bool can_fill = device.properties.opencl_version >= 120;
+  for (std::size_t start = 0; start < total; start += can_fill ? total : zeros.size()) {
+    const std::size_t bytes = can_fill ? total : std::min(zeros.size(), total - start);
+    device.inbound.submit(list, {"zero", static_cast<std::int64_t>(bytes)}, {{&buffer, true}},
+                          [&](cl_command_queue queue, cl_event* event) {
+                            const std::size_t pattern =
+                                std::min<std::size_t>(16, std::size_t{1} << std::countr_zero(total));
+                            return can_fill ? clEnqueueFillBuffer(queue, buffer.native(), zeros.data(),
+                                                                  pattern, 0, bytes, 0, nullptr, event)
+                                            : clEnqueueWriteBuffer(queue, buffer.native(), CL_FALSE, start,
+                                                                   bytes, zeros.data(), 0, nullptr, event);
+                          });
+  }
+}
+
+}  // namespace clquilt::detail

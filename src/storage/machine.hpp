@@ -1,0 +1,23 @@
+#pragma once
+
+#include <deque>
+
+#include "runtime/device_set.hpp"
+#include "storage/replicas.hpp"
+#include "storage/transfers.hpp"
+
+namespace clquilt::detail {
+
+// A context's devices, with the means to move data between them.
+struct Machine {
+  explicit Machine(const Settings& settings)
+      : devices(open_devices(settings)), transfers(devices, settings.route) {
+    for (const auto& device : devices) replicas.emplace_back(device->pool);
+  }
+
+  DeviceSet devices;
+  Transfers transfers;
+  std::deque<Replicas> replicas;  // one for each device
+};
+
+}  // namespace clquilt::detail

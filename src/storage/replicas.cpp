@@ -1,0 +1,63 @@
+#include "storage/replicas.hpp"
+
+#include "storage/storage.hpp"
+
+namespace clquilt::detail {
+namespace {
+
+// Small copies cost more in bookkeeping and driver objects than their bytes show.
+constexpr std::size_t max_entries = 1024;
+
+}  // namespace
+
+// In each member, `removed` is declared before the lock, so that buffers are released outside it.
+
+Replicas::Replicas(MemoryPool& pool) : pool_(pool) {
+  pool_.set_evictor([this] { return evict(); });
+}
+
+std::optional<HeldBlock> Replicas::find(const Storage& storage, const Window& window) {
+  const std::lock_guard lock(mutex_);
+  const auto found = index_.find({&storage, window});
+  if (found == index_.end()) return std::nullopt;
+  entries_.splice(entries_.begin(), entries_, found->second);
+  return found->second->copy;
+}
+
+void Replicas::insert(const Storage& storage, const Window& window, const HeldBlock& copy) {
+  Entries removed;
+  const std::lock_guard lock(mutex_);
+  const Key key{&storage, window};
+  if (index_.contains(key)) return;
+  entries_.push_front({key, copy});
+  index_.emplace(key, entries_.begin());
+  bytes_ += copy.hold->bytes();
+  while (bytes_ > pool_.cache_capacity() || entries_.size() > max_entries) {
+    remove(std::prev(entries_.end()), removed);
+  }
+}
+
+void Replicas::drop(const Storage& storage, const Footprint& changed) {
+  Entries removed;
+  const std::lock_guard lock(mutex_);
+  const Key before_all{&storage, {.origin = {-1, -1}}};
+  for (auto next = index_.lower_bound(before_all); next != index_.end() && next->first.storage == &storage;) {
+    const auto entry = (next++)->second;
+    if (overlaps(storage.footprint_of(entry->key.window), changed)) remove(entry, removed);
+  }
+}
+
+void Replicas::remove(Entries::iterator entry, Entries& removed) {
+  bytes_ -= entry->copy.hold->bytes();
+  index_.erase(entry->key);
+  removed.splice(removed.end(), entries_, entry);
+}
+
+bool Replicas::evict() {
+  Entries removed;
+  const std::lock_guard lock(mutex_);
+  if (!entries_.empty()) remove(std::prev(entries_.end()), removed);
+  return !removed.empty();
+}
+
+}  // namespace clquilt::detail

@@ -1,0 +1,80 @@
+#pragma once
+
+#include <memory>
+#include <mutex>
+#include <string_view>
+
+#include "storage/hazards.hpp"
+#include "storage/machine.hpp"
+#include "storage/shards.hpp"
+
+namespace clquilt::detail {
+
+// The elements behind a family of handles and views.
+class Storage {
+ public:
+  Storage(Machine& machine, const StorageShape& shape, std::shared_ptr<const Shards> shards);
+  // Over the user's own memory, with no context.
+  explicit Storage(const Block& borrowed);
+  ~Storage();
+
+  // A twin of borrowed storage for one call. Its replicas and its damage go with it, since the user may
+  // change the memory between calls.
+  std::shared_ptr<Storage> lend_to(Machine& machine) const;
+
+  const StorageShape& shape() const { return shape_; }
+  bool is_borrowed() const { return base_ != 0; }
+  // Real addresses if borrowed, so that two borrowings of one array can be compared.
+  Footprint footprint_of(const Window& window) const;
+
+  // Where the elements are now, for a job that is running.
+  std::shared_ptr<const Shards> shards() const;
+  // Where they will be once the queued migrations have run, for planning.
+  std::shared_ptr<const Shards> future_shards() const;
+  // Whether a kernel on `device` can use the window where it is, now and for any job queued now.
+  bool stays_in_place(const Window& window, const DeviceState& device) const;
+  void announce_move(std::shared_ptr<const Shards> destination);
+  // Ends an announced move. With null, it failed and the elements stay where they were.
+  void finish_move(std::shared_ptr<const Shards> destination);
+
+  // The window on `device`: in place, or else a copy, which becomes a replica if `cached`.
+  HeldBlock fetch(const Window& window, DeviceState& device, bool cached) const;
+  void drop_replicas(const Window& changed) const;
+
+  // Windows that a Mapping holds. The messages name `routine` and `operand`.
+  void check_unmapped(const Window& window, std::string_view routine, std::string_view operand) const;
+  void add_mapping(const Window& window);
+  void remove_mapping(const Window& window);
+
+  // The scheduler's lock guards the rest.
+
+  Hazards hazards;
+  // The failure that left part of the window without a valid result, or null.
+  std::shared_ptr<const Failure> damage_in(const Window& window) const;
+  // Records that the window was overwritten: by a failed call, or with null by a successful one.
+  void set_damage(const Window& window, std::shared_ptr<const Failure> cause);
+
+ private:
+  struct Damage {
+    Window window;
+    std::shared_ptr<const Failure> cause;
+  };
+
+  Machine* machine_ = nullptr;
+  StorageShape shape_;
+  std::int64_t base_ = 0;
+  std::int64_t ld_ = 0;
+  mutable std::atomic<bool> has_replicas_{false};
+  std::vector<Damage> damage_;
+
+  mutable std::mutex mutex_;
+  std::shared_ptr<const Shards> shards_;
+  std::shared_ptr<const Shards> future_shards_;
+  int pending_moves_ = 0;
+  std::vector<Window> mappings_;
+};
+
+// A tile buffer on `device` that the pieces of `window` are congruent with.
+HeldBlock allocate_tile(DeviceState& device, ElementType type, const Window& window);
+
+}  // namespace clquilt::detail

@@ -1,0 +1,56 @@
+#pragma once
+
+#include <atomic>
+#include <span>
+
+#include "runtime/device_set.hpp"
+#include "runtime/host_memory.hpp"
+#include "storage/block.hpp"
+
+namespace clquilt::detail {
+
+// A part of a view, in the view's indices, and the memory that holds it.
+struct Piece {
+  Rect part;
+  Block block;
+};
+
+// Moves blocks between any two memories, by the right route, and counts the bytes. Every member returns when
+// the bytes have arrived.
+class Transfers {
+ public:
+  Transfers(const DeviceSet& devices, Route route);
+
+  // Whether the device sends and takes buffers by migration, within its OpenCL context.
+  bool migrates(const DeviceState& device) const;
+
+  void copy(const Block& from, const Block& to);
+  // Never migrates, and counts nothing: for the library's own small checks and partial sums.
+  void copy_by_host(const Block& from, const Block& to);
+  void gather(std::span<const Piece> pieces, const Block& to);
+  void scatter(const Block& from, std::span<const Piece> pieces);
+  // Scatters a tile whose device might fail. `point_of_no_return` is called before any piece is written, and
+  // where the route allows it, only once all of the tile has left that device.
+  void commit(const Block& tile, std::span<const Piece> pieces,
+              const std::function<void()>& point_of_no_return);
+
+  std::atomic<std::int64_t> migrated{0};
+  std::atomic<std::int64_t> staged{0};
+  std::atomic<std::int64_t> uploaded{0};
+  std::atomic<std::int64_t> downloaded{0};
+
+ private:
+  bool migrates(const DeviceState* from, const DeviceState* to) const;
+  void count_host_route(const Block& from, const Block& to);
+  void relay(const Block& from, const Block& to);
+  bool try_migration(const Block& from, const Block& to);
+
+  Route route_;
+  bool has_link_;  // some device does not share the host's memory
+  StagingPool staging_;
+};
+
+// Cuts a block into parts of at most `bytes`, along its own order.
+std::vector<Rect> chunks_of(const Block& block, std::int64_t bytes);
+
+}  // namespace clquilt::detail
