@@ -1,0 +1,33 @@
+# Defines clquilt::clquilt, and clquilt_objects, through which tests reach the library's inside.
+
+file(GLOB kernels CONFIGURE_DEPENDS "${PROJECT_SOURCE_DIR}/cl/*.cl")
+set(generated "${PROJECT_BINARY_DIR}/generated")
+foreach(kernel IN LISTS kernels)
+  get_filename_component(name "${kernel}" NAME_WE)
+  add_custom_command(
+    OUTPUT "${generated}/cl/${name}.hpp"
+    COMMAND "${CMAKE_COMMAND}" "-DSOURCE=${kernel}" "-DHEADER=${generated}/cl/${name}.hpp"
+            -P "${CMAKE_CURRENT_LIST_DIR}/EmbedKernel.cmake"
+    DEPENDS ${kernels} "${CMAKE_CURRENT_LIST_DIR}/EmbedKernel.cmake"
+    COMMENT "Embedding cl/${name}.cl"
+    VERBATIM)
+  list(APPEND kernel_headers "${generated}/cl/${name}.hpp")
+endforeach()
+
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS "${PROJECT_SOURCE_DIR}/src/*.cpp")
+add_library(clquilt_objects OBJECT ${sources} ${kernel_headers})
+target_include_directories(clquilt_objects PUBLIC include src PRIVATE "${generated}")
+target_link_libraries(clquilt_objects
+  PUBLIC OpenCL::OpenCL fmt::fmt Threads::Threads
+  PRIVATE nlohmann_json::nlohmann_json clquilt_warnings)
+set_target_properties(clquilt_objects PROPERTIES
+  POSITION_INDEPENDENT_CODE ON CXX_VISIBILITY_PRESET hidden VISIBILITY_INLINES_HIDDEN ON)
+
+add_library(clquilt $<TARGET_OBJECTS:clquilt_objects>)
+add_library(clquilt::clquilt ALIAS clquilt)
+target_compile_features(clquilt PUBLIC cxx_std_20)
+target_include_directories(clquilt PUBLIC
+  "$<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>" "$<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>")
+target_link_libraries(clquilt PRIVATE OpenCL::OpenCL fmt::fmt Threads::Threads)
+set_target_properties(clquilt PROPERTIES
+  VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR}.${PROJECT_VERSION_MINOR})

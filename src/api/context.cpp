@@ -1,0 +1,101 @@
+// Context, Device and Stream.
+#include <algorithm>
+
+#include "api/internals.hpp"
+
+namespace clquilt {
+
+using detail::Internals;
+
+std::vector<std::size_t> detail::device_numbers(const Engine& engine, const std::vector<Device>& devices,
+                                                std::string_view caller) {
+  std::vector<std::size_t> numbers;
+  for (const Device& device : devices) {
+    if (Internals::engine(device).get() != &engine) {
+      reject("{}: device {} ({}) belongs to another Context", caller, device.index(), device.name());
+    }
+    if (std::ranges::count(numbers, device.index()) > 0) {
+      reject("{}: device {} ({}) is listed twice", caller, device.index(), device.name());
+    }
+    numbers.push_back(device.index());
+  }
+  return numbers;
+}
+
+std::vector<DeviceInfo> available_devices() {
+  std::vector<DeviceInfo> devices;
+  for (const detail::FoundDevice& found : detail::find_devices()) devices.push_back(found.properties.info);
+  return devices;
+}
+
+const DeviceInfo& Device::info() const noexcept { return engine_->device(index_).properties.info; }
+_cl_device_id* Device::native_device() const noexcept { return engine_->device(index_).id; }
+_cl_context* Device::native_context() const noexcept { return engine_->device(index_).context.get(); }
+_cl_command_queue* Device::native_queue() const noexcept { return engine_->device(index_).compute.native(); }
+
+Context::Context(const ContextOptions& options)
+    : engine_(detail::make_driver_owner<detail::Engine>(detail::resolve_settings(options))) {}
+
+std::vector<Device> Context::devices() const {
+  std::vector<Device> devices;
+  for (const auto& device : engine_->machine.devices)
+    devices.push_back(Internals::make_device(engine_, device->index()));
+  return devices;
+}
+
+Device Context::device(std::size_t index) const {
+  const std::size_t count = engine_->machine.devices.size();
+  if (index >= count)
+    detail::reject("Context::device: there is no device {}; the context has {}", index, count);
+  return Internals::make_device(engine_, index);
+}
+
+void Context::wait() const {
+  detail::Engine& engine = *Internals::engine(*this);
+  engine.scheduler.wait(nullptr);
+  engine.scheduler.report(*engine.default_stream);
+  for (const auto& stream : engine.device_streams) engine.scheduler.report(*stream);
+}
+
+Statistics Context::statistics() const {
+  const detail::Transfers& transfers = engine_->machine.transfers;
+  Statistics statistics{0, transfers.migrated, transfers.staged, transfers.uploaded, transfers.downloaded,
+                        {}};
+  for (const auto& device : engine_->machine.devices) {
+    statistics.devices.push_back(
+        {device->launches, device->flops, device->pool.live(), device->pool.peak(), device->dropped});
+    statistics.launches += statistics.devices.back().launches;
+  }
+  return statistics;
+}
+
+Context::operator Stream() const { return Internals::make_stream(engine_, engine_->default_stream); }
+
+Stream::Stream(const Context& context, const StreamOptions& options) : engine_(Internals::engine(context)) {
+  if (options.tile < 0)
+    detail::reject("Stream: tile is {}, but must be a positive extent, or 0", options.tile);
+  state_ = std::make_shared<detail::StreamState>(detail::StreamState{
+      options.devices.empty() ? engine_->default_stream->devices
+                              : detail::device_numbers(*engine_, options.devices, "Stream"),
+      options.split, options.tile, options.math});
+}
+
+Stream::Stream(const Device& device)
+    : engine_(Internals::engine(device)), state_(engine_->device_streams[device.index()]) {}
+
+void Stream::wait() const { wait_for(std::chrono::duration<double>::max()); }
+
+WaitResult Stream::wait_for(std::chrono::duration<double> timeout) const {
+  using Clock = std::chrono::steady_clock;
+  constexpr std::chrono::years forever{100};  // anything much longer would overflow the clock
+  detail::Scheduler::Deadline deadline;
+  if (!(timeout >= forever)) {
+    deadline = Clock::now() + std::chrono::duration_cast<Clock::duration>(std::max(timeout.zero(), timeout));
+  }
+  detail::Scheduler& scheduler = Internals::engine(*this)->scheduler;
+  WaitResult result(scheduler.wait(state_.get(), deadline));
+  if (result) scheduler.report(*state_);
+  return result;
+}
+
+}  // namespace clquilt

@@ -1,0 +1,116 @@
+// The members of View that touch no element.
+#include "api/internals.hpp"
+
+namespace clquilt::detail {
+namespace {
+
+bool fits(std::int64_t start, std::int64_t size, std::int64_t extent) {
+  return start >= 0 && size >= 0 && start <= extent && size <= extent - start;
+}
+
+}  // namespace
+
+View View::borrowed(ElementType type, const std::byte* data, std::int64_t rows, std::int64_t cols,
+                    bool row_major, std::int64_t ld, std::int64_t offset) {
+  if (rows < 0 || cols < 0) reject("borrow: the size {} x {} is negative; the lower limit is 0", rows, cols);
+  const std::int64_t inner = row_major ? cols : rows;
+  const std::int64_t outer = row_major ? rows : cols;
+  if (ld == 0) ld = inner;
+  if (ld < inner) {
+    reject("borrow: ld is {}, but a {}-major {} x {} matrix needs at least {}", ld,
+           row_major ? "row" : "column", rows, cols, inner);
+  }
+  if (offset < 0) reject("borrow: the offset {} is negative", offset);
+  if (rows == 0 || cols == 0) return {nullptr, {.rows = rows, .cols = cols}};
+  if (data == nullptr) reject("borrow: the pointer to a {} x {} matrix is null", rows, cols);
+  constexpr double address_space = 0x1p57;
+  if ((static_cast<double>(offset) + static_cast<double>(ld) * static_cast<double>(outer)) *
+          static_cast<double>(size_of(type)) >
+      address_space) {
+    reject("borrow: a {} x {} matrix with ld {} and offset {} exceeds the limit of {:.0f} addressable bytes",
+           rows, cols, ld, offset, address_space);
+  }
+
+  Block block = host_block(type, data, inner, outer);
+  block.offset = offset;
+  block.col_stride = ld;
+  const View view(std::make_shared<StorageHandle>(nullptr, std::make_shared<Storage>(block)),
+                  {.rows = inner, .cols = outer});
+  return row_major ? view.transposed() : view;
+}
+
+Placement View::placement() const {
+  if (!handle_) return Internals::make_placement(nullptr, {});
+  if (handle_->engine) refuse_forked_child();
+  return Internals::make_placement(handle_->engine, handle_->storage->future_shards()->home());
+}
+
+View View::transposed() const {
+  return {handle_,
+          {window_.origin, window_.across, window_.down, window_.cols, window_.rows, window_.conjugated}};
+}
+
+View View::conjugated() const {
+  View view = *this;
+  if (handle_ && is_complex(handle_->storage->shape().type)) view.window_.conjugated = !window_.conjugated;
+  return view;
+}
+
+View View::block(std::int64_t row, std::int64_t col, std::int64_t rows, std::int64_t cols) const {
+  if (!fits(row, rows, window_.rows) || !fits(col, cols, window_.cols)) {
+    reject("block: a {} x {} block at ({}, {}) is out of range for a {} x {} matrix", rows, cols, row, col,
+           window_.rows, window_.cols);
+  }
+  return {handle_, subwindow(window_, {{row, row + rows}, {col, col + cols}})};
+}
+
+View View::row(std::int64_t index) const {
+  if (!fits(index, 1, rows())) reject("row: {} is out of range for a {} x {} matrix", index, rows(), cols());
+  return block(index, 0, 1, cols()).transposed();
+}
+
+View View::col(std::int64_t index) const {
+  if (!fits(index, 1, cols())) reject("col: {} is out of range for a {} x {} matrix", index, rows(), cols());
+  return block(0, index, rows(), 1);
+}
+
+View View::diagonal() const {
+  View view = *this;
+  view.window_.rows = std::min(rows(), cols());
+  view.window_.cols = 1;
+  if (view.rows() > 1) view.window_.down = {1, 1};  // only a block has two rows and two columns
+  return view;
+}
+
+View View::slice(std::int64_t start, std::int64_t size, std::int64_t step) const {
+  if (step == 0) reject("slice: the step is 0");
+  const auto last_fits = [&] {
+    return size - 1 <= (step > 0 ? (rows() - 1 - start) / step : -(start / step));
+  };
+  if (size < 0 || !fits(start, size > 0 ? 1 : 0, rows()) || (size > 0 && !last_fits())) {
+    reject("slice: {} elements from {} in steps of {} are out of range for a vector of {}", size, start, step,
+           rows());
+  }
+  Window window = subwindow(window_, {{start, start + size}, {0, 1}});
+  if (size > 1) window.down = {window.down.row * step, window.down.col * step};
+  return {handle_, window};
+}
+
+BatchView::BatchView(const View& whole, std::int64_t count) : count_(count) {
+  if (count < 0 || (count == 0 ? whole.cols() != 0 : whole.cols() % count != 0)) {
+    reject("Batch: the columns of a {} x {} matrix do not divide into {} matrices", whole.rows(),
+           whole.cols(), count);
+  }
+  step_ = {0, count > 0 ? whole.cols() / count : 0};
+  first_ = whole.block(0, 0, whole.rows(), step_.col);
+}
+
+View BatchView::at(std::int64_t index) const {
+  if (!fits(index, 1, count_)) reject("Batch: matrix {} is out of range for a batch of {}", index, count_);
+  const Rect all = all_of(Internals::window(first_));
+  return Internals::make_view(Internals::handle(first_),
+                              subwindow(Internals::window(first_), {all.rows.shifted(index * step_.row),
+                                                                    all.cols.shifted(index * step_.col)}));
+}
+
+}  // namespace clquilt::detail

@@ -1,0 +1,63 @@
+#include "api/internals.hpp"
+#include "blas/operand.hpp"
+#include "kernels/sweeps.hpp"
+#include "storage/commands.hpp"
+
+namespace clquilt::detail {
+namespace {
+
+// A copy within one device that no copy command can do takes a kernel. All else is a transfer.
+void copy_block(Transfers& transfers, const Block& from, const Block& to) {
+  if (from.device == nullptr || from.device != to.device ||
+      (are_congruent(from, to) && from.buffer != to.buffer)) {
+    return transfers.copy(from, to);
+  }
+  CommandList commands;
+  DeviceLauncher launcher(*to.device, commands);
+  launch_copy(launcher, from, to);
+  commands.wait();
+}
+
+// Whether each element of one is the element of the other at the same indices.
+bool are_identical(const Operand& from, const Operand& to) {
+  const auto same_elements = [&](const Rect& part) {
+    return from.storage->footprint_of(subwindow(from.first, part)) ==
+           to.storage->footprint_of(subwindow(to.first, part));
+  };
+  const Rect all = all_of(to.first);
+  return (from.storage == to.storage || (from.storage->is_borrowed() && to.storage->is_borrowed())) &&
+         from.first.conjugated == to.first.conjugated && same_elements({{0, 1}, {0, 1}}) &&
+         same_elements({all.rows, {0, 1}}) && same_elements({{0, 1}, all.cols});
+}
+
+}  // namespace
+
+void copy(const Stream& stream, const View& from_view, const View& to_view) {
+  Call call(stream, "copy");
+  const Operand from = call.operand("from", from_view);
+  const Operand to = call.operand("to", to_view);
+  if (from.first.rows != to.first.rows || from.first.cols != to.first.cols) {
+    reject("copy: from is {} x {}, but to is {} x {}", from.first.rows, from.first.cols, to.first.rows,
+           to.first.cols);
+  }
+  if (to.empty() || are_identical(from, to)) return;
+  call.check_disjoint(to, from);
+  call.use(from, Mode::read);
+  call.use(to, Mode::overwrite);
+
+  Engine& engine = call.engine();
+  const auto work = [&transfers = engine.machine.transfers, from, to] {
+    const auto sources = from.storage->shards();
+    const auto targets = to.storage->shards();
+    for (const Piece& target : targets->pieces(to.first)) {
+      for (const Piece& source : sources->pieces(subwindow(from.first, target.part))) {
+        copy_block(transfers, source.block, target.block.part(source.part));
+      }
+    }
+  };
+  engine.scheduler.submit(std::make_shared<SerialJob>("copy", call.take_accesses(),
+                                                      home_device(engine, *to.storage, to.first), work),
+                          call.stream());
+}
+
+}  // namespace clquilt::detail

@@ -1,0 +1,164 @@
+// gemm and plan_gemm: the checks, and the choice of devices.
+#include <algorithm>
+#include <ostream>
+
+#include "api/internals.hpp"
+#include "blas/gemm_job.hpp"
+#include "runtime/log.hpp"
+#include "storage/host_values.hpp"
+
+namespace clquilt {
+
+std::ostream& operator<<(std::ostream& out, const Plan& plan) { return out << plan.text_; }
+
+namespace detail {
+namespace {
+
+template <class Handle>
+CheckedProduct check_product(Call& call, const GemmArguments<Handle>& arguments) {
+  const Operand a = call.operand("a", arguments.a);
+  const Operand b = call.operand("b", arguments.b);
+  const Operand c = call.operand("c", arguments.c);
+  if (a.first.cols != b.first.rows) {
+    reject("gemm: a is {} x {} and b is {} x {}, but the columns of a must match the rows of b", a.first.rows,
+           a.first.cols, b.first.rows, b.first.cols);
+  }
+  if (c.first.rows != a.first.rows || c.first.cols != b.first.cols) {
+    reject("gemm: c is {} x {}, but a ({} x {}) times b ({} x {}) is {} x {}", c.first.rows, c.first.cols,
+           a.first.rows, a.first.cols, b.first.rows, b.first.cols, a.first.rows, b.first.cols);
+  }
+  if (a.count != c.count || b.count != c.count) {
+    reject("gemm: the batches a, b and c hold {}, {} and {} matrices, but must hold equally many", a.count,
+           b.count, c.count);
+  }
+  if (size_of(arguments.output) == 2 && a.first.cols > max_kernel_extent) {
+    reject("gemm: k is {}, but the limit for a {} output is {}", a.first.cols, name_of(arguments.output),
+           max_kernel_extent);
+  }
+  call.check_disjoint(c, a);
+  call.check_disjoint(c, b);
+  const std::complex<double> alpha = round_to_sum_type(arguments.type, arguments.alpha);
+  return {.type = arguments.type,
+          .output = arguments.output,
+          .k = alpha == 0.0 ? 0 : a.first.cols,
+          .alpha = alpha,
+          .a = a,
+          .b = b,
+          .beta = round_to_sum_type(arguments.type, arguments.beta),
+          .c = c,
+          .allow_tf32 = call.stream()->math == Math::tf32 && arguments.type == ElementType::float32};
+}
+
+bool changes_nothing(const CheckedProduct& product) {
+  return product.c.empty() || (product.k == 0 && product.beta == 1.0);
+}
+
+PlanOptions plan_options(const Call& call, ElementType type) {
+  const StreamState& stream = *call.stream();
+  return {call.engine().usable(stream.devices, type, "gemm"), stream.split == Split::always, stream.tile};
+}
+
+// The device that holds all of the operands, if it may compute and one launch can do the product.
+DeviceState* sole_home(const Engine& engine, const CheckedProduct& product, const PlanOptions& options) {
+  const Window c = product.c.around(product.c.all());
+  DeviceState& device = home_device(engine, *product.c.storage, c);
+  const std::int64_t longest = std::max({product.c.first.rows, product.c.first.cols, product.k});
+  const auto is_here = [&](const Operand& operand) {
+    return operand.storage->stays_in_place(operand.around(operand.all()), device);
+  };
+  const bool fits = std::max(longest, product.c.count) <= max_kernel_extent &&
+                    (options.tile == 0 || longest <= options.tile);
+  return fits && std::ranges::count(options.devices, device.index()) > 0 && is_here(product.c) &&
+                 (product.k == 0 || (is_here(product.a) && is_here(product.b)))
+             ? &device
+             : nullptr;
+}
+
+struct Choice {
+  DeviceState* lead;
+  GemmPlan plan{};  // empty if the lead device does it all in place
+};
+
+Choice choose(const Engine& engine, const CheckedProduct& product, const PlanOptions& options) {
+  DeviceState* home = sole_home(engine, product, options);
+  const auto is_small = [&] {
+    return product.flops() <
+           small_product_seconds * engine.kernels[home->index()].flops_per_second(product.type);
+  };
+  if (home != nullptr && (options.devices.size() == 1 || (!options.always_split && is_small())))
+    return {home};
+
+  const MachineModel machine = model_machine(engine, product.type);
+  const GemmModel model = model_product(product);
+  GemmPlan plan = make_plan(machine, model, options);
+  if (logs(LogLevel::info)) write_log(LogLevel::info, describe(machine, model, plan));
+  DeviceState* lead = &engine.device(plan.shares.front().device);
+  if (plan.shares.size() == 1 && lead == home) return {home};
+  return {lead, std::move(plan)};
+}
+
+// Builds the kernels of the chosen devices. If one cannot, it leaves `options`, and false is returned.
+bool prepare(Engine& engine, const CheckedProduct& product, const Choice& choice, PlanOptions& options) {
+  const auto is_ready = [&](std::size_t device) {
+    const auto attempt = [&] { engine.kernels[device].prepare(product.type, product.output); };
+    auto failure = failure_of(attempt);
+    if (failure && failure->may_be_memory()) {
+      engine.scheduler.wait(nullptr);
+      engine.device(device).pool.free_caches();
+      failure = failure_of(attempt);
+    }
+    if (!failure) return true;
+    if (failure->kind == ErrorKind::device_failure) engine.device(device).drop(*failure);
+    std::erase(options.devices, device);
+    if (options.devices.empty()) throw Error(failure->kind, "gemm: " + failure->message, failure->status);
+    return false;
+  };
+  return product.k == 0 || (is_ready(choice.lead->index()) &&
+                            std::ranges::all_of(choice.plan.shares, is_ready, &Share::device));
+}
+
+template <class Handle>
+void multiply(const Stream& stream, const GemmArguments<Handle>& arguments) {
+  Call call(stream, "gemm");
+  Engine& engine = call.engine();
+  const CheckedProduct product = check_product(call, arguments);
+  if (changes_nothing(product)) return;
+
+  PlanOptions options = plan_options(call, product.type);
+  Choice choice = choose(engine, product, options);
+  while (!prepare(engine, product, choice, options)) choice = choose(engine, product, options);
+
+  if (product.k > 0) {
+    call.use(product.a, Mode::read);
+    call.use(product.b, Mode::read);
+  }
+  call.use(product.c, product.reads_c() ? Mode::update : Mode::overwrite);
+  engine.scheduler.submit(std::make_shared<GemmJob>(engine, call.take_accesses(), product, *choice.lead,
+                                                    std::move(options), std::move(choice.plan)),
+                          call.stream());
+}
+
+}  // namespace
+
+void gemm(const Stream& stream, const GemmArguments<View>& arguments) { multiply(stream, arguments); }
+
+void gemm(const Stream& stream, const GemmArguments<BatchView>& arguments) { multiply(stream, arguments); }
+
+Plan plan_gemm(const Stream& stream, const GemmArguments<View>& arguments) {
+  Call call(stream, "gemm");
+  const CheckedProduct product = check_product(call, arguments);
+  const MachineModel machine = model_machine(call.engine(), product.type);
+  const GemmModel model = model_product(product);
+  GemmPlan plan;
+  if (!changes_nothing(product)) {
+    Choice choice = choose(call.engine(), product, plan_options(call, product.type));
+    plan = choice.plan.shares.empty() ? make_plan(machine, model, {{choice.lead->index()}})
+                                      : std::move(choice.plan);
+  }
+  std::vector<std::size_t> devices(plan.shares.size());
+  std::ranges::transform(plan.shares, devices.begin(), &Share::device);
+  return Internals::make_plan(std::move(devices), plan.seconds, describe(machine, model, plan));
+}
+
+}  // namespace detail
+}  // namespace clquilt

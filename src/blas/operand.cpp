@@ -1,0 +1,87 @@
+#include "blas/operand.hpp"
+
+#include "api/internals.hpp"
+
+namespace clquilt::detail {
+namespace {
+
+Footprint footprint_of(const Operand& operand, Range matrices) {
+  const Box all = operand.all();
+  return operand.storage->footprint_of(operand.around({matrices, all.rows, all.cols}));
+}
+
+// Whether any matrix of `first` shares an element with one of the given matrices of `second`.
+bool share_elements(const Operand& first, Range these, const Operand& second, Range those) {
+  if (!overlaps(footprint_of(first, these), footprint_of(second, those))) return false;
+  if (those.size() > these.size()) return share_elements(second, those, first, these);
+  if (these.size() == 1) return true;
+  // The windows around two batches may meet in their gaps alone.
+  const std::int64_t middle = these.begin + these.size() / 2;
+  return share_elements(first, {these.begin, middle}, second, those) ||
+         share_elements(first, {middle, these.end}, second, those);
+}
+
+}  // namespace
+
+Window Operand::around(const Box& part) const {
+  const auto stretch = [&](Range range, std::int64_t distance) {
+    return Range{range.begin + part.batch.begin * distance, range.end + (part.batch.end - 1) * distance};
+  };
+  return subwindow(first, {stretch(part.rows, step.row), stretch(part.cols, step.col)});
+}
+
+bool Operand::has_gaps(const Box& part) const {
+  return part.batch.size() > 1 && (step.row > part.rows.size() || step.col > part.cols.size());
+}
+
+Call::Call(const Stream& stream, std::string_view routine)
+    : engine_(*Internals::engine(stream)), stream_(Internals::state(stream)), routine_(routine) {
+  storages_.reserve(3);
+  accesses_.reserve(3);
+}
+
+Operand Call::operand(std::string_view name, const View& view) {
+  return checked({name, nullptr, Internals::window(view)}, view);
+}
+
+Operand Call::operand(std::string_view name, const BatchView& batch) {
+  return checked({name, nullptr, Internals::window(batch.first()), batch.step(), batch.count()},
+                 batch.first());
+}
+
+Operand Call::checked(Operand operand, const View& view) {
+  const auto& handle = Internals::handle(view);
+  if (!handle) return operand;
+  if (handle->engine && handle->engine.get() != &engine_) {
+    reject("{}: {} ({} x {}) belongs to another Context than the stream", routine_, operand.name, view.rows(),
+           view.cols());
+  }
+  if (!operand.empty())
+    handle->storage->check_unmapped(operand.around(operand.all()), routine_, operand.name);
+  storages_.push_back(handle->engine ? handle->storage : handle->storage->lend_to(engine_.machine));
+  operand.storage = storages_.back().get();
+  return operand;
+}
+
+void Call::check_disjoint(const Operand& output, const Operand& input) const {
+  if (output.empty() || input.empty()) return;
+  const bool comparable =
+      output.storage == input.storage || (output.storage->is_borrowed() && input.storage->is_borrowed());
+  if (!comparable || !share_elements(output, {0, output.count}, input, {0, input.count})) return;
+  reject("{}: the output {} ({} x {}) overlaps the input {} ({} x {})", routine_, output.name,
+         output.first.rows, output.first.cols, input.name, input.first.rows, input.first.cols);
+}
+
+void Call::use(const Operand& operand, Mode mode) {
+  // The gaps of a batch are claimed with it, and must keep their values.
+  if (mode == Mode::overwrite && operand.has_gaps(operand.all())) mode = Mode::update;
+  const auto storage = std::ranges::find(storages_, operand.storage, &std::shared_ptr<Storage>::get);
+  accesses_.push_back({*storage, operand.around(operand.all()), mode, operand.name});
+}
+
+DeviceState& home_device(const Engine& engine, const Storage& storage, const Window& window) {
+  DeviceState* device = storage.future_shards()->device_of(window);
+  return device != nullptr ? *device : engine.device(0);
+}
+
+}  // namespace clquilt::detail

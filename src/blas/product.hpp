@@ -1,0 +1,31 @@
+#pragma once
+
+#include <complex>
+
+#include "blas/operand.hpp"
+#include "plan/planner.hpp"
+
+namespace clquilt::detail {
+
+// A checked GEMM call: c = alpha a b + beta c.
+struct CheckedProduct {
+  ElementType type;
+  ElementType output;
+  std::int64_t k;  // 0 also when alpha is, and then a and b go unused
+  std::complex<double> alpha;
+  Operand a;
+  Operand b;
+  std::complex<double> beta;
+  Operand c;
+  bool allow_tf32;
+
+  bool reads_c() const { return beta != 0.0; }
+  double flops() const { return c.all().volume() * static_cast<double>(k) * flops_per_term(type); }
+};
+
+// The planner's picture of the context's devices, for one element type.
+MachineModel model_machine(const Engine& engine, ElementType type);
+// The planner's picture of a product, with its operands where the queued migrations will leave them.
+GemmModel model_product(const CheckedProduct& product);
+
+}  // namespace clquilt::detail

@@ -1,0 +1,45 @@
+#pragma once
+
+#include <deque>
+#include <memory>
+#include <vector>
+
+#include "execute/scheduler.hpp"
+#include "kernels/gemm_kernels.hpp"
+#include "runtime/process.hpp"
+
+namespace clquilt::detail {
+
+// What a Context is. Only the user's handles own it, and no job or worker, so it is never destroyed on one of
+// its own threads. The members go in reverse: the scheduler drains and joins before any device closes.
+class Engine {
+ public:
+  explicit Engine(const Settings& settings);
+
+  DeviceState& device(std::size_t index) const { return *machine.devices[index]; }
+
+  // Those of `devices` that should compute in `type`: dropped ones only if there are no others.
+  // Throws ErrorKind::no_device, naming `routine`, if none supports the type.
+  std::vector<std::size_t> usable(const std::vector<std::size_t>& devices, ElementType type,
+                                  std::string_view routine) const;
+
+  Machine machine;
+  std::deque<GemmKernels> kernels;  // one for each device
+  std::shared_ptr<StreamState> default_stream;
+  std::vector<std::shared_ptr<StreamState>> device_streams;
+  Scheduler scheduler;
+
+ private:
+  ExitHook exit_hook_;
+};
+
+// What a Matrix or a Vector owns. A job holds the storage alone.
+struct StorageHandle {
+  StorageHandle(std::shared_ptr<Engine> owner, std::shared_ptr<Storage> elements)
+      : engine(std::move(owner)), storage(std::move(elements)) {}
+
+  std::shared_ptr<Engine> engine;  // null if borrowed
+  std::shared_ptr<Storage> storage;
+};
+
+}  // namespace clquilt::detail

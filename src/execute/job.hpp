@@ -1,0 +1,107 @@
+#pragma once
+
+#include <functional>
+#include <memory>
+#include <optional>
+#include <string_view>
+#include <vector>
+
+#include "execute/stream_state.hpp"
+#include "storage/storage.hpp"
+
+namespace clquilt::detail {
+
+enum class Mode {
+  read,
+  update,     // reads and writes
+  overwrite,  // writes every element and reads none
+  claim,      // ordered as a write, and reads, but changes nothing yet
+  move,       // ordered as a write, but the elements, valid or not, stay what they are
+};
+
+struct Access {
+  std::shared_ptr<Storage> storage;
+  Window window;  // never empty
+  Mode mode;
+  std::string_view name;  // the operand's, for messages
+
+  bool writes() const { return mode != Mode::read; }
+};
+
+// The work of one call, with the rectangles that it reads and writes. The scheduler starts it once the
+// earlier jobs that conflict with it have ended.
+class Job : public std::enable_shared_from_this<Job> {
+ public:
+  using Done = std::function<void(std::optional<Failure>)>;
+
+  // The accesses keep their storages alive until the job ends, so subclasses need only point at them.
+  Job(std::string_view routine, std::vector<Access> accesses, DeviceState& lead)
+      : routine_(routine), accesses_(std::move(accesses)), lead_(lead) {}
+  virtual ~Job() = default;
+
+ protected:
+  // The general way. It may block, and must end in one call of `done`, from any thread.
+  virtual void start(Done done) = 0;
+  // The short way: enqueue kernels on the lead device, where every operand is in place, and return.
+  virtual void launch(DeviceLauncher& /*launcher*/) {}
+  // The devices that the job still waits for.
+  virtual std::vector<const DeviceState*> busy_devices() const { return {&lead_}; }
+
+  enum class ShortWay {
+    none,
+    quick,    // launched by the caller, and its end is noticed when someone asks
+    lengthy,  // its end is watched for, so that its operands are let go promptly
+  };
+  // The scheduler takes the short way only if it finds the operands in place.
+  void offer(ShortWay way) { short_way_ = way; }
+
+  std::string_view routine() const { return routine_; }
+  std::uint64_t number() const { return number_; }
+  DeviceState& lead() const { return lead_; }
+
+ private:
+  friend class Scheduler;
+
+  enum class State {
+    waiting,    // for earlier jobs
+    running,    // on a thread
+    submitted,  // all of it is on the lead device's compute queue
+    ending,     // its outcome is recorded
+    retired,    // and its operands are let go
+  };
+
+  std::string_view routine_;
+  std::vector<Access> accesses_;
+  DeviceState& lead_;
+  ShortWay short_way_ = ShortWay::none;
+
+  // The scheduler's lock guards the rest.
+  std::uint64_t number_ = 0;
+  State state_ = State::waiting;
+  std::shared_ptr<StreamState> stream_;
+  bool caller_waits_ = false;  // then the caller also starts it, and gets its failure
+  std::size_t blockers_ = 0;
+  std::vector<std::shared_ptr<Job>> successors_;
+  CommandList commands_;  // of the short way
+  std::optional<Failure> failure_;
+  std::shared_ptr<const Failure> inherited_;  // the first cause, if an input held no valid result
+};
+
+// A job that one thread does from start to end.
+class SerialJob final : public Job {
+ public:
+  SerialJob(std::string_view routine, std::vector<Access> accesses, DeviceState& lead,
+            std::function<void()> work)
+      : Job(routine, std::move(accesses), lead), work_(std::move(work)) {}
+
+ private:
+  void start(Done done) override {
+    auto failure = failure_of(work_);
+    work_ = nullptr;
+    done(std::move(failure));
+  }
+
+  std::function<void()> work_;
+};
+
+}  // namespace clquilt::detail

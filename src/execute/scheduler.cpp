@@ -1,0 +1,270 @@
+#include "execute/scheduler.hpp"
+
+#include <algorithm>
+
+#include "runtime/log.hpp"
+#include "runtime/process.hpp"
+#include "runtime/trace.hpp"
+
+namespace clquilt::detail {
+namespace {
+
+// With more submitted jobs than this on a device, one of its workers starts to retire them.
+constexpr std::size_t max_unwatched = 32;
+
+// Lets go of a lock for a scope.
+class Unlocked {
+ public:
+  explicit Unlocked(std::unique_lock<std::mutex>& lock) : lock_(lock) { lock_.unlock(); }
+  ~Unlocked() { lock_.lock(); }
+
+ private:
+  std::unique_lock<std::mutex>& lock_;
+};
+
+void drop_stale_replicas(const std::vector<Access>& accesses) {
+  for (const Access& access : accesses) {
+    if (access.writes()) access.storage->drop_replicas(access.window);
+  }
+}
+
+}  // namespace
+
+Scheduler::~Scheduler() {
+  wait(nullptr);
+  for (const auto& device : devices_) device->workers.stop();
+}
+
+void Scheduler::submit(const std::shared_ptr<Job>& job, std::shared_ptr<StreamState> stream) {
+  // Exit has drained the context once, and will not again.
+  if (is_exiting() || std::ranges::any_of(job->accesses_, [](const Access& access) {
+        return access.storage->is_borrowed();
+      })) {
+    return run(job, std::move(stream));
+  }
+  job->stream_ = std::move(stream);
+  Lock lock(mutex_);
+  admit(lock, job);
+  // An enqueue can run the whole kernel on a CPU, but never on a GPU.
+  const bool launches_here =
+      job->short_way_ == Job::ShortWay::quick ||
+      (job->short_way_ == Job::ShortWay::lengthy && job->lead_.properties.info.kind == DeviceKind::gpu);
+  if (launches_here && job->blockers_ == 1) {
+    job->state_ = Job::State::running;
+    if (take_short_way(lock, job)) return;
+  }
+  unblock(job);
+}
+
+void Scheduler::run(const std::shared_ptr<Job>& job, std::shared_ptr<StreamState> stream) {
+  job->stream_ = std::move(stream);
+  job->caller_waits_ = true;
+  Lock lock(mutex_);
+  admit(lock, job);
+  unblock(job);
+  changed_.wait(lock, [&] { return job->state_ == Job::State::running; });
+  begin(lock, job);
+  await(lock, *job, {});
+  if (job->failure_) job->failure_->raise();
+}
+
+std::string Scheduler::wait(const StreamState* stream, Deadline deadline) {
+  Lock lock(mutex_);
+  const std::uint64_t last = submitted_;
+  for (auto next = pending_.begin(); next != pending_.end() && next->first <= last;) {
+    const std::shared_ptr<Job> job = next->second;
+    if ((stream == nullptr || job->stream_.get() == stream) && !await(lock, *job, deadline)) {
+      return describe_pending(stream, last);
+    }
+    next = pending_.upper_bound(job->number_);
+  }
+  return {};
+}
+
+void Scheduler::report(StreamState& stream) {
+  const Lock lock(mutex_);
+  if (const auto failure = std::exchange(stream.unreported, {})) failure->raise();
+}
+
+// Leaves the job with one blocker of its own, which the caller takes away.
+void Scheduler::admit(Lock& lock, const std::shared_ptr<Job>& job) {
+  if (pending_.size() >= max_pending) {
+    for (const auto& device : devices_) watch(*device);
+    changed_.wait(lock, [&] { return pending_.size() < max_pending; });
+  }
+  job->number_ = ++submitted_;
+  job->blockers_ = 1;
+  const auto in_place = [&](const Access& access) {
+    return access.storage->stays_in_place(access.window, job->lead_);
+  };
+  if (job->short_way_ != Job::ShortWay::none && !std::ranges::all_of(job->accesses_, in_place)) {
+    job->short_way_ = Job::ShortWay::none;
+  }
+  pending_.emplace_hint(pending_.end(), job->number_, job);
+  link(*job);
+  log(LogLevel::debug, "{} #{} is queued, behind {} other calls", job->routine_, job->number_,
+      job->blockers_ - 1);
+}
+
+void Scheduler::link(Job& job) {
+  const auto depend = [&](Job& earlier) {
+    if (earlier.state_ == Job::State::submitted) {
+      // The in-order queue keeps two short ways in order. Anything else needs to hear of the end.
+      if (job.short_way_ != Job::ShortWay::none && &job.lead_ == &earlier.lead_) return;
+      watch(earlier.lead_);
+    }
+    if (!earlier.successors_.empty() && earlier.successors_.back().get() == &job) return;
+    earlier.successors_.push_back(job.shared_from_this());
+    ++job.blockers_;
+  };
+  for (const Access& access : job.accesses_) {
+    access.storage->hazards.find(access.storage->footprint_of(access.window), access.writes(), depend);
+  }
+  for (const Access& access : job.accesses_) {
+    access.storage->hazards.add(job, access.storage->footprint_of(access.window), access.writes());
+  }
+}
+
+void Scheduler::unblock(const std::shared_ptr<Job>& job) {
+  if (--job->blockers_ > 0) return;
+  job->state_ = Job::State::running;
+  if (job->caller_waits_) {
+    changed_.notify_all();
+    return;
+  }
+  job->lead_.workers.post([this, job] {
+    Lock lock(mutex_);
+    begin(lock, job);
+  });
+}
+
+void Scheduler::begin(Lock& lock, const std::shared_ptr<Job>& job) {
+  if (job->short_way_ != Job::ShortWay::none && take_short_way(lock, job)) return;
+  std::optional<Failure> failure = inherit_damage(*job);
+  if (!failure) {
+    const Unlocked unlocked(lock);
+    log(LogLevel::debug, "{} #{} starts", job->routine_, job->number_);
+    failure = failure_of([&] {
+      drop_stale_replicas(job->accesses_);
+      for (const Access& access : job->accesses_) {
+        if (access.mode == Mode::move) continue;
+        access.storage->shards()->materialize(access.window, access.mode == Mode::overwrite);
+      }
+    });
+    if (!failure) {
+      return job->start([this, &ended = *job](std::optional<Failure> outcome) {
+        Lock relock(mutex_);
+        end(relock, ended.shared_from_this(), std::move(outcome));
+      });
+    }
+  }
+  end(lock, job, std::move(failure));
+}
+
+// False if it failed but left its output fit for another try, which the general way will make.
+bool Scheduler::take_short_way(Lock& lock, const std::shared_ptr<Job>& job) {
+  DeviceState& device = job->lead_;
+  DeviceLauncher launcher(device, job->commands_);
+  std::optional<Failure> failure;
+  {
+    const Unlocked unlocked(lock);
+    log(LogLevel::debug, "{} #{} starts, in place on {}", job->routine_, job->number_, device.name.text);
+    failure = failure_of([&] {
+      drop_stale_replicas(job->accesses_);
+      job->launch(launcher);
+    });
+    if (failure) failure_of([&] { job->commands_.wait(); });
+  }
+  if (!failure) {
+    mark_submitted(job);
+    return true;
+  }
+
+  // The job was let past earlier ones on this queue. Whatever happens next comes after their outcome.
+  if (const auto& earlier = short_ways_[device.index()].jobs; !earlier.empty()) {
+    const std::shared_ptr<Job> newest = earlier.back();
+    await(lock, *newest, {});
+  }
+  job->short_way_ = Job::ShortWay::none;
+  const bool lost_old_values =
+      launcher.wrote_output() &&
+      std::ranges::any_of(job->accesses_, [](const Access& access) { return access.mode == Mode::update; });
+  if (lost_old_values) end(lock, job, std::move(failure));
+  return lost_old_values;
+}
+
+void Scheduler::mark_submitted(const std::shared_ptr<Job>& job) {
+  job->state_ = Job::State::submitted;
+  auto& jobs = short_ways_[job->lead_.index()].jobs;
+  jobs.push_back(job);
+  std::erase_if(job->successors_, [&](const std::shared_ptr<Job>& later) {
+    const bool follows_on_queue = later->short_way_ != Job::ShortWay::none && &later->lead_ == &job->lead_;
+    if (follows_on_queue) unblock(later);
+    return follows_on_queue;
+  });
+  if (!job->successors_.empty() || job->short_way_ == Job::ShortWay::lengthy || jobs.size() > max_unwatched ||
+      pending_.size() >= max_pending || is_tracing() || logs(LogLevel::debug)) {
+    watch(job->lead_);
+  }
+  changed_.notify_all();
+}
+
+void Scheduler::watch(DeviceState& device) {
+  ShortWays& short_ways = short_ways_[device.index()];
+  if (short_ways.jobs.empty() || std::exchange(short_ways.watched, true)) return;
+  device.workers.post([this, &device, &short_ways] {
+    Lock lock(mutex_);
+    while (!short_ways.jobs.empty()) retire_oldest(lock, device);
+    short_ways.watched = false;
+  });
+}
+
+// Any number of threads may do this at once. The first to wake ends the job.
+void Scheduler::retire_oldest(Lock& lock, DeviceState& device) {
+  auto& jobs = short_ways_[device.index()].jobs;
+  const std::shared_ptr<Job> job = jobs.front();
+  std::optional<Failure> failure;
+  {
+    const Unlocked unlocked(lock);
+    failure = failure_of([&] { job->commands_.wait(); });
+  }
+  if (job->state_ != Job::State::submitted) return;
+  jobs.pop_front();
+  // It ran behind its predecessors before their outcome was known.
+  if (auto inherited = inherit_damage(*job)) failure = std::move(inherited);
+  end(lock, job, std::move(failure));
+}
+
+void Scheduler::end(Lock& lock, const std::shared_ptr<Job>& job, std::optional<Failure> failure) {
+  job->state_ = Job::State::ending;
+  record_outcome(*job, std::move(failure));
+  for (const Access& access : job->accesses_) access.storage->hazards.remove(*job);
+  for (const auto& later : std::exchange(job->successors_, {})) unblock(later);
+
+  // This may free storage, which waiters expect to be done and which must not hold up other threads.
+  std::vector<Access> accesses = std::exchange(job->accesses_, {});
+  {
+    const Unlocked unlocked(lock);
+    accesses.clear();
+  }
+  job->state_ = Job::State::retired;
+  pending_.erase(job->number_);
+  changed_.notify_all();
+}
+
+bool Scheduler::await(Lock& lock, const Job& job, Deadline deadline) {
+  while (job.state_ != Job::State::retired) {
+    const bool submitted = job.state_ == Job::State::submitted;
+    if (deadline) {
+      if (submitted) watch(job.lead_);
+      if (changed_.wait_until(lock, *deadline) == std::cv_status::timeout) break;
+    } else if (submitted) {
+      retire_oldest(lock, job.lead_);  // waiting on the event here saves a hop between threads
+    } else {
+      changed_.wait(lock);
+    }
+  }
+  return job.state_ == Job::State::retired;
+}
+
+}  // namespace clquilt::detail

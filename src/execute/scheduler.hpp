@@ -1,0 +1,69 @@
+#pragma once
+
+#include <chrono>
+#include <condition_variable>
+#include <deque>
+#include <map>
+#include <mutex>
+
+#include "execute/job.hpp"
+
+namespace clquilt::detail {
+
+// Runs a context's jobs as if in the order of their submission, and carries failures to their outputs.
+class Scheduler {
+ public:
+  // A call blocks while this many are unfinished.
+  static constexpr std::size_t max_pending = 1024;
+
+  using Deadline = std::optional<std::chrono::steady_clock::time_point>;
+
+  explicit Scheduler(const DeviceSet& devices) : devices_(devices), short_ways_(devices.size()) {}
+  ~Scheduler();
+
+  // Returns at once, and a failure goes to the stream. A job on borrowed memory is run() instead.
+  void submit(const std::shared_ptr<Job>& job, std::shared_ptr<StreamState> stream);
+  // Returns when the job has ended, and throws its failure.
+  void run(const std::shared_ptr<Job>& job, std::shared_ptr<StreamState> stream = nullptr);
+
+  // Waits for the jobs submitted so far, to one stream or with null to any. Returns an empty text, or after
+  // the deadline a line for each job still pending.
+  std::string wait(const StreamState* stream, Deadline deadline = {});
+  // Throws the stream's unreported failure, if it has one.
+  void report(StreamState& stream);
+
+ private:
+  using Lock = std::unique_lock<std::mutex>;
+
+  // One device's submitted jobs, oldest first.
+  struct ShortWays {
+    std::deque<std::shared_ptr<Job>> jobs;
+    bool watched = false;
+  };
+
+  // These are called with the lock held, and those that take it may let go of it for a while.
+  void admit(Lock& lock, const std::shared_ptr<Job>& job);
+  void link(Job& job);
+  void unblock(const std::shared_ptr<Job>& job);
+  void begin(Lock& lock, const std::shared_ptr<Job>& job);
+  bool take_short_way(Lock& lock, const std::shared_ptr<Job>& job);
+  void mark_submitted(const std::shared_ptr<Job>& job);
+  void watch(DeviceState& device);
+  void retire_oldest(Lock& lock, DeviceState& device);
+  void end(Lock& lock, const std::shared_ptr<Job>& job, std::optional<Failure> failure);
+  bool await(Lock& lock, const Job& job, Deadline deadline);
+
+  // In outcome.cpp.
+  static std::optional<Failure> inherit_damage(Job& job);
+  void record_outcome(Job& job, std::optional<Failure> failure);
+  std::string describe_pending(const StreamState* stream, std::uint64_t last) const;
+
+  const DeviceSet& devices_;
+  std::mutex mutex_;
+  std::condition_variable changed_;
+  std::uint64_t submitted_ = 0;
+  std::map<std::uint64_t, std::shared_ptr<Job>> pending_;
+  std::vector<ShortWays> short_ways_;
+};
+
+}  // namespace clquilt::detail

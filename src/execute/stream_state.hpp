@@ -1,0 +1,21 @@
+#pragma once
+
+#include <clquilt/stream.hpp>
+#include <optional>
+#include <vector>
+
+#include "runtime/failure.hpp"
+
+namespace clquilt::detail {
+
+// A stream's options, with devices as numbers so that a job never owns its context.
+struct StreamState {
+  std::vector<std::size_t> devices;
+  Split split = Split::automatic;
+  std::int64_t tile = 0;
+  Math math = Math::full;
+  // The first failure that no wait has thrown yet. The scheduler's lock guards it.
+  std::optional<Failure> unreported{};
+};
+
+}  // namespace clquilt::detail

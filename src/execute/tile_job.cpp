@@ -1,0 +1,151 @@
+#include "execute/tile_job.hpp"
+
+#include <algorithm>
+
+#include "runtime/log.hpp"
+
+namespace clquilt::detail {
+namespace {
+
+// One fetches, one waits for its kernels, and one commits.
+constexpr int max_lanes = 3;
+
+}  // namespace
+
+void TileJob::start(Done done) {
+  Assignment work{};
+  if (auto failure = failure_of([&] { work = assignment(); })) return done(std::move(failure));
+
+  const std::lock_guard lock(mutex_);
+  done_ = std::move(done);
+  may_cut_k_ = work.may_cut_k;
+  meeting_ends_ =
+      std::chrono::steady_clock::now() + std::chrono::duration_cast<std::chrono::microseconds>(
+                                             std::chrono::duration<double>(work.plan.seconds / 2));
+  for (const std::size_t index : work.usable) {
+    Crew& crew = crews_.emplace_back();
+    crew.device = devices_[index].get();
+    const auto share = std::ranges::find(work.plan.shares, index, &Share::device);
+    if (share == work.plan.shares.end()) continue;
+    crew.cursor = TileCursor(*share);
+    crew.lends = share->lends;
+    crew.awaits_first_inputs = true;
+    add_lanes(crew, static_cast<int>(std::min<double>(share->tile_count(), max_lanes)));
+  }
+}
+
+std::vector<const DeviceState*> TileJob::busy_devices() const {
+  const std::lock_guard lock(mutex_);
+  std::vector<const DeviceState*> busy;
+  for (const Crew& crew : crews_) {
+    if (crew.lanes > 0) busy.push_back(crew.device);
+  }
+  return busy.empty() ? Job::busy_devices() : busy;
+}
+
+void TileJob::add_lanes(Crew& crew, int count) {
+  for (; crew.lanes < count; ++crew.lanes) {
+    crew.device->workers.post([this, &crew, self = shared_from_this()] { lane(crew); });
+  }
+}
+
+void TileJob::lane(Crew& crew) {
+  while (true) {
+    std::unique_lock feeding(crew.feed);
+    std::unique_lock lock(mutex_);
+    if (const std::optional<TileTask> task = claim(crew)) {
+      lock.unlock();
+      work_on(crew, *task, feeding);
+      continue;
+    }
+    feeding.unlock();
+    --crew.lanes;
+    if (std::ranges::any_of(crews_, [](const Crew& other) { return other.lanes > 0; })) return;
+    lock.unlock();
+    return done_(std::move(fatal_));
+  }
+}
+
+std::optional<TileTask> TileJob::claim(Crew& crew) {
+  const auto take = [](Crew& from) -> std::optional<TileTask> {
+    if (from.returned.empty()) return from.cursor.done() ? std::nullopt : std::optional(from.cursor.next());
+    const TileTask task = from.returned.back();
+    from.returned.pop_back();
+    return task;
+  };
+  if (fatal_ || crew.failed) return std::nullopt;
+  std::optional<TileTask> task = take(crew);
+  for (Crew& other : crews_) {
+    if (!task && other.failed) task = take(other);
+  }
+  return task;
+}
+
+void TileJob::work_on(Crew& crew, TileTask task, std::unique_lock<std::mutex>& feeding) {
+  DeviceState& device = *crew.device;
+  const auto note = [&](std::string_view event) {
+    log(LogLevel::debug, "{} #{}: the tile of rows [{}, {}) and columns [{}, {}) {} on {}", routine(),
+        number(), task.box.rows.begin, task.box.rows.end, task.box.cols.begin, task.box.cols.end, event,
+        device.name.text);
+  };
+  const auto stop_feeding = [&] {
+    if (feeding) feeding.unlock();
+  };
+  Attempt attempt{device, task, crews_.size() > 1, [&] { meet_at_start(crew); }, stop_feeding};
+  note("starts");
+  std::optional<Failure> failure = failure_of([&] {
+    const std::shared_lock shared(device.memory_turn);
+    run(attempt);
+  });
+  if (failure && failure->may_be_memory() && attempt.repeatable) {
+    stop_feeding();
+    note("runs out of memory");
+    failure = failure_of([&] {
+      const std::unique_lock alone(device.memory_turn);
+      devices_[failure->device.value_or(device.index())]->pool.free_caches();
+      run(attempt);
+    });
+  }
+  note(failure ? "fails" : "ends");
+  if (failure) recover(crew, task, attempt.repeatable, *failure);
+}
+
+// A transfer out of a device can be stuck behind that device's kernels, so a lender lets the others fetch
+// their first inputs before it starts. It does not wait for long, in case one of them is stuck.
+void TileJob::meet_at_start(Crew& crew) {
+  std::unique_lock lock(mutex_);
+  if (!std::exchange(crew.awaits_first_inputs, false)) return;
+  inputs_arrived_.notify_all();
+  if (!crew.lends) return;
+  inputs_arrived_.wait_until(lock, meeting_ends_,
+                             [&] { return std::ranges::none_of(crews_, &Crew::awaits_first_inputs); });
+}
+
+void TileJob::recover(Crew& crew, const TileTask& task, bool repeatable, const Failure& failure) {
+  const std::lock_guard lock(mutex_);
+  crew.awaits_first_inputs = false;
+  inputs_arrived_.notify_all();
+  if (fatal_) return;
+
+  const bool is_own = failure.device == crew.device->index();
+  const bool may_shrink = failure.kind == ErrorKind::out_of_memory || (failure.may_be_memory() && is_own);
+  if (repeatable && may_shrink && !crew.failed) {
+    const std::vector<TileTask> smaller = shrink(task, may_cut_k_);
+    crew.returned.insert(crew.returned.end(), smaller.rbegin(), smaller.rend());
+    if (!smaller.empty()) return;
+  }
+
+  // If the home of an operand failed, another device would fare no better.
+  crew.failed = true;
+  if (!repeatable || !is_own || std::ranges::all_of(crews_, &Crew::failed)) {
+    fatal_ = failure;
+    return;
+  }
+  if (failure.kind == ErrorKind::device_failure) crew.device->drop(failure);
+  crew.returned.push_back(task);
+  for (Crew& other : crews_) {
+    if (!other.failed) add_lanes(other, max_lanes);
+  }
+}
+
+}  // namespace clquilt::detail

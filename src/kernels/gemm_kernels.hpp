@@ -1,0 +1,61 @@
+#pragma once
+
+#include <array>
+#include <atomic>
+#include <mutex>
+
+#include "kernels/gemm_family.hpp"
+#include "storage/transfers.hpp"
+
+namespace clquilt::detail {
+
+// A block of an operand, and the distance in elements to the same block of the batch's next matrix.
+struct BatchedBlock {
+  Block block;
+  std::int64_t batch_stride = 0;
+};
+
+// c = alpha a b + beta c on one device, in any order and conjugation. With no columns in a, c is only scaled.
+struct BlockProduct {
+  std::complex<double> alpha;
+  BatchedBlock a;
+  BatchedBlock b;
+  std::complex<double> beta;
+  BatchedBlock c;
+  std::int64_t batch = 1;
+  bool allow_tf32 = false;
+};
+
+// One device's GEMM. For each pair of types it uses the best family that builds and passes a check.
+class GemmKernels {
+ public:
+  GemmKernels(DeviceState& device, Transfers& transfers, bool portable_only)
+      : device_(device), transfers_(transfers), portable_only_(portable_only) {}
+
+  // Modelled. It builds nothing.
+  double flops_per_second(ElementType type) const;
+  // Builds and checks the kernels on first use. Throws a Fault if no family works.
+  void prepare(ElementType input, ElementType output);
+  void launch(DeviceLauncher& launcher, const BlockProduct& product);
+
+ private:
+  struct Choice {
+    std::mutex mutex;
+    std::atomic<const GemmFamily*> family{nullptr};
+    bool portable_only = false;
+    std::optional<Failure> unusable;
+  };
+
+  Choice& choice_for(ElementType input, ElementType output);
+  const GemmFamily& best_family(ElementType type) const;
+  void give_way(Choice& choice, const GemmFamily& family, const Failure& cause);
+  std::optional<Failure> find_defect(const GemmFamily& family, ElementType input, ElementType output);
+
+  DeviceState& device_;
+  Transfers& transfers_;
+  bool portable_only_;
+  // By input type, and whether the output's differs.
+  std::array<std::array<Choice, 2>, element_type_count> choices_;
+};
+
+}  // namespace clquilt::detail

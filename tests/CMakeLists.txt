@@ -1,0 +1,5 @@
+find_package(doctest REQUIRED)
+add_subdirectory(layer)
+if(CLQUILT_BUILD_BENCHMARKS)
+  add_subdirectory(bench)
+endif()
