@@ -1,4 +1,5 @@
-// Copies `batch` matrices of width x k into aligned lines along k, which is what the tensor copy engine can read.
+// Copies a batch of operands into aligned lines along k, which every kernel can read. Zeros pad each line to
+// a multiple of SIDE.
 #include "nvidia_common.cl"
 
 #define SIDE 64
@@ -7,7 +8,8 @@
 
 // A square goes through local memory, so that reads and writes both run along lines.
 kernel __attribute__((reqd_work_group_size(THREADS, 1, 1))) void pack(int width, int k, int along_k,
-                                                                      MATRIX(const input, from), MATRIX(input, to)) {
+                                                                      MATRIX(const input, from),
+                                                                      MATRIX(input, to)) {
   local input square[SIDE][SIDE + 4 / sizeof(input)];
   const Task task = find_task(get_group_id(0), k, width, 1, 1, SIDE, SIDE, 16);
   const int depths = k - task.row, lines = width - task.col;
@@ -17,18 +19,19 @@ kernel __attribute__((reqd_work_group_size(THREADS, 1, 1))) void pack(int width,
   to += to_offset + task.batch * to_batch + (first + task.col) * to_leading + task.row + place;
 
   input held[PASSES];
-  UNROLL for (int i = 0; i < PASSES; ++i) {
+  UNROLLED(i, PASSES) {
     const int line = i * THREADS / SIDE;
     held[i] = 0;
-    if (first + line < (along_k ? lines : depths) && place < (along_k ? depths : lines)) held[i] = from[line * from_leading];
+    if (first + line < (along_k ? lines : depths) && place < (along_k ? depths : lines))
+      held[i] = from[line * from_leading];
   }
   if (!along_k) {
-    UNROLL for (int i = 0; i < PASSES; ++i) square[first + i * THREADS / SIDE][place] = held[i];
+    UNROLLED(i, PASSES) square[first + i * THREADS / SIDE][place] = held[i];
     barrier(CLK_LOCAL_MEM_FENCE);
-    UNROLL for (int i = 0; i < PASSES; ++i) held[i] = square[place][first + i * THREADS / SIDE];
+    UNROLLED(i, PASSES) held[i] = square[place][first + i * THREADS / SIDE];
   }
-  UNROLL for (int i = 0; i < PASSES; ++i) {
+  UNROLLED(i, PASSES) {
     const int line = i * THREADS / SIDE;
-    if (first + line < lines && place < depths) to[line * to_leading] = held[i];
+    if (first + line < lines) to[line * to_leading] = held[i];
   }
 }

@@ -4,12 +4,15 @@
 #define THREADS 256
 
 // `lanes` threads, a power of two, share each element. The order of the additions is fixed.
-kernel __attribute__((reqd_work_group_size(THREADS, 1, 1))) void add_splits(
-    int m, int n, int batch, int splits, int lanes, value alpha, const global value* partial, value beta,
-    MATRIX(output, c)) {
+kernel __attribute__((reqd_work_group_size(THREADS, 1, 1))) void add_splits(int m, int n, int batch,
+                                                                            int splits, int lanes,
+                                                                            value alpha,
+                                                                            const global value* partial,
+                                                                            value beta, MATRIX(output, c)) {
   local value sums[THREADS];
   const uint id = get_local_id(0), per_group = THREADS / lanes, lane = id / per_group, area = m * n;
-  const uint index = get_group_id(0) * per_group + id % per_group, matrix = index / area, place = index % area;
+  const uint index = get_group_id(0) * per_group + id % per_group;
+  const uint matrix = index / area, place = index % area;
   value sum = 0;
   if (matrix < batch) {
     partial += matrix * splits * area + place;

@@ -1,76 +1,29 @@
-// GEMM with wgmma, for half, bfloat16 and TF32, on compute capability 9.0. One warp has the tensor copy engine
-// fill the stages, and two warp groups multiply them. A group stays for many tiles, so the stages of its next
-// tile fill while it writes c.
+// GEMM with wgmma, for half, bfloat16 and TF32, on compute capability 9.0. One warp has the tensor copy
+// engine fill the stages, and two warp groups multiply them. A group stays for many tiles, so the stages of
+// its next tile fill while it writes c.
 //   TILE_N, STAGES        the columns of a tile, 64 or 256, and how many stages local memory holds
 //   A_ALONG_K, B_ALONG_K  whether the operand is contiguous along k, as TF32 requires
-// The driver compiles for sm_90, which lacks some of these instructions. They are PTX comments that start with
-// SM_90A, until the host retargets the binary.
 #include "nvidia_common.cl"
 
+// The driver compiles for sm_90, which lacks some of these instructions. This mark makes each a PTX comment,
+// until the host retargets the binary.
 #define SM_90A "//@"
-#ifndef BAND
-#define BAND 16
-#endif
 
 #define TILE_M 128
 #define TILE_K (128 / (int)sizeof(input))
 #define CONSUMERS 256
 #define THREADS (CONSUMERS + 32)
+#define BAND 16
+#include "nvidia_copy_engine.cl"
 
-// One copy brings a box of 64 lines of 128 bytes, swizzled against bank conflicts. In either orientation it
-// covers 64 rows of a, or columns of b, through the depth of a stage.
-#define BOX_BYTES 8192
-#define A_BOXES (TILE_M / 64)
-#define BOXES (A_BOXES + TILE_N / 64)
-#define STAGE_BYTES (BOXES * BOX_BYTES)
-#define MAP_BYTES 128
+#define A_BOXES (TILE_M / BOX_LINES)
+#define B_BOXES (TILE_N / BOX_LINES)
+#define STAGE_BYTES ((A_BOXES + B_BOXES) * BOX_BYTES)
 
+#define SUM float
 #define BLOCKS_M 1
 #define BLOCKS_N (TILE_N / 8)
-#define SUM float
 #include "nvidia_store.cl"
-
-#define SET_FIELD(field, map, operands, number) \
-  asm volatile(SM_90A "tensormap.replace.tile." field " [%0], " operands ";\n" ::"r"(map), number : "memory")
-#define SET_AXIS(map, axis, extent, box)                                          \
-  SET_FIELD("global_dim.shared::cta.b1024.b32", map, #axis ", %1", "r"(extent)); \
-  SET_FIELD("box_dim.shared::cta.b1024.b32", map, #axis ", %1", "r"(box));       \
-  SET_FIELD("element_stride.shared::cta.b1024.b32", map, #axis ", %1", "r"(1))
-
-// OpenCL has no call that makes the copy engine's description of a tensor, so a warp drafts it in local memory.
-// The engine reads nothing outside the extents, and fills the rest of a box with zeros.
-INLINE void describe(global uchar* map, local uint* draft, const global input* matrix, long leading,
-                     long batch_stride, int width, int k, int batch, bool along_k) {
-  const uint lane = get_local_id(0) % 32, address = shared_address(draft);
-  draft[lane] = 0;
-  asm volatile("bar.warp.sync -1;" ::: "memory");
-  if (lane == 0) {
-    SET_FIELD("global_address.shared::cta.b1024.b64", address, "%1", "l"(matrix));
-    SET_FIELD("rank.shared::cta.b1024.b32", address, "%1", "n"(3 - 1));
-    SET_AXIS(address, 0, along_k ? k : width, TILE_K);
-    SET_AXIS(address, 1, along_k ? width : k, 64);
-    SET_AXIS(address, 2, batch, 1);
-    SET_FIELD("global_stride.shared::cta.b1024.b64", address, "0, %1", "l"(leading * sizeof(input)));
-    SET_FIELD("global_stride.shared::cta.b1024.b64", address, "1, %1", "l"(batch_stride * sizeof(input)));
-    // Type 11 is TF32, which the copy rounds to nearest. Type 1 is any 16 bits. Mode 3 swizzles 128 bytes.
-    SET_FIELD("elemtype.shared::cta.b1024.b32", address, "%1", "n"(INPUT == FLOAT32 ? 11 : 1));
-    SET_FIELD("swizzle_mode.shared::cta.b1024.b32", address, "%1", "n"(3));
-  }
-  asm volatile(
-      "bar.warp.sync -1;"
-      "tensormap.cp_fenceproxy.global.shared::cta.tensormap::generic.release.gpu.sync.aligned [%0], [%1], 128;"
-      "fence.proxy.tensormap::generic.acquire.gpu [%0], 128;"
-      "cp.async.bulk.commit_group; cp.async.bulk.wait_group.read 0;" ::"l"(map),
-      "r"(address)
-      : "memory");
-}
-
-INLINE void copy_box(uint to, const global uchar* map, int start, int depth, uint batch, bool along_k, uint full) {
-  asm volatile(
-      "cp.async.bulk.tensor.3d.shared::cluster.global.mbarrier::complete_tx::bytes [%0], [%1, {%2, %3, %4}], [%5];" ::
-          "r"(to), "l"(map), "r"(along_k ? depth : start), "r"(along_k ? start : depth), "r"(batch), "r"(full)
-      : "memory");
-}
 
 // A place in the ring of stages. Each stage has two barriers, whose phase flips with every lap.
 typedef struct {
@@ -78,39 +31,35 @@ typedef struct {
 } Cursor;
 
 INLINE Cursor next(Cursor at) {
-  if (++at.stage == STAGES) at.stage = 0, at.phase ^= 1;
+  if (++at.stage == STAGES) {
+    at.stage = 0;
+    at.phase ^= 1;
+  }
   return at;
-}
-
-INLINE void await(uint barrier_address, uint phase) {
-  uint done;
-  do {
-    asm volatile("{ .reg .pred p; mbarrier.try_wait.parity.shared::cta.b64 p, [%1], %2; selp.u32 %0, 1, 0, p; }"
-                 : "=r"(done)
-                 : "r"(barrier_address), "r"(phase)
-                 : "memory");
-  } while (!done);
 }
 
 // Each consumer warp arrives once.
 INLINE void release(uint empty) {
-  if (get_local_id(0) % 32 == 0) asm volatile("mbarrier.arrive.shared::cta.b64 _, [%0];" ::"r"(empty) : "memory");
+  if (get_local_id(0) % 32 == 0) arrive(empty);
 }
 
-// A quarter of a stage's depth, as wgmma wants it described: the address, the distance between boxes and that
-// between runs of eight lines, all in units of 16 bytes, and the swizzle.
+// A quarter of a stage's depth, as wgmma wants it described. Distances count units of 16 bytes.
 INLINE ulong slice_of(uint box, int slice, bool along_k) {
-  return (ulong)(1024 / 16 | 1 << 30) << 32 | (box / 16 + slice * (along_k ? 32 : BOX_BYTES / 4) / 16 + (BOX_BYTES / 16 << 16));
+  const uint start = box / 16 + slice * (along_k ? 128 : BOX_BYTES) / 4 / 16;
+  const uint to_next_box = BOX_BYTES / 16, to_ninth_line = 8 * 128 / 16, swizzle_128_bytes = 1;
+  return (ulong)(swizzle_128_bytes << 30 | to_ninth_line) << 32 | (start + (to_next_box << 16));
 }
 
+// wgmma names each of its sums as an operand. TEN(n) spells the operands n0 to n9.
 #define SUMS_4(i) "+f"(sums[i]), "+f"(sums[i + 1]), "+f"(sums[i + 2]), "+f"(sums[i + 3])
 #define SUMS_16(i) SUMS_4(i), SUMS_4(i + 4), SUMS_4(i + 8), SUMS_4(i + 12)
 #define SUMS_32(i) SUMS_16(i), SUMS_16(i + 16)
 #define TEN(n) "%" #n "0,%" #n "1,%" #n "2,%" #n "3,%" #n "4,%" #n "5,%" #n "6,%" #n "7,%" #n "8,%" #n "9,"
 #if TILE_N == 256
 #define ALL_SUMS SUMS_32(0), SUMS_32(32), SUMS_32(64), SUMS_32(96)
-#define OPERANDS \
-  "{" TEN() TEN(1) TEN(2) TEN(3) TEN(4) TEN(5) TEN(6) TEN(7) TEN(8) TEN(9) TEN(10) TEN(11) "%120,%121,%122,%123,%124,%125,%126,%127}, %128, %129"
+#define OPERANDS                                                                   \
+  "{" TEN() TEN(1) TEN(2) TEN(3) TEN(4) TEN(5) TEN(6) TEN(7) TEN(8) TEN(9) TEN(10) \
+      TEN(11) "%120,%121,%122,%123,%124,%125,%126,%127}, %128, %129"
 #else
 #define ALL_SUMS SUMS_32(0)
 #define OPERANDS "{" TEN() TEN(1) TEN(2) "%30,%31}, %32, %33"
@@ -118,41 +67,114 @@ INLINE ulong slice_of(uint box, int slice, bool along_k) {
 
 #define TEXT_(x) #x
 #define TEXT(x) TEXT_(x)
+#if SIXTEEN_BITS
+#define SHAPE "m64n" TEXT(TILE_N) "k16"
 #define TRANSPOSES ", !" TEXT(A_ALONG_K) ", !" TEXT(B_ALONG_K)
-#if INPUT == FLOAT32
-#define PRODUCT "k8.f32.tf32.tf32 " OPERANDS ", 1, 1, 1"
-#elif INPUT == FLOAT16
-#define PRODUCT "k16.f32.f16.f16 " OPERANDS ", 1, 1, 1" TRANSPOSES
 #else
-#define PRODUCT "k16.f32.bf16.bf16 " OPERANDS ", 1, 1, 1" TRANSPOSES
+#define SHAPE "m64n" TEXT(TILE_N) "k8"
+#define TRANSPOSES ""
 #endif
 
-// Starts the products of one stage, and waits for those of the stage before.
+// Starts the products of one stage, and waits for those of the stage before. The three ones scale c, a and b.
 INLINE void multiply_stage(float* sums, uint a, uint b) {
   asm volatile(SM_90A "wgmma.fence.sync.aligned;\n" ::: "memory");
-  UNROLL for (int slice = 0; slice < 4; ++slice) {
-    asm volatile(SM_90A "wgmma.mma_async.sync.aligned.m64n" TEXT(TILE_N) PRODUCT ";\n"
+  UNROLLED(slice, 4) {
+    asm volatile(SM_90A "wgmma.mma_async.sync.aligned." SHAPE ".f32." PTX_INPUT "." PTX_INPUT " " OPERANDS
+                        ", 1, 1, 1" TRANSPOSES ";\n"
                  : ALL_SUMS
                  : "l"(slice_of(a, slice, A_ALONG_K)), "l"(slice_of(b, slice, B_ALONG_K)));
   }
   asm volatile(SM_90A "wgmma.commit_group.sync.aligned; wgmma.wait_group.sync.aligned 1;\n" ::: "memory");
 }
 
+#define STORES_LINES (NARROW_OUTPUT && TILE_N == 256)
+#if STORES_LINES
+INLINE void warp_group_barrier(void) {
+  asm volatile("bar.sync %0, 128;" ::"r"(1 + (uint)get_local_id(0) / 128) : "memory");
+}
+
+// Writes a warp group's 64 rows in whole lines of 128 bytes. From registers, each write would be half a
+// sector. Boxes of 64 columns pass through two buffers in turn, swizzled against bank conflicts, so one
+// barrier a box is enough.
+INLINE void store_lines(const float* sums, local uint4* buffers, global output* c, long leading,
+                        value alpha) {
+  const uint id = get_local_id(0) % 128, lane = id % 32;
+  const uint written = (lane / 16 * 8 + lane % 8) * 8 + ((id / 32 * 2 + lane / 8 % 2) ^ lane % 8);
+  const uint read = id / 8 * 8 + (id ^ id / 8) % 8;
+  c += id / 8 * leading + id % 8 * 8;
+  UNROLLED(box, B_BOXES) {
+    local uint4* buffer = buffers + box % 2 * BOX_BYTES / 16;
+    UNROLLED(i, 4) {
+      uint pairs[4];
+      UNROLLED(j, 4) {
+        const float* pair = sums + 32 * box + 8 * i + 2 * j;
+        asm("cvt.rn." PTX_INPUT "x2.f32 %0, %1, %2;"
+            : "=r"(pairs[j])
+            : "f"(alpha * pair[1]), "f"(alpha * pair[0]));
+      }
+      asm volatile("stmatrix.sync.aligned.m8n8.x4.trans.shared.b16 [%0], {%1, %2, %3, %4};"
+                   :
+                   : "r"(shared_address(buffer + written + 128 * i)), "r"(pairs[0]), "r"(pairs[1]),
+                     "r"(pairs[2]), "r"(pairs[3])
+                   : "memory");
+    }
+    warp_group_barrier();
+    UNROLLED(i, 4) {
+      *(global uint4*)c = buffer[read + 128 * i];
+      c += opaque(16 * leading);
+    }
+  }
+}
+#endif
+
+// Runs on one thread. It fills each stage as soon as the consumers have emptied it.
+INLINE Cursor produce(Cursor at, Task task, uint stages, uint full, uint empty, const global uchar* a_map,
+                      const global uchar* b_map) {
+  for (int depth = task.depth; depth < task.depth + task.depths; depth += TILE_K, at = next(at)) {
+    const uint a = stages + at.stage * STAGE_BYTES, b = a + A_BOXES * BOX_BYTES, filled = full + 8 * at.stage;
+    await(empty + 8 * at.stage, at.phase ^ 1);
+    arrive_expecting(filled, STAGE_BYTES);
+    UNROLLED(i, A_BOXES) {
+      copy_box(a + i * BOX_BYTES, a_map, task.row + i * BOX_LINES, depth, task.batch, A_ALONG_K, filled);
+    }
+    UNROLLED(i, B_BOXES) {
+      copy_box(b + i * BOX_BYTES, b_map, task.col + i * BOX_LINES, depth, task.batch, B_ALONG_K, filled);
+    }
+  }
+  return at;
+}
+
+// Each warp group takes one box of a. A stage is released once the products of the next have started.
+INLINE Cursor consume(Cursor at, Task task, uint stages, uint full, uint empty, float* sums) {
+  UNROLLED(i, SUMS) sums[i] = 0;
+  uint previous = 0;
+  NO_UNROLL for (int depth = 0; depth < task.depths; depth += TILE_K, at = next(at)) {
+    const uint stage = stages + at.stage * STAGE_BYTES;
+    await(full + 8 * at.stage, at.phase);
+    multiply_stage(sums, stage + (uint)get_local_id(0) / 128 * BOX_BYTES, stage + A_BOXES * BOX_BYTES);
+    if (depth > 0) release(empty + 8 * previous);
+    previous = at.stage;
+  }
+  asm volatile(SM_90A "wgmma.wait_group.sync.aligned 0;\n" : ALL_SUMS::"memory");
+  release(empty + 8 * previous);
+  return at;
+}
+
 // `maps` is scratch for two tensor descriptions in each group.
-kernel __attribute__((reqd_work_group_size(THREADS, 1, 1))) void gemm(
-    int m, int n, int k, int split_depth, value alpha, MATRIX(const input, a), MATRIX(const input, b),
-    value beta, MATRIX(output, c), int batch, int tasks, global uchar* maps) {
+kernel __attribute__((reqd_work_group_size(THREADS, 1, 1))) void gemm(GEMM_PARAMETERS, int batch, int tasks,
+                                                                      global uchar* maps) {
   local uchar memory[STAGES * STAGE_BYTES + 1024];
   local uint drafts[2][MAP_BYTES / 4] __attribute__((aligned(MAP_BYTES)));
   local ulong barriers[2][STAGES];
+#if STORES_LINES
+  local uint4 outgoing[2][2 * BOX_BYTES / 16];
+#endif
   // The swizzle repeats every 1024 bytes of address.
   const uint stages = (shared_address(memory) + 1023) / 1024 * 1024;
   const uint full = shared_address(barriers[0]), empty = shared_address(barriers[1]), id = get_local_id(0);
   if (id < STAGES) {
-    asm volatile(
-        "mbarrier.init.shared::cta.b64 [%0], 1; mbarrier.init.shared::cta.b64 [%1], %2; fence.proxy.async;" ::"r"(full + 8 * id),
-        "r"(empty + 8 * id), "n"(CONSUMERS / 32)
-        : "memory");
+    init_barrier(full + 8 * id, 1);
+    init_barrier(empty + 8 * id, CONSUMERS / 32);
   }
   barrier(CLK_LOCAL_MEM_FENCE);
 
@@ -164,17 +186,7 @@ kernel __attribute__((reqd_work_group_size(THREADS, 1, 1))) void gemm(
     if (id > CONSUMERS) return;
     for (uint index = get_group_id(0); index < tasks; index += get_num_groups(0)) {
       const Task task = find_task(index, m, n, k, split_depth, TILE_M, TILE_N, BAND);
-      for (int depth = task.depth; depth < task.depth + task.depths; depth += TILE_K, at = next(at)) {
-        const uint stage = stages + at.stage * STAGE_BYTES, filled = full + 8 * at.stage;
-        await(empty + 8 * at.stage, at.phase ^ 1);
-        asm volatile("mbarrier.arrive.expect_tx.shared::cta.b64 _, [%0], %1;" ::"r"(filled), "n"(STAGE_BYTES) : "memory");
-        UNROLL for (int i = 0; i < A_BOXES; ++i) {
-          copy_box(stage + i * BOX_BYTES, a_map, task.row + 64 * i, depth, task.batch, A_ALONG_K, filled);
-        }
-        UNROLL for (int i = A_BOXES; i < BOXES; ++i) {
-          copy_box(stage + i * BOX_BYTES, b_map, task.col + 64 * (i - A_BOXES), depth, task.batch, B_ALONG_K, filled);
-        }
-      }
+      at = produce(at, task, stages, full, empty, a_map, b_map);
     }
     return;
   }
@@ -182,20 +194,15 @@ kernel __attribute__((reqd_work_group_size(THREADS, 1, 1))) void gemm(
   for (uint index = get_group_id(0); index < tasks; index += get_num_groups(0)) {
     const Task task = find_task(index, m, n, k, split_depth, TILE_M, TILE_N, BAND);
     float sums[SUMS];
-    UNROLL for (int i = 0; i < SUMS; ++i) sums[i] = 0;
-    uint previous = 0;
-    _Pragma("unroll 1") for (int depth = 0; depth < task.depths; depth += TILE_K, at = next(at)) {
-      const uint stage = stages + at.stage * STAGE_BYTES;
-      await(full + 8 * at.stage, at.phase);
-      multiply_stage(sums, stage + id / 128 * BOX_BYTES, stage + A_BOXES * BOX_BYTES);
-      if (depth > 0) release(empty + 8 * previous);
-      previous = at.stage;
+    at = consume(at, task, stages, full, empty, sums);
+    const long start = c_offset + task.result * c_batch;
+#if STORES_LINES
+    if (beta == 0 && (start | c_leading) % 8 == 0 && task.row + TILE_M <= m && task.col + TILE_N <= n) {
+      store_lines(sums, outgoing[id / 128], c + start + task.col * c_leading + task.row + id / 128 * 64,
+                  c_leading, alpha);
+      continue;
     }
-    asm volatile(SM_90A "wgmma.wait_group.sync.aligned 0;\n" : ALL_SUMS::"memory");
-    release(empty + 8 * previous);
-#ifdef NOSTORE
-    if (alpha == 77)
 #endif
-    store(sums, c + c_offset + task.result * c_batch, c_leading, task.row + id / 32 * 16, task.col, m, n, alpha, beta);
+    store(sums, c + start, c_leading, task.row + id / 32 * 16, task.col, m, n, alpha, beta);
   }
 }

@@ -2,10 +2,26 @@
 #include "elements.cl"
 
 #define INLINE inline __attribute__((always_inline))
-#define UNROLL _Pragma("unroll")
+#define UNROLLED(i, count) _Pragma("unroll") for (int i = 0; i < (count); ++i)
+#define NO_UNROLL _Pragma("unroll 1")
+
+#define SIXTEEN_BITS (INPUT == FLOAT16 || INPUT == BFLOAT16)
+#define NARROW_OUTPUT (SIXTEEN_BITS && OUTPUT == INPUT)
+
+// What the tensor cores call the input type, where they do not take it as double.
+#if INPUT == FLOAT16
+#define PTX_INPUT "f16"
+#elif INPUT == BFLOAT16
+#define PTX_INPUT "bf16"
+#else
+#define PTX_INPUT "tf32"
+#endif
 
 // The parameters that describe one operand. Each counts elements.
 #define MATRIX(type, name) global type *name, long name##_offset, long name##_leading, long name##_batch
+#define GEMM_PARAMETERS                                                                              \
+  int m, int n, int k, int split_depth, value alpha, MATRIX(const input, a), MATRIX(const input, b), \
+      value beta, MATRIX(output, c)
 
 INLINE uint shared_address(const local void* pointer) { return (uint)(size_t)pointer; }
 
@@ -38,24 +54,24 @@ INLINE Task find_task(uint index, int m, int n, int k, int split_depth, int tile
   return task;
 }
 
-// The hardware converts the 16-bit types in one instruction.
-#if OUTPUT == FLOAT16 || OUTPUT == BFLOAT16
-#if OUTPUT == FLOAT16
-#define NARROW "f16"
-#else
-#define NARROW "bf16"
-#endif
+// The hardware rounds to the 16-bit types in one instruction.
 INLINE output rounded(value x) {
+#if NARROW_OUTPUT
   output bits;
-  asm("cvt.rn." NARROW ".f32 %0, %1;" : "=h"(bits) : "f"(x));
+  asm("cvt.rn." PTX_INPUT ".f32 %0, %1;" : "=h"(bits) : "f"(x));
   return bits;
-}
-INLINE value widened(output bits) {
-  value x;
-  asm("cvt.f32." NARROW " %0, %1;" : "=f"(x) : "h"(bits));
-  return x;
-}
 #else
-INLINE output rounded(value x) { return x; }
-INLINE value widened(output x) { return x; }
+  return x;
 #endif
+}
+
+// It also widens half. For bfloat16 a shift does.
+INLINE value widened(output bits) {
+#if OUTPUT == FLOAT16
+  value x;
+  asm("cvt.f32.f16 %0, %1;" : "=f"(x) : "h"(bits));
+  return x;
+#else
+  return from_output(bits);
+#endif
+}

@@ -1,6 +1,6 @@
-// Updates c from the sums of one warp, which mma and wgmma lay out alike: BLOCKS_M x BLOCKS_N blocks, with four
-// numbers of the type SUM in each thread. They are two adjacent columns of two rows that lie eight apart, or the
-// real and imaginary parts of two adjacent columns.
+// Updates c from the sums of one warp, which mma and wgmma lay out alike: BLOCKS_M x BLOCKS_N blocks, with
+// four numbers of the type SUM in each thread. They are two adjacent columns of two rows that lie eight
+// apart, or the real and imaginary parts of two adjacent columns.
 #define SUMS (BLOCKS_M * BLOCKS_N * 4)
 #define THREAD_ROWS (BLOCKS_M * (COMPLEX ? 1 : 2))
 #define THREAD_COLS (BLOCKS_N * 2)
@@ -20,31 +20,32 @@ INLINE value sum_at(const SUM* sums, int i, int j) {
 #define RUN (THREAD_ROWS * THREAD_COLS <= 16 ? THREAD_COLS : 16 / THREAD_ROWS)
 
 // The warp's blocks start at (row, col) of the m x n matrix c.
-INLINE void store(const SUM* sums, global output* c, long leading, int row, int col, int m, int n, value alpha,
-                  value beta) {
+INLINE void store(const SUM* sums, global output* c, long leading, int row, int col, int m, int n,
+                  value alpha, value beta) {
   row += get_local_id(0) % 32 / 4;
   col += get_local_id(0) % 4 * 2;
   c += col * leading + row;
   const int rows = m - row, cols = n - col;
-  UNROLL for (int first = 0; first < THREAD_COLS; first += RUN) {
+  UNROLLED(run, THREAD_COLS / RUN) {
+    const int first = run * RUN;
     value results[RUN][THREAD_ROWS];
     global output* columns[RUN];
-    UNROLL for (int j = 0; j < RUN; ++j) {
+    UNROLLED(j, RUN) {
       columns[j] = c;
       c += opaque(j % 2 ? 7 * leading : leading);
-      UNROLL for (int i = 0; i < THREAD_ROWS; ++i) results[j][i] = times(alpha, sum_at(sums, i, first + j));
+      UNROLLED(i, THREAD_ROWS) results[j][i] = times(alpha, sum_at(sums, i, first + j));
     }
     if (!is_zero(beta)) {
-      UNROLL for (int j = 0; j < RUN; ++j) {
-        UNROLL for (int i = 0; i < THREAD_ROWS; ++i) {
+      UNROLLED(j, RUN) {
+        UNROLLED(i, THREAD_ROWS) {
           output old = 0;
           if (8 * i < rows && (first + j) / 2 * 8 + j % 2 < cols) old = columns[j][8 * i];
           results[j][i] += times(beta, widened(old));
         }
       }
     }
-    UNROLL for (int j = 0; j < RUN; ++j) {
-      UNROLL for (int i = 0; i < THREAD_ROWS; ++i) {
+    UNROLLED(j, RUN) {
+      UNROLLED(i, THREAD_ROWS) {
         const output result = rounded(results[j][i]);
         if (8 * i < rows && (first + j) / 2 * 8 + j % 2 < cols) columns[j][8 * i] = result;
       }

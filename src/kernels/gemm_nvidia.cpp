@@ -1,8 +1,6 @@
 // Launches the NVIDIA family's kernels.
 #include <algorithm>
 #include <bit>
-#include <charconv>
-#include <clquilt/error.hpp>
 #include <memory>
 #include <string>
 #include <utility>
@@ -18,10 +16,13 @@ namespace clquilt::detail {
 namespace {
 
 constexpr std::int64_t copy_bytes = 16;  // the widest asynchronous copy, and the copy engine's alignment
-constexpr std::int64_t line_bytes = 128;
 constexpr std::int64_t map_bytes = 256;  // two tensor descriptions
 constexpr std::int64_t max_pack_scratch = std::int64_t{192} << 20;
+constexpr std::int64_t pack_side = 64;
+constexpr std::int64_t wgmma_group_size = 288;
 constexpr std::int64_t helper_group_size = 256;
+
+static_assert(max_pack_scratch + max_split_scratch < max_gemm_scratch);
 
 std::int32_t narrow(std::int64_t value) { return static_cast<std::int32_t>(value); }
 
@@ -29,8 +30,9 @@ std::string options(ElementType input, ElementType output,
                     std::initializer_list<std::pair<std::string_view, std::int64_t>> macros) {
   std::string text = element_options(input, output);
   text.reserve(256);
-  for (const auto& [name, value] : macros)
+  for (const auto& [name, value] : macros) {
     text.append(" -D").append(name).append("=").append(std::to_string(value));
+  }
   return text;
 }
 
@@ -50,9 +52,10 @@ bool lines_aligned(const Operand& operand, const GemmProblem& problem) {
   return steps * size_of(problem.type) % copy_bytes == 0;
 }
 
-std::int64_t count_tasks(const GemmProblem& problem, const NvidiaConfig& config) {
-  return ceil_div(problem.m, config.tile.rows) * ceil_div(problem.n, config.tile.cols) *
-         ceil_div(problem.k, config.split_depth) * problem.batch;
+// A copy must lie wholly inside its operand or wholly outside.
+bool takes_wide_copies(const Operand& operand, const GemmProblem& problem) {
+  const std::int64_t line = operand.along_k ? problem.k : operand.width;
+  return lines_aligned(operand, problem) && line * size_of(problem.type) % copy_bytes == 0;
 }
 
 // Both kernels start with the same parameters.
@@ -71,11 +74,9 @@ void run_gemm(Launcher& launcher, Kernel& kernel, Grid grid, const GemmProblem& 
 void run_mma(Launcher& launcher, const GemmProblem& problem, const NvidiaConfig& config) {
   const NvidiaTile& tile = config.tile;
   const Operand a = operand_a(problem), b = operand_b(problem);
-  const std::int64_t wide = copy_bytes / size_of(problem.type);
-  // A copy lies wholly inside its operand or wholly outside.
-  const auto takes_wide = [&](const Operand& operand) {
-    return lines_aligned(operand, problem) && (operand.along_k ? problem.k : operand.width) % wide == 0;
-  };
+  // There is no copy of 16 bits, so those operands have been packed where need be.
+  const bool wide =
+      size_of(problem.type) == 2 || (takes_wide_copies(a, problem) && takes_wide_copies(b, problem));
   const int threads = 32 * tile.warps_down * tile.warps_across;
   std::string text = options(problem.type, problem.output,
                              {{"TILE_M", tile.rows},
@@ -86,10 +87,11 @@ void run_mma(Launcher& launcher, const GemmProblem& problem, const NvidiaConfig&
                               {"WARPS_N", tile.warps_across},
                               {"A_ALONG_K", a.along_k},
                               {"B_ALONG_K", b.along_k},
-                              {"COPY", takes_wide(a) && takes_wide(b) ? wide : 1},
+                              {"COPY", wide ? copy_bytes / size_of(problem.type) : 1},
                               {"CAPABILITY", launcher.device().compute_capability}});
-  text.append(" -cl-nv-maxrregcount=")
-      .append(std::to_string(std::min(255, 65536 / (threads * tile.resident) / 8 * 8)));
+  // A compute unit has 65536 registers, which threads take in eights.
+  const int registers = std::min(255, 65536 / (threads * tile.resident) / 8 * 8);
+  text.append(" -cl-nv-maxrregcount=").append(std::to_string(registers));
   Kernel& kernel = launcher.kernel({"gemm_nvidia_mma", cl_source::gemm_nvidia_mma, std::move(text)}, "gemm");
   run_gemm(launcher, kernel, {count_tasks(problem, config), threads}, problem, config,
            narrow(problem.a.conjugated), narrow(problem.b.conjugated));
@@ -97,12 +99,18 @@ void run_mma(Launcher& launcher, const GemmProblem& problem, const NvidiaConfig&
 
 // The driver's binary is PTX text. No build option reaches sm_90a, the only target that has wgmma.
 std::string retarget(const std::string& binary) {
+  constexpr std::string_view target = ".target sm_90,", version = ".version 8.", mark = "//@";
   std::string ptx = binary;
-  const std::string_view target = ".target sm_90", hidden = "//@";
-  const std::size_t place = ptx.find(target);
-  if (place != std::string::npos) ptx.insert(place + target.size(), "a");
-  for (std::size_t at = ptx.find(hidden); at != std::string::npos; at = ptx.find(hidden, at)) {
-    ptx.erase(at, hidden.size());
+  if (const std::size_t at = ptx.find(target); at != std::string::npos) {
+    ptx.insert(at + target.size() - 1, "a");
+  }
+  // Before PTX 8.5 a tensor's strides had another unit. Those drivers refuse a request for 8.5.
+  if (const std::size_t at = ptx.find(version); at != std::string::npos) {
+    char& minor = ptx.at(at + version.size());
+    minor = std::max(minor, '5');
+  }
+  for (std::size_t at = ptx.find(mark); at != std::string::npos; at = ptx.find(mark, at)) {
+    ptx.erase(at, mark.size());
   }
   return ptx;
 }
@@ -119,7 +127,7 @@ void run_wgmma(Launcher& launcher, GemmProblem problem, const NvidiaConfig& conf
   // The copy engine wants an aligned stride even where it takes no step.
   if (problem.batch == 1) problem.a.batch_stride = problem.b.batch_stride = copy_bytes;
   const std::int64_t tasks = count_tasks(problem, config);
-  const Grid grid{std::min<std::int64_t>(tasks, launcher.device().info.compute_units), 288};
+  const Grid grid{std::min<std::int64_t>(tasks, launcher.device().info.compute_units), wgmma_group_size};
   run_gemm(launcher, kernel, grid, problem, config, narrow(problem.batch), narrow(tasks), Writes{maps});
 }
 
@@ -134,9 +142,8 @@ Workspace make_workspace(Launcher& launcher, const GemmProblem& problem, const N
   if (config.instruction == NvidiaInstruction::wgmma) {
     workspace.maps = launcher.scratch(map_bytes * launcher.device().info.compute_units);
   }
-  if (const std::int64_t splits = ceil_div(problem.k, config.split_depth); splits > 1) {
-    workspace.partial_sums =
-        launcher.scratch(problem.m * problem.n * problem.batch * splits * size_of(sum_type(problem.type)));
+  if (const std::int64_t bytes = split_scratch(problem, config); bytes > 0) {
+    workspace.partial_sums = launcher.scratch(bytes);
   }
   return workspace;
 }
@@ -145,8 +152,8 @@ void add_splits(Launcher& launcher, const GemmProblem& problem, std::int64_t spl
   Kernel& kernel = launcher.kernel(
       {"gemm_nvidia_splits", cl_source::gemm_nvidia_splits, element_options(problem.type, problem.output)},
       "add_splits");
-  const auto lanes = static_cast<std::int64_t>(
-      std::bit_floor(std::clamp<std::uint64_t>(static_cast<std::uint64_t>(splits) / 8, 1, 16)));
+  // Many splits mean few elements, too few to keep the memory busy with one thread each.
+  const std::int64_t lanes = std::bit_floor(std::clamp(static_cast<unsigned>(splits / 8), 1U, 16U));
   const DeviceMatrix& c = problem.c;
   launcher.run(
       kernel, {ceil_div(problem.m * problem.n * problem.batch * lanes, helper_group_size), helper_group_size},
@@ -176,25 +183,24 @@ void multiply(Launcher& launcher, const GemmProblem& problem, const NvidiaConfig
   }
 }
 
-// wgmma transposes only the 16-bit types.
-bool needs_packing(const Operand& operand, const GemmProblem& problem) {
-  return !lines_aligned(operand, problem) || (problem.type == ElementType::float32 && !operand.along_k);
-}
-
-std::int64_t packed_leading(const GemmProblem& problem) {
-  return round_up(problem.k, line_bytes / size_of(problem.type));
+bool needs_packing(const Operand& operand, const GemmProblem& problem, NvidiaInstruction instruction) {
+  const bool sixteen_bits = size_of(problem.type) == 2;
+  if (instruction == NvidiaInstruction::mma) return sixteen_bits && !takes_wide_copies(operand, problem);
+  // wgmma transposes only the 16-bit types.
+  return !lines_aligned(operand, problem) || !(sixteen_bits || operand.along_k);
 }
 
 // Returns the copy as a k x width matrix.
 DeviceMatrix pack(Launcher& launcher, const Operand& operand, const GemmProblem& problem, Buffer* to) {
-  constexpr std::int64_t side = 64;
   Kernel& kernel = launcher.kernel(
       {"gemm_nvidia_pack", cl_source::gemm_nvidia_pack, element_options(problem.type, problem.type)}, "pack");
   const DeviceMatrix& from = operand.matrix;
-  const std::int64_t leading = packed_leading(problem);
+  const std::int64_t leading = round_up(problem.k, pack_side);
   const DeviceMatrix packed{.buffer = to, .col_stride = leading, .batch_stride = leading * operand.width};
   launcher.run(
-      kernel, {ceil_div(operand.width, side) * ceil_div(problem.k, side) * problem.batch, helper_group_size},
+      kernel,
+      {ceil_div(operand.width, pack_side) * ceil_div(problem.k, pack_side) * problem.batch,
+       helper_group_size},
       {narrow(operand.width), narrow(problem.k), narrow(operand.along_k), Reads{from.buffer}, from.offset,
        from.leading(), from.batch_stride, Writes{to}, packed.offset, leading, packed.batch_stride});
   return packed;
@@ -205,10 +211,11 @@ DeviceMatrix moved(DeviceMatrix matrix, std::int64_t index, std::int64_t row, st
   return matrix;
 }
 
-// Packs what the copy engine cannot read, in pieces that fit the scratch.
+// Packs what the kernel cannot read in place, in pieces that fit the scratch. A piece spans all of k, so that
+// the 16-bit types still round once.
 void multiply_packed(Launcher& launcher, const GemmProblem& problem, const NvidiaConfig& config, bool pack_a,
                      bool pack_b) {
-  const std::int64_t bytes_per_line = packed_leading(problem) * size_of(problem.type);
+  const std::int64_t bytes_per_line = round_up(problem.k, pack_side) * size_of(problem.type);
   GemmProblem most = problem;
   const auto a_lines = [&] { return pack_a ? most.m * most.batch : 0; };
   const auto b_lines = [&] { return pack_b ? most.n * most.batch : 0; };
@@ -245,25 +252,27 @@ void multiply_packed(Launcher& launcher, const GemmProblem& problem, const Nvidi
 
 bool suits(const DeviceProperties& device, ElementType type) {
   if (device.driver != Driver::nvidia || device.compute_capability < 80) return false;
-  if (size_of(type) == 2 || is_complex(type)) return false;
-  return needs_double(type) || has_full_rate_fp64(device);
+  if (size_of(type) == 2) return device.compute_capability == 90;
+  const bool is_widened = type == ElementType::float32 || type == ElementType::complex64;
+  return !is_widened || has_full_rate_fp64(device);
 }
 
 double flops_per_second(const DeviceProperties& device, ElementType type) {
-  const double fp64 = has_full_rate_fp64(device) ? (device.compute_capability == 90 ? 220 : 115) : 4;
-  return (size_of(type) == 2 ? 2600 : fp64) * device.info.compute_units * device.clock_mhz * 1e6;
+  // The power limit keeps a busy chip below its peak.
+  const double sustained = size_of(type) == 2 ? 0.65 : 0.85;
+  return sustained * flops_per_cycle(device, type, instruction_for(device, type, false)) *
+         device.info.compute_units * device.clock_mhz * 1e6;
 }
 
 void launch(Launcher& launcher, const GemmProblem& problem) {
-  launch_nvidia(launcher, problem, choose_nvidia_config(launcher.device(), problem));
+  launch_nvidia_gemm(launcher, problem, choose_nvidia_config(launcher.device(), problem));
 }
 
 }  // namespace
 
-void launch_nvidia(Launcher& launcher, const GemmProblem& problem, const NvidiaConfig& config) {
-  const bool wgmma = config.instruction == NvidiaInstruction::wgmma;
-  const bool pack_a = wgmma && needs_packing(operand_a(problem), problem);
-  const bool pack_b = wgmma && needs_packing(operand_b(problem), problem);
+void launch_nvidia_gemm(Launcher& launcher, const GemmProblem& problem, const NvidiaConfig& config) {
+  const bool pack_a = needs_packing(operand_a(problem), problem, config.instruction);
+  const bool pack_b = needs_packing(operand_b(problem), problem, config.instruction);
   if (pack_a || pack_b) return multiply_packed(launcher, problem, config, pack_a, pack_b);
   multiply(launcher, problem, config, make_workspace(launcher, problem, config));
 }

@@ -1,0 +1,86 @@
+// The tensor copy engine of compute capability 9.0 and the barriers that it signals, for
+// gemm_nvidia_wgmma.cl.
+
+// One copy brings a box of 64 lines of 128 bytes, swizzled against bank conflicts. In either orientation it
+// covers 64 rows of a, or columns of b, through the depth of a stage.
+#define BOX_LINES 64
+#define BOX_BYTES (BOX_LINES * 128)
+#define MAP_BYTES 128
+
+#define SET_FIELD(field, map, operands, number)                                \
+  asm volatile(SM_90A "tensormap.replace.tile." field " [%0], " operands ";\n" \
+               :                                                               \
+               : "r"(map), number                                              \
+               : "memory")
+#define SET_AXIS(map, axis, extent, box)                                         \
+  SET_FIELD("global_dim.shared::cta.b1024.b32", map, #axis ", %1", "r"(extent)); \
+  SET_FIELD("box_dim.shared::cta.b1024.b32", map, #axis ", %1", "r"(box));       \
+  SET_FIELD("element_stride.shared::cta.b1024.b32", map, #axis ", %1", "r"(1))
+
+// OpenCL has no call that makes the copy engine's description of a tensor, so a warp drafts it in local
+// memory. The engine reads nothing outside the extents, and fills the rest of a box with zeros.
+INLINE void describe(global uchar* map, local uint* draft, const global input* matrix, long leading,
+                     long batch_stride, int width, int k, int batch, bool along_k) {
+  const uint lane = get_local_id(0) % 32, address = shared_address(draft);
+  draft[lane] = 0;
+  asm volatile("bar.warp.sync -1;" ::: "memory");
+  if (lane == 0) {
+    SET_FIELD("global_address.shared::cta.b1024.b64", address, "%1", "l"(matrix));
+    SET_FIELD("rank.shared::cta.b1024.b32", address, "%1", "n"(3 - 1));
+    SET_AXIS(address, 0, along_k ? k : width, TILE_K);
+    SET_AXIS(address, 1, along_k ? width : k, BOX_LINES);
+    SET_AXIS(address, 2, batch, 1);
+    SET_FIELD("global_stride.shared::cta.b1024.b64", address, "0, %1", "l"(leading * sizeof(input)));
+    SET_FIELD("global_stride.shared::cta.b1024.b64", address, "1, %1", "l"(batch_stride * sizeof(input)));
+    // Type 11 is TF32, which the copy rounds to nearest. Type 1 is any 16 bits. Mode 3 swizzles 128 bytes.
+    SET_FIELD("elemtype.shared::cta.b1024.b32", address, "%1", "n"(INPUT == FLOAT32 ? 11 : 1));
+    SET_FIELD("swizzle_mode.shared::cta.b1024.b32", address, "%1", "n"(3));
+  }
+  // The empty bulk group makes the acquiring fence complete before the first copy starts.
+  asm volatile(
+      "bar.warp.sync -1;"
+      "tensormap.cp_fenceproxy.global.shared::cta.tensormap::generic.release.gpu.sync.aligned"
+      " [%0], [%1], 128;"
+      "fence.proxy.tensormap::generic.acquire.gpu [%0], 128;"
+      "cp.async.bulk.commit_group; cp.async.bulk.wait_group.read 0;"
+      :
+      : "l"(map), "r"(address)
+      : "memory");
+}
+
+INLINE void copy_box(uint to, const global uchar* map, int start, int depth, uint batch, bool along_k,
+                     uint full) {
+  asm volatile(
+      "cp.async.bulk.tensor.3d.shared::cluster.global.mbarrier::complete_tx::bytes"
+      " [%0], [%1, {%2, %3, %4}], [%5];"
+      :
+      : "r"(to), "l"(map), "r"(along_k ? depth : start), "r"(along_k ? start : depth), "r"(batch), "r"(full)
+      : "memory");
+}
+
+// A barrier is the address of 8 bytes of local memory. Its phase flips once all its arrivals have come.
+INLINE void init_barrier(uint address, uint arrivals) {
+  asm volatile("mbarrier.init.shared::cta.b64 [%0], %1; fence.proxy.async;" ::"r"(address), "r"(arrivals)
+               : "memory");
+}
+
+INLINE void arrive(uint address) {
+  asm volatile("mbarrier.arrive.shared::cta.b64 _, [%0];" ::"r"(address) : "memory");
+}
+
+// The phase then also waits for copies of that many bytes.
+INLINE void arrive_expecting(uint address, uint bytes) {
+  asm volatile("mbarrier.arrive.expect_tx.shared::cta.b64 _, [%0], %1;" ::"r"(address), "r"(bytes)
+               : "memory");
+}
+
+INLINE void await(uint address, uint phase) {
+  uint done;
+  do {
+    asm volatile(
+        "{ .reg .pred p; mbarrier.try_wait.parity.shared::cta.b64 p, [%1], %2; selp.u32 %0, 1, 0, p; }"
+        : "=r"(done)
+        : "r"(address), "r"(phase)
+        : "memory");
+  } while (!done);
+}
