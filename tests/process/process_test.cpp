@@ -1,0 +1,113 @@
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include <cstdio>
+#include <filesystem>
+#include <fstream>
+#include <future>
+#include <map>
+#include <nlohmann/json.hpp>
+
+#include "support/rig.hpp"
+
+namespace {
+
+struct Outcome {
+  int status = -1;
+  std::string output;  // of both streams
+
+  bool says(std::string_view words) const { return output.find(words) != std::string::npos; }
+};
+
+Outcome run(const std::string& variables, const std::string& program) {
+  FILE* pipe = popen((variables + " timeout 120 '" SUBJECT_PROGRAM "' " + program + " 2>&1").c_str(), "r");
+  Outcome outcome;
+  for (int letter = std::fgetc(pipe); letter != EOF; letter = std::fgetc(pipe))
+    outcome.output += static_cast<char>(letter);
+  outcome.status = WEXITSTATUS(pclose(pipe));
+  return outcome;
+}
+
+struct Folder {
+  Folder() { std::filesystem::create_directories(path); }
+  ~Folder() { std::filesystem::remove_all(path); }
+
+  std::string path = std::filesystem::temp_directory_path() / ("clquilt-process-" + std::to_string(getpid()));
+};
+
+}  // namespace
+
+TEST_SUITE_BEGIN("process");
+
+TEST_CASE("global handles and pending work end with status 0") {
+  const Outcome globals = run("", "globals");
+  CHECK(globals.status == 0);
+  CHECK(globals.output == "late: 4000\n");
+  for (const char* program : {"exit", "thread-exit"}) {
+    const Outcome outcome = run("", program);
+    CHECK_MESSAGE(outcome.status == 0, std::string(program), ": ", outcome.output);
+  }
+}
+
+TEST_CASE("no call returns while a kernel is being compiled") {
+  const Outcome outcome = run("POCL_KERNEL_CACHE=0 CLQUILT_DEVICES=pocl", "thread-exit");
+  CHECK_MESSAGE(outcome.status == 0, outcome.output);
+}
+
+TEST_CASE("a forked child gets a prompt error, and its parent goes on") {
+  const Outcome outcome = run("", "fork");
+  CHECK(outcome.status == 0);
+  CHECK_MESSAGE(outcome.says("child: 0, parent: 4000"), outcome.output);
+}
+
+TEST_CASE("with no driver, the error says how to get one") {
+  const Folder empty;
+  const Outcome outcome = run("OCL_ICD_FILENAMES= OCL_ICD_VENDORS='" + empty.path + "'", "multiply");
+  CHECK(outcome.status == 1);
+  CHECK_MESSAGE((outcome.says("no OpenCL driver") && outcome.says("pocl-opencl-icd")), outcome.output);
+}
+
+TEST_CASE("eight processes run side by side") {
+  std::array<std::future<Outcome>, 8> outcomes;
+  for (auto& outcome : outcomes) outcome = std::async(std::launch::async, run, "", "multiply");
+  for (auto& outcome : outcomes) CHECK(outcome.get().output == "4000\n");
+}
+
+TEST_CASE("the log tells the choices, and at debug level each step") {
+  const Outcome info = run("CLQUILT_LOG=info", "multiply");
+  for (const char* words :
+       {"opened device 1", "multiplies float with the", "route between device 0 and device 1: migrate"}) {
+    CHECK_MESSAGE(info.says(words), info.output);
+  }
+  CHECK_FALSE(info.says("is queued"));
+  const Outcome debug = run("CLQUILT_LOG=Debug", "multiply");
+  for (const char* words : {"gemm #2 is queued", "gemm #2 starts", "ends on device 1", "gemm #2 ends"}) {
+    CHECK_MESSAGE(debug.says(words), debug.output);
+  }
+  CHECK(run("CLQUILT_LOG=loud", "multiply").says("must be one of"));
+}
+
+TEST_CASE("the trace is JSON with a lane for each queue, whose spans do not overlap") {
+  const Folder folder;
+  const std::string file = folder.path + "/trace.json";
+  REQUIRE(run("CLQUILT_TRACE='" + file + "'", "exit").status == 0);
+  const auto trace = nlohmann::json::parse(std::ifstream(file));
+  std::map<int, std::string> names;
+  std::map<int, std::map<double, double>> spans;
+  for (const auto& event : trace.at("traceEvents")) {
+    if (event.at("name") == "thread_name") names[event.at("tid")] = event.at("args").at("name");
+    if (event.at("ph") == "X") spans[event.at("tid")][event.at("ts")] = event.at("dur");
+  }
+  int busy_compute_lanes = 0;
+  for (const auto& [lane, starts] : spans) {
+    if (names.at(lane).ends_with(": compute") && starts.size() >= 10) ++busy_compute_lanes;
+    double end = 0;
+    for (const auto& [start, duration] : starts) CHECK(start >= std::exchange(end, start + duration) - 1);
+  }
+  CHECK(busy_compute_lanes == 2);
+
+  const Outcome unwritable = run("CLQUILT_TRACE='" + folder.path + "/missing/trace.json'", "multiply");
+  CHECK((unwritable.says("cannot write") && unwritable.says("4000")));
+}
+
+TEST_SUITE_END();

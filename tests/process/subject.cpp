@@ -1,0 +1,95 @@
+// Programs whose start, end or output is the thing under test. The argument names one.
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include <clquilt/clquilt.hpp>
+#include <cstdlib>
+#include <iostream>
+#include <map>
+#include <thread>
+
+namespace cq = clquilt;
+
+namespace {
+
+cq::Matrix<float> global_product;
+
+// Uses a handle after main has returned.
+struct LateReader {
+  ~LateReader() {
+    if (global_product.size() > 0) std::cout << "late: " << global_product.read().front() << '\n';
+  }
+} late_reader;
+
+// Returns with its calls still pending.
+cq::Matrix<float> start_products(const cq::Context& context) {
+  constexpr std::int64_t n = 200;
+  const cq::Matrix<float> ones(context.device(0), n, n);
+  ones.write(std::vector<float>(n * n, 1));
+  cq::Matrix<float> product(cq::spread(context), n, n);
+  for (int i = 0; i < 10; ++i)
+    cq::gemm(cq::Stream(context, {.split = cq::Split::always}), 1, ones, ones, 1, product);
+  cq::gemm(context, 0, ones, ones, 2, product);
+  cq::copy(context, ones.block(0, 0, 2, 2).t(), ones.block(2, 2, 2, 2));
+  return product;
+}
+
+int multiply() {
+  std::cout << start_products(cq::Context()).read().back() << '\n';
+  return 0;
+}
+
+int leave_globals() {
+  static const cq::Context context;
+  global_product = start_products(context);
+  return 0;
+}
+
+int exit_while_busy() {
+  const cq::Matrix<float> product = start_products(cq::Context());
+  std::exit(0);
+}
+
+int exit_from_thread() {
+  std::thread(exit_while_busy).join();
+  return 1;
+}
+
+int fork_child() {
+  const cq::Context context;
+  const cq::Matrix<float> product = start_products(context);
+  const pid_t child = fork();
+  if (child == 0) {
+    const auto is_refused = [](auto&& call) {
+      try {
+        call();
+        return false;
+      } catch (const cq::Error& error) {
+        return error.kind() == cq::ErrorKind::forked;
+      }
+    };
+    return is_refused([&] { product.read(); }) && is_refused([&] { context.wait(); }) &&
+                   is_refused([&] { cq::dot(context, product.col(0), product.col(1)); }) &&
+                   is_refused([&] { start_products(context); }) && is_refused([] { cq::Context(); })
+               ? 0
+               : 1;
+  }
+  int status = 1;
+  waitpid(child, &status, 0);
+  std::cout << "child: " << status << ", parent: " << product.read().back() << '\n';
+  return 0;
+}
+
+}  // namespace
+
+int main(int argc, char** argv) try {
+  const std::map<std::string, int (*)()> programs{{"multiply", multiply},
+                                                  {"globals", leave_globals},
+                                                  {"exit", exit_while_busy},
+                                                  {"thread-exit", exit_from_thread},
+                                                  {"fork", fork_child}};
+  return argc == 2 ? programs.at(argv[1])() : 2;
+} catch (const cq::Error& error) {
+  std::cout << error.what() << '\n';
+  return 1;
+}
