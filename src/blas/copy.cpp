@@ -7,11 +7,24 @@ namespace clquilt::detail {
 namespace {
 
 // A copy within one device that no copy command can do takes a kernel. All else is a transfer.
-void copy_block(Transfers& transfers, const Block& from, const Block& to) {
-  if (from.device == nullptr || from.device != to.device ||
-      (are_congruent(from, to) && from.buffer != to.buffer)) {
-    return transfers.copy(from, to);
+bool needs_kernel(const Block& from, const Block& to) {
+  return from.device != nullptr && from.device == to.device &&
+         (!are_congruent(from, to) || from.buffer == to.buffer);
+}
+
+// Calls `visit` with each pair of blocks that hold the same part of the two windows.
+template <class Visit>
+void for_each_pair(const Shards& sources, const Window& from, const Shards& targets, const Window& to,
+                   Visit visit) {
+  for (const Piece& target : targets.pieces(to)) {
+    for (const Piece& source : sources.pieces(subwindow(from, target.part))) {
+      visit(source.block, target.block.part(source.part));
+    }
   }
+}
+
+void copy_block(Transfers& transfers, const Block& from, const Block& to) {
+  if (!needs_kernel(from, to)) return transfers.copy(from, to);
   CommandList commands;
   DeviceLauncher launcher(*to.device, commands);
   launch_copy(launcher, from, to);
@@ -46,14 +59,15 @@ void copy(const Stream& stream, const View& from_view, const View& to_view) {
   call.use(to, Mode::overwrite);
 
   Engine& engine = call.engine();
+  for_each_pair(*from.storage->future_shards(), from.first, *to.storage->future_shards(), to.first,
+                [](const Block& source, const Block& target) {
+                  // The job meets any failure again, and reports it.
+                  if (needs_kernel(source, target))
+                    failure_of([&] { prepare_copy(*target.device, target.type); });
+                });
   const auto work = [&transfers = engine.machine.transfers, from, to] {
-    const auto sources = from.storage->shards();
-    const auto targets = to.storage->shards();
-    for (const Piece& target : targets->pieces(to.first)) {
-      for (const Piece& source : sources->pieces(subwindow(from.first, target.part))) {
-        copy_block(transfers, source.block, target.block.part(source.part));
-      }
-    }
+    for_each_pair(*from.storage->shards(), from.first, *to.storage->shards(), to.first,
+                  [&](const Block& source, const Block& target) { copy_block(transfers, source, target); });
   };
   engine.scheduler.submit(std::make_shared<SerialJob>("copy", call.take_accesses(),
                                                       home_device(engine, *to.storage, to.first), work),

@@ -4,6 +4,7 @@
 
 #include "api/internals.hpp"
 #include "blas/gemm_job.hpp"
+#include "kernels/sweeps.hpp"
 #include "runtime/log.hpp"
 #include "storage/host_values.hpp"
 
@@ -100,7 +101,10 @@ Choice choose(const Engine& engine, const CheckedProduct& product, const PlanOpt
 // Builds the kernels of the chosen devices. If one cannot, it leaves `options`, and false is returned.
 bool prepare(Engine& engine, const CheckedProduct& product, const Choice& choice, PlanOptions& options) {
   const auto is_ready = [&](std::size_t device) {
-    const auto attempt = [&] { engine.kernels[device].prepare(product.type, product.output); };
+    const auto attempt = [&] {
+      if (product.k == 0) return prepare_scale(engine.device(device), product.output);
+      engine.kernels[device].prepare(product.type, product.output);
+    };
     auto failure = failure_of(attempt);
     if (failure && failure->may_be_memory()) {
       engine.scheduler.wait(nullptr);
@@ -113,8 +117,7 @@ bool prepare(Engine& engine, const CheckedProduct& product, const Choice& choice
     if (options.devices.empty()) throw Error(failure->kind, "gemm: " + failure->message, failure->status);
     return false;
   };
-  return product.k == 0 || (is_ready(choice.lead->index()) &&
-                            std::ranges::all_of(choice.plan.shares, is_ready, &Share::device));
+  return is_ready(choice.lead->index()) && std::ranges::all_of(choice.plan.shares, is_ready, &Share::device);
 }
 
 template <class Handle>

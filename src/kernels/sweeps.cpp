@@ -33,6 +33,23 @@ const char* word_options(std::int64_t size) {
   return size == 8 ? "-DWORD=uint2 -DIMAGINARY_SIGN=y" : "-DWORD=uint4 -DIMAGINARY_SIGN=w";
 }
 
+Kernel& copy_kernel(Launcher& launcher, ElementType type) {
+  return sweep_kernel(launcher, "copy", cl_source::copy, word_options(size_of(type)));
+}
+
+Kernel& scale_kernel(Launcher& launcher, ElementType type) {
+  return sweep_kernel(launcher, "scale", cl_source::scale, element_options(type, type));
+}
+
+// Launches a kernel over no elements, if it has never run.
+template <class Launch>
+void prepare(DeviceState& device, ElementType type, Kernel& (*kernel)(Launcher&, ElementType),
+             Launch launch) {
+  CommandList commands;
+  DeviceLauncher launcher(device, commands);
+  if (!kernel(launcher, type).was_launched() && device.properties.driver == Driver::pocl) launch(launcher);
+}
+
 constexpr std::int64_t max_writing_items = std::int64_t{1} << 24;
 
 }  // namespace
@@ -40,19 +57,27 @@ constexpr std::int64_t max_writing_items = std::int64_t{1} << 24;
 void launch_copy(Launcher& launcher, const Block& from, const Block& to) {
   if (to.is_row_major()) return launch_copy(launcher, from.transposed(), to.transposed());
   launcher.run(
-      sweep_kernel(launcher, "copy", cl_source::copy, word_options(size_of(to.type))),
-      sweep_grid(launcher.device(), to.rows * to.cols, max_writing_items),
+      copy_kernel(launcher, to.type), sweep_grid(launcher.device(), to.rows * to.cols, max_writing_items),
       {to.rows, to.cols, std::int32_t{from.conjugated != to.conjugated}, Reads{from.buffer}, from.offset,
        from.row_stride, from.col_stride, Writes{to.buffer}, to.offset, to.row_stride, to.col_stride});
 }
 
 void launch_scale(Launcher& launcher, const GemmProblem& problem) {
   const DeviceMatrix& c = problem.c;
-  launcher.run(
-      sweep_kernel(launcher, "scale", cl_source::scale, element_options(problem.output, problem.output)),
-      sweep_grid(launcher.device(), problem.m * problem.n * problem.batch, max_writing_items),
-      {problem.m, problem.n, problem.batch, value_argument(problem.output, problem.beta), Writes{c.buffer},
-       c.offset, c.col_stride, c.batch_stride});
+  launcher.run(scale_kernel(launcher, problem.output),
+               sweep_grid(launcher.device(), problem.m * problem.n * problem.batch, max_writing_items),
+               {problem.m, problem.n, problem.batch, value_argument(problem.output, problem.beta),
+                Writes{c.buffer}, c.offset, c.col_stride, c.batch_stride});
+}
+
+void prepare_copy(DeviceState& device, ElementType type) {
+  prepare(device, type, copy_kernel, [&](Launcher& launcher) { launch_copy(launcher, {type}, {type}); });
+}
+
+void prepare_scale(DeviceState& device, ElementType type) {
+  prepare(device, type, scale_kernel, [&](Launcher& launcher) {
+    launch_scale(launcher, {type, type, 0, 0, 0, 0, {}, {}, 0, {}});
+  });
 }
 
 HeldBlock launch_dot(DeviceLauncher& launcher, const Block& x, const Block& y) {

@@ -20,6 +20,7 @@ class Kernel {
 
   cl_kernel native() const { return kernel_.get(); }
   const std::string& name() const { return name_; }
+  bool was_launched() const { return launched_; }
   // True once.
   bool claim_first_launch() { return !launched_.exchange(true); }
 
