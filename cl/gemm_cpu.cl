@@ -85,21 +85,23 @@ int first_row(long tile, int row_tiles, int m) {
 
 // A task is one slice along k of one tile of one c. With several slices, their sums go to `sums`, and a
 // second launch with ADD_SLICES finishes the tiles: PoCL would compile a second kernel separately.
-// The numbers come in vectors, because PoCL spends two allocations on each argument of each launch.
-kernel __attribute__((reqd_work_group_size(1, 1, 1))) void gemm(
-    const global input* a, const global input* b, global output* c, global value* sums, value alpha,
-    value beta, long2 a_place, long2 b_place, long2 c_place,  // the offset and the batch's step
-    long2 leading, long2 c_leading_and_flags, int4 sizes, int4 cuts) {
+// The numbers come in one vector, because PoCL spends two allocations on each argument of each launch.
+kernel __attribute__((reqd_work_group_size(1, 1, 1))) void gemm(const global input* a, const global input* b,
+                                                                global output* c, global value* sums,
+                                                                value alpha, value beta, int flags,
+                                                                int block_depth, long16 numbers) {
   local vec packed_a[A_VECTORS];
   local vec packed_b[STRIP_COLS * B_STEP];
 
-  const int m = sizes.x, n = sizes.y, k = sizes.z, batch = sizes.w;
-  const int tile_rows = cuts.x, tile_cols = cuts.y, slice_depth = cuts.z, block_depth = cuts.w;
-  const long c_col_step = c_leading_and_flags.x, flags = c_leading_and_flags.y;
-  const long a_row_step = flags & ROW_MAJOR_A ? leading.x : 1,
-             a_col_step = flags & ROW_MAJOR_A ? 1 : leading.x;
-  const long b_row_step = flags & ROW_MAJOR_B ? leading.y : 1,
-             b_col_step = flags & ROW_MAJOR_B ? 1 : leading.y;
+  const int m = numbers.s0, n = numbers.s1, k = numbers.s2, batch = numbers.s3;
+  const int tile_rows = numbers.s4, tile_cols = numbers.s5, slice_depth = numbers.s6;
+  const long a_offset = numbers.s7, a_leading = numbers.s8, a_batch_step = numbers.s9;
+  const long b_offset = numbers.sa, b_leading = numbers.sb, b_batch_step = numbers.sc;
+  const long c_offset = numbers.sd, c_col_step = numbers.se, c_batch_step = numbers.sf;
+  const long a_row_step = flags & ROW_MAJOR_A ? a_leading : 1,
+             a_col_step = flags & ROW_MAJOR_A ? 1 : a_leading;
+  const long b_row_step = flags & ROW_MAJOR_B ? b_leading : 1,
+             b_col_step = flags & ROW_MAJOR_B ? 1 : b_leading;
 
   const int row_tiles = pieces(m, tile_rows), col_tiles = pieces(n, tile_cols);
   const int slices = pieces(k, slice_depth);
@@ -113,13 +115,13 @@ kernel __attribute__((reqd_work_group_size(1, 1, 1))) void gemm(
     const int row = first_row(tile % row_tiles, row_tiles, m);
     const int rows = least(first_row(tile % row_tiles + 1, row_tiles, m), m) - row;
     const int col = tile / row_tiles % col_tiles * tile_cols, cols = least(tile_cols, n - col);
-    global output* const c_tile = c + c_place.x + product * c_place.y + row + col * c_col_step;
+    global output* const c_tile = c + c_offset + product * c_batch_step + row + col * c_col_step;
     global value* const tile_sums = sums + (slices > 1 ? tile * slices : worker) * tile_size;
 
     if (!(flags & ADD_SLICES)) {
       const int slice = task % slices, start = slice * slice_depth, depth = least(slice_depth, k - start);
-      const long a_first = a_place.x + product * a_place.y + row * a_row_step + start * a_col_step;
-      const long b_first = b_place.x + product * b_place.y + start * b_row_step + col * b_col_step;
+      const long a_first = a_offset + product * a_batch_step + row * a_row_step + start * a_col_step;
+      const long b_first = b_offset + product * b_batch_step + start * b_row_step + col * b_col_step;
       const Block a_rows = {a + a_first, a_row_step, a_col_step, rows, depth, flags & CONJUGATE_A};
       const Block b_cols = {b + b_first, b_row_step, b_col_step, depth, cols, flags & CONJUGATE_B};
       const Target direct = {(global value*)c_tile, c_col_step, alpha, beta};

@@ -3,7 +3,6 @@
 
 #include <algorithm>
 #include <array>
-#include <bit>
 
 #include "cl/gemm_cpu.hpp"
 #include "kernels/elements.hpp"
@@ -14,21 +13,11 @@ namespace clquilt::detail {
 namespace {
 
 // The flags of cl/gemm_cpu.cl.
-constexpr std::int64_t conjugate_a = 1;
-constexpr std::int64_t conjugate_b = 2;
-constexpr std::int64_t row_major_a = 4;
-constexpr std::int64_t row_major_b = 8;
-constexpr std::int64_t add_slices = 16;
-
-// A complex double is the KernelArgument that has the 16 bytes of these two vector types.
-KernelArgument long2(std::int64_t x, std::int64_t y) {
-  return std::bit_cast<std::complex<double>>(std::array{x, y});
-}
-
-KernelArgument int4(std::int64_t x, std::int64_t y, std::int64_t z, std::int64_t w) {
-  const auto narrow = [](std::int64_t extent) { return static_cast<std::int32_t>(extent); };
-  return std::bit_cast<std::complex<double>>(std::array{narrow(x), narrow(y), narrow(z), narrow(w)});
-}
+constexpr std::int32_t conjugate_a = 1;
+constexpr std::int32_t conjugate_b = 2;
+constexpr std::int32_t row_major_a = 4;
+constexpr std::int32_t row_major_b = 8;
+constexpr std::int32_t add_slices = 16;
 
 std::int64_t real_size(ElementType type) { return size_of(sum_type(type)) / (is_complex(type) ? 2 : 1); }
 
@@ -54,7 +43,8 @@ ProgramSpec program_for(const CpuKernelShape& shape, ElementType input, ElementT
 }
 
 bool suits(const DeviceProperties& device, ElementType type) {
-  return device.info.kind == DeviceKind::cpu && device.driver != Driver::clover && device.supports(type) &&
+  return device.info.kind == DeviceKind::cpu && device.driver != Driver::clover &&
+         device.opencl_version >= 120 && device.supports(type) &&
          device.local_memory >= std::int64_t{32} << 10;
 }
 
@@ -73,14 +63,14 @@ void launch(Launcher& launcher, const GemmProblem& problem) {
   const DeviceMatrix& a = problem.a;
   const DeviceMatrix& b = problem.b;
   const DeviceMatrix& c = problem.c;
-  const auto run = [&](std::int64_t flags) {
+  const auto run = [&](std::int32_t flags) {
     launcher.run(kernel, {config.shape.workers, 1},
                  {Reads{a.buffer}, Reads{b.buffer}, Writes{c.buffer}, Writes{sums ? sums.get() : c.buffer},
                   value_argument(problem.type, problem.alpha), value_argument(problem.type, problem.beta),
-                  long2(a.offset, a.batch_stride), long2(b.offset, b.batch_stride),
-                  long2(c.offset, c.batch_stride), long2(a.leading(), b.leading()), long2(c.leading(), flags),
-                  int4(problem.m, problem.n, problem.k, problem.batch),
-                  int4(config.tile_rows, config.tile_cols, config.slice_depth, config.block_depth)});
+                  flags, static_cast<std::int32_t>(config.block_depth),
+                  Long16{problem.m, problem.n, problem.k, problem.batch, config.tile_rows, config.tile_cols,
+                         config.slice_depth, a.offset, a.leading(), a.batch_stride, b.offset, b.leading(),
+                         b.batch_stride, c.offset, c.leading(), c.batch_stride}});
   };
   run((a.conjugated ? conjugate_a : 0) | (b.conjugated ? conjugate_b : 0) |
       (a.column_major() ? 0 : row_major_a) | (b.column_major() ? 0 : row_major_b));

@@ -1,6 +1,7 @@
 // All that kernel code sees of the runtime.
 #pragma once
 
+#include <array>
 #include <complex>
 #include <cstdint>
 #include <initializer_list>
@@ -31,8 +32,9 @@ struct Reads {
 struct Writes {
   Buffer* buffer;
 };
+using Long16 = std::array<std::int64_t, 16>;
 using KernelArgument = std::variant<Reads, Writes, std::int32_t, std::int64_t, float, double,
-                                    std::complex<float>, std::complex<double>>;
+                                    std::complex<float>, std::complex<double>, Long16>;
 
 // A launch is one-dimensional. PoCL 3.1 aborts when a kernel's global size grows from one launch to the
 // next on several queues, so on Driver::pocl each kernel must always get the same grid.
