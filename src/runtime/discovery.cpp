@@ -23,19 +23,32 @@ void check_query(cl_int status, std::string_view action) {
               status);
 }
 
-template <class Value, class Object>
-Value query(const Object& object, cl_uint name) {
+// Devices are queried through the C API: constructing a cl::Device crashes if its own version query fails.
+template <class Value>
+Value query(cl_device_id device, cl_device_info name) {
   Value value{};
-  check_query(object.getInfo(name, &value), "a query of the driver");
+  check_query(clGetDeviceInfo(device, name, sizeof value, &value, nullptr), "a query of a device");
   return value;
 }
 
-template <class Object>
-std::string query_text(const Object& object, cl_uint name) {
-  std::string text = query<std::string>(object, name);
+std::string trimmed(std::string text) {
   constexpr std::string_view padding(" \0", 2);
   text.erase(text.find_last_not_of(padding) + 1);
   return text.erase(0, text.find_first_not_of(padding));
+}
+
+std::string query_text(cl_device_id device, cl_device_info name) {
+  std::size_t size = 0;
+  check_query(clGetDeviceInfo(device, name, 0, nullptr, &size), "a query of a device");
+  std::string text(size, '\0');
+  check_query(clGetDeviceInfo(device, name, size, text.data(), nullptr), "a query of a device");
+  return trimmed(std::move(text));
+}
+
+std::string query_text(const cl::Platform& platform, cl_platform_info name) {
+  std::string text;
+  check_query(platform.getInfo(name, &text), "a query of the platform");
+  return trimmed(std::move(text));
 }
 
 int version_number(const std::string& version) {
@@ -55,17 +68,17 @@ DeviceKind kind_of(cl_device_type type) {
   return (type & CL_DEVICE_TYPE_CPU) != 0 ? DeviceKind::cpu : DeviceKind::other;
 }
 
-std::string hardware_of(const cl::Device& device, const DeviceInfo& info, const std::string& extensions) {
+std::string hardware_of(cl_device_id device, const DeviceInfo& info, const std::string& extensions) {
   if (info.kind == DeviceKind::cpu) return "cpu";
   cl_device_pci_bus_info_khr bus{};
   if (extensions.find("cl_khr_pci_bus_info") == std::string::npos ||
-      clGetDeviceInfo(device(), CL_DEVICE_PCI_BUS_INFO_KHR, sizeof bus, &bus, nullptr) != CL_SUCCESS) {
+      clGetDeviceInfo(device, CL_DEVICE_PCI_BUS_INFO_KHR, sizeof bus, &bus, nullptr) != CL_SUCCESS) {
     return normalized(info.name);
   }
   return fmt::format("pci {}:{}:{}.{}", bus.pci_domain, bus.pci_bus, bus.pci_device, bus.pci_function);
 }
 
-FoundDevice describe(const cl::Platform& platform, std::size_t platform_number, const cl::Device& device) {
+FoundDevice describe(const cl::Platform& platform, std::size_t platform_number, cl_device_id device) {
   const auto number = [&](cl_uint name) { return static_cast<int>(query<cl_uint>(device, name)); };
   const auto bytes = [&](cl_uint name) { return static_cast<std::int64_t>(query<cl_ulong>(device, name)); };
   const std::string extensions = query_text(device, CL_DEVICE_EXTENSIONS);
@@ -97,17 +110,20 @@ FoundDevice describe(const cl::Platform& platform, std::size_t platform_number, 
   properties.global_cache = bytes(CL_DEVICE_GLOBAL_MEM_CACHE_SIZE);
   properties.shares_host_memory =
       properties.info.kind == DeviceKind::cpu || number(CL_DEVICE_HOST_UNIFIED_MEMORY) != 0;
-  return {device(), platform_number, hardware_of(device, properties.info, extensions), properties};
+  return {device, platform_number, hardware_of(device, properties.info, extensions), properties};
 }
 
 std::vector<FoundDevice> devices_of(const cl::Platform& platform, std::size_t platform_number) {
-  std::vector<cl::Device> devices;
-  const cl_int status = platform.getDevices(CL_DEVICE_TYPE_ALL, &devices);
-  if (status == CL_DEVICE_NOT_FOUND) return {};
+  cl_uint count = 0;
+  const cl_int status = clGetDeviceIDs(platform(), CL_DEVICE_TYPE_ALL, 0, nullptr, &count);
+  if (status == CL_DEVICE_NOT_FOUND || (status == CL_SUCCESS && count == 0)) return {};
   check_query(status, "listing its devices");
+  std::vector<cl_device_id> devices(count);
+  check_query(clGetDeviceIDs(platform(), CL_DEVICE_TYPE_ALL, count, devices.data(), nullptr),
+              "listing its devices");
   std::vector<FoundDevice> found;
   found.reserve(devices.size());
-  for (const cl::Device& device : devices) found.push_back(describe(platform, platform_number, device));
+  for (cl_device_id device : devices) found.push_back(describe(platform, platform_number, device));
   return found;
 }
 

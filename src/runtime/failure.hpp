@@ -36,7 +36,7 @@ struct Failure {
   int status = 0;
   std::optional<std::size_t> device{};
 
-  // Drivers report a lack of memory with three statuses, one of which can also mean a lost device.
+  // Drivers report a lack of memory with several statuses, one of which can also mean a lost device.
   bool may_be_memory() const;
   // Whether a compiler refused a program.
   bool is_build_failure() const;

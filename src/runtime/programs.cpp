@@ -55,10 +55,12 @@ Programs::Program Programs::from_binary(const ProgramSpec& spec, const std::stri
 void Programs::build(const Program& program, const ProgramSpec& spec) const {
   const cl_int status = clBuildProgram(program.get(), 1, &device_, spec.options.c_str(), nullptr, nullptr);
   if (status != CL_BUILD_PROGRAM_FAILURE) return check(status, fmt::format("building {}", spec.name), name_);
-  const std::string log =
-      cl::Program(program.get(), true).getBuildInfo<CL_PROGRAM_BUILD_LOG>(cl::Device(device_, true));
+  std::size_t size = 0;
+  clGetProgramBuildInfo(program.get(), device_, CL_PROGRAM_BUILD_LOG, 0, nullptr, &size);
+  std::string log(size, '\0');
+  clGetProgramBuildInfo(program.get(), device_, CL_PROGRAM_BUILD_LOG, size, log.data(), nullptr);
   throw Fault(name_.index, ErrorKind::device_failure,
-              fmt::format("{} does not build on {}: {:.2000}", spec.name, name_.text, log), status);
+              fmt::format("{} does not build on {}: {:.2000}", spec.name, name_.text, log.c_str()), status);
 }
 
 std::string Programs::binary_of(const Program& program) const {
