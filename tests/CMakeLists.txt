@@ -42,9 +42,10 @@ add_run(three-devices quick SUITES library,threads STRICT ENV CLQUILT_DEVICES=po
 add_run(three-contexts quick SUITES library ENV CLQUILT_DEVICES=pocl/3 ${isolated})
 add_run(provoked quick SUITES provoked STRICT ENV CLQUILT_DEVICES=pocl)
 add_run(twins quick SUITES twins STRICT ENV "POCL_DEVICES=pthread pthread" OCL_ICD_VENDORS=pocl.icd)
+add_run(light-sweep quick SUITES sweep STRICT ENV ${light} CLQUILT_LOG=off)
 add_run(process quick SUITES process ENV CLQUILT_DEVICES=pocl/2)
 
-add_run(sweep heavy SUITES sweep STRICT)
+add_run(sweep heavy SUITES sweep STRICT ENV CLQUILT_LOG=off)
 add_run(large heavy SUITES large ENV CLQUILT_DEVICES=pocl)
 add_run(posing-as-gpus heavy SUITES library STRICT ENV CLQUILT_DEVICES=0,0 CLQUILT_STRICT=gpu OCL_ICD_VENDORS=pocl.icd)
 add_run(posing-as-1.1 heavy SUITES library STRICT
