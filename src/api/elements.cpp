@@ -14,14 +14,22 @@ const std::shared_ptr<Engine>& engine_of(const Placement& placement, std::string
 
 std::shared_ptr<const Shards> allocate(Engine& engine, const Home& home, const StorageShape& shape) {
   check_capacity(engine.machine.devices, home, shape);
+  // A loop that makes temporaries, or migrates, must not fill memory with what it has already let go.
+  std::int64_t slack = std::int64_t{64} << 20;
+  for (const auto& device : engine.machine.devices) slack = std::min(slack, device->pool.limit() / 8);
+  engine.scheduler.release_abandoned([&] { return engine.machine.abandoned <= slack; });
+
   std::shared_ptr<const Shards> shards;
   const auto attempt = [&] { shards = std::make_shared<Shards>(engine.machine.devices, home, shape); };
-  if (const auto failure = failure_of(attempt)) {
-    if (!failure->may_be_memory()) failure->raise();
-    engine.scheduler.wait(nullptr);  // pending calls may hold tiles, and matrices that the user has dropped
-    attempt();
+  auto failure = failure_of(attempt);
+  if (failure && failure->may_be_memory()) {
+    engine.scheduler.wait(nullptr);  // pending calls hold tiles
+    failure = failure_of(attempt);
   }
-  return shards;
+  if (!failure) return shards;
+  if (failure->device && failure->kind == ErrorKind::device_failure)
+    engine.device(*failure->device).drop(*failure);
+  failure->raise();
 }
 
 View create(const Placement& placement, const StorageShape& shape, std::string_view caller) {
@@ -32,8 +40,10 @@ View create(const Placement& placement, const StorageShape& shape, std::string_v
                               {.rows = shape.rows, .cols = shape.cols});
 }
 
+enum class Holder { none, mapping };
+
 // Runs `work` on the view's pieces, on this thread, after the calls that it depends on.
-void with_pieces(const View& view, std::string_view routine, Mode mode,
+void with_pieces(const View& view, std::string_view routine, Mode mode, Holder holder,
                  const std::function<void(const std::vector<Piece>&)>& work) {
   const StorageHandle& handle = *Internals::handle(view);
   const Window& window = Internals::window(view);
@@ -41,12 +51,15 @@ void with_pieces(const View& view, std::string_view routine, Mode mode,
     const auto shards = handle.storage->shards();
     work(shards->pieces(window));
   };
-  if (!handle.engine) return visit();
+  if (!handle.engine) {
+    if (holder == Holder::none) handle.storage->check_unmapped(window, routine, "the view");
+    return visit();
+  }
   refuse_forked_child();
   const std::string_view name = handle.storage->shape().is_vector ? "the vector" : "the matrix";
-  handle.engine->scheduler.run(
-      std::make_shared<SerialJob>(routine, std::vector<Access>{{handle.storage, window, mode, name}},
-                                  home_device(*handle.engine, *handle.storage, window), visit));
+  handle.engine->scheduler.run(std::make_shared<SerialJob>(
+      routine, std::vector<Access>{{handle.storage, window, mode, name, {}, holder == Holder::mapping}},
+      home_device(*handle.engine, *handle.storage, window), visit));
 }
 
 // Copies between the pieces and packed host memory, in the direction that `mode` implies.
@@ -80,11 +93,9 @@ void exchange_with_span(const View& view, std::span<const std::byte> span, std::
     if (overlaps(storage.footprint_of(window), theirs)) {
       reject("{}: the span overlaps the borrowed {} x {} view itself", routine, window.rows, window.cols);
     }
-  } else {
-    refuse_forked_child();
   }
-  storage.check_unmapped(window, routine, "the view");
-  with_pieces(view, routine, mode, [&](const auto& pieces) { exchange(view, pieces, span.data(), mode); });
+  with_pieces(view, routine, mode, Holder::none,
+              [&](const auto& pieces) { exchange(view, pieces, span.data(), mode); });
 }
 
 // What a Mapping owns.
@@ -92,11 +103,16 @@ class MappedView {
  public:
   MappedView(View view, bool writable) : view_(std::move(view)), writable_(writable) {
     if (!storage().is_borrowed()) refuse_forked_child();
-    storage().check_unmapped(window(), "map", "the view");
-    // A claim, so that calls which still read the elements end before the user changes them in place.
-    with_pieces(view_, "map", writable ? Mode::claim : Mode::read,
-                [&](const auto& pieces) { expose(pieces); });
+    // First, so that no call of another thread queues up behind the wait.
     storage().add_mapping(window());
+    const auto failure = failure_of([&] {
+      // A claim, so that calls which still read the elements end before the user changes them in place.
+      with_pieces(view_, "map", writable ? Mode::claim : Mode::read, Holder::mapping,
+                  [&](const auto& pieces) { expose(pieces); });
+    });
+    if (!failure) return;
+    storage().remove_mapping(window());
+    failure->raise();
   }
 
   ~MappedView() {
@@ -104,7 +120,7 @@ class MappedView {
     if (writable_) {
       // A failure stays with the elements, and the next use of them throws it.
       const auto failure = failure_of([&] {
-        with_pieces(view_, "unmap", Mode::overwrite, [&](const auto& pieces) {
+        with_pieces(view_, "unmap", Mode::overwrite, Holder::mapping, [&](const auto& pieces) {
           if (copy_) exchange(view_, pieces, data_, Mode::overwrite);
         });
       });
@@ -140,10 +156,10 @@ class MappedView {
 
 // Copies a storage into new shards, and switches to them only if all of it arrived.
 void move_elements(Engine& engine, Storage& storage, const std::shared_ptr<const Shards>& destination) {
-  const Window all{.rows = storage.shape().rows, .cols = storage.shape().cols};
+  const Window all = storage.everything();
   const auto failure = failure_of([&] {
     const auto source = storage.shards();
-    source->materialize(all, false);
+    retry_with_caches_freed(engine.machine.devices, [&] { source->materialize(all, false); });
     destination->materialize(all, true);
     for (const Piece& piece : destination->pieces(all)) {
       engine.machine.transfers.gather(source->pieces(subwindow(all, piece.part)), piece.block);
@@ -183,8 +199,8 @@ void View::migrate(const Placement& placement) const {
   if (!handle_->engine) reject("migrate: borrowed memory cannot move; use clone()");
   if (handle_->engine.get() != &engine) reject("migrate: the placement belongs to another Context");
   Storage& storage = *handle_->storage;
-  const Window all{.rows = storage.shape().rows, .cols = storage.shape().cols};
-  storage.check_unmapped(all, "migrate", "the storage");
+  const Window all = storage.everything();
+  storage.check_unmapped(all, "migrate", "the storage");  // before anything is allocated
   const Home home = Internals::home(placement);
   if (storage.future_shards()->home() == home) return;
 
@@ -195,7 +211,10 @@ void View::migrate(const Placement& placement) const {
       "migrate", std::vector<Access>{{handle_->storage, all, Mode::move, "the matrix"}},
       home_device(engine, storage, all),
       [&engine, &storage, moved = std::move(destination)] { move_elements(engine, storage, moved); });
-  engine.scheduler.submit(job, engine.default_stream);
+  const auto failure = failure_of([&] { engine.scheduler.submit(job, engine.default_stream); });
+  if (!failure) return;
+  if (failure->kind == ErrorKind::invalid_argument) storage.finish_move(nullptr);  // it was never queued
+  failure->raise();
 }
 
 View View::clone(ElementType type, const Placement& placement, bool is_vector) const {

@@ -23,12 +23,14 @@ void for_each_pair(const Shards& sources, const Window& from, const Shards& targ
   }
 }
 
-void copy_block(Transfers& transfers, const Block& from, const Block& to) {
-  if (!needs_kernel(from, to)) return transfers.copy(from, to);
-  CommandList commands;
-  DeviceLauncher launcher(*to.device, commands);
-  launch_copy(launcher, from, to);
-  commands.wait();
+void copy_block(Machine& machine, const Block& from, const Block& to) {
+  if (!needs_kernel(from, to)) return machine.transfers.copy(from, to);
+  retry_with_caches_freed(machine.devices, [&] {
+    CommandList commands;
+    DeviceLauncher launcher(*to.device, commands);
+    launch_copy(launcher, from, to);
+    commands.wait();
+  });
 }
 
 // Whether each element of one is the element of the other at the same indices.
@@ -65,9 +67,9 @@ void copy(const Stream& stream, const View& from_view, const View& to_view) {
                   if (needs_kernel(source, target))
                     failure_of([&] { prepare_copy(*target.device, target.type); });
                 });
-  const auto work = [&transfers = engine.machine.transfers, from, to] {
+  const auto work = [&machine = engine.machine, from, to] {
     for_each_pair(*from.storage->shards(), from.first, *to.storage->shards(), to.first,
-                  [&](const Block& source, const Block& target) { copy_block(transfers, source, target); });
+                  [&](const Block& source, const Block& target) { copy_block(machine, source, target); });
   };
   engine.scheduler.submit(std::make_shared<SerialJob>("copy", call.take_accesses(),
                                                       home_device(engine, *to.storage, to.first), work),

@@ -76,7 +76,9 @@ std::complex<double> dot(const Stream& stream, const View& x_view, const View& y
 
   std::complex<long double> sum;
   const auto work = [&] {
-    for (const Stretch& stretch : stretches_of(engine, x, y, usable)) sum += sum_over(engine, x, y, stretch);
+    for (const Stretch& stretch : stretches_of(engine, x, y, usable)) {
+      retry_with_caches_freed(engine.machine.devices, [&] { sum += sum_over(engine, x, y, stretch); });
+    }
   };
   engine.scheduler.run(
       std::make_shared<SerialJob>("dot", call.take_accesses(), engine.device(usable.front()), work),

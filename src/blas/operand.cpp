@@ -56,8 +56,6 @@ Operand Call::checked(Operand operand, const View& view) {
     reject("{}: {} ({} x {}) belongs to another Context than the stream", routine_, operand.name, view.rows(),
            view.cols());
   }
-  if (!operand.empty())
-    handle->storage->check_unmapped(operand.around(operand.all()), routine_, operand.name);
   storages_.push_back(handle->engine ? handle->storage : handle->storage->lend_to(engine_.machine));
   operand.storage = storages_.back().get();
   return operand;
@@ -73,10 +71,13 @@ void Call::check_disjoint(const Operand& output, const Operand& input) const {
 }
 
 void Call::use(const Operand& operand, Mode mode) {
-  // The gaps of a batch are claimed with it, and must keep their values.
-  if (mode == Mode::overwrite && operand.has_gaps(operand.all())) mode = Mode::update;
   const auto storage = std::ranges::find(storages_, operand.storage, &std::shared_ptr<Storage>::get);
   accesses_.push_back({*storage, operand.around(operand.all()), mode, operand.name});
+  const Box all = operand.all();
+  if (!operand.has_gaps(all)) return;
+  for (std::int64_t index = 0; index < operand.count; ++index) {
+    accesses_.back().parts.push_back(operand.around({all.batch.part(index, 1), all.rows, all.cols}));
+  }
 }
 
 DeviceState& home_device(const Engine& engine, const Storage& storage, const Window& window) {

@@ -32,7 +32,7 @@ class Call {
   Engine& engine() const { return engine_; }
   const std::shared_ptr<StreamState>& stream() const { return stream_; }
 
-  // These throw on a handle of another context and on a mapped view.
+  // These throw on a handle of another context.
   Operand operand(std::string_view name, const View& view);
   Operand operand(std::string_view name, const BatchView& batch);
   void check_disjoint(const Operand& output, const Operand& input) const;

@@ -38,6 +38,10 @@ struct StorageHandle {
   StorageHandle(std::shared_ptr<Engine> owner, std::shared_ptr<Storage> elements)
       : engine(std::move(owner)), storage(std::move(elements)) {}
 
+  ~StorageHandle() {
+    if (engine) storage->abandon();
+  }
+
   std::shared_ptr<Engine> engine;  // null if borrowed
   std::shared_ptr<Storage> storage;
 };

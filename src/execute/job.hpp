@@ -3,6 +3,7 @@
 #include <functional>
 #include <memory>
 #include <optional>
+#include <span>
 #include <string_view>
 #include <vector>
 
@@ -25,7 +26,12 @@ struct Access {
   Mode mode;
   std::string_view name;  // the operand's, for messages
 
+  // If only some of the window is really used, as by a batch with gaps, these are its parts.
+  std::vector<Window> parts{};
+  bool is_for_mapping = false;  // then the window being mapped is no obstacle
+
   bool writes() const { return mode != Mode::read; }
+  std::span<const Window> used() const { return parts.empty() ? std::span(&window, 1) : parts; }
 };
 
 // The work of one call, with the rectangles that it reads and writes. The scheduler starts it once the
@@ -58,6 +64,8 @@ class Job : public std::enable_shared_from_this<Job> {
   std::string_view routine() const { return routine_; }
   std::uint64_t number() const { return number_; }
   DeviceState& lead() const { return lead_; }
+  // The job's tasks count against its stream's share of a device's workers.
+  Workers::Client client() const { return reinterpret_cast<Workers::Client>(stream_.get()); }
 
  private:
   friend class Scheduler;

@@ -30,7 +30,9 @@ std::string describe_losses(const std::vector<Access>& accesses, const DeviceSta
 std::optional<Failure> Scheduler::inherit_damage(Job& job) {
   for (const Access& access : job.accesses_) {
     if (access.mode == Mode::overwrite || access.mode == Mode::move) continue;
-    job.inherited_ = access.storage->damage_in(access.window);
+    for (const Window& window : access.used()) {
+      if (!job.inherited_) job.inherited_ = access.storage->damage_in(window);
+    }
     if (!job.inherited_) continue;
     return Failure{
         job.inherited_->kind,
@@ -55,7 +57,7 @@ void Scheduler::record_outcome(Job& job, std::optional<Failure> failure) {
   }
   for (const Access& access : job.accesses_) {
     if (access.mode == Mode::overwrite || (access.mode == Mode::update && cause)) {
-      access.storage->set_damage(access.window, cause);
+      for (const Window& window : access.used()) access.storage->set_damage(window, cause);
     }
   }
   log(LogLevel::debug, "{} #{} ends{}{}", job.routine_, job.number_, failure ? " in failure: " : "",

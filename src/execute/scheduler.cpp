@@ -49,7 +49,7 @@ void Scheduler::submit(const std::shared_ptr<Job>& job, std::shared_ptr<StreamSt
   const bool launches_here =
       job->short_way_ == Job::ShortWay::quick ||
       (job->short_way_ == Job::ShortWay::lengthy && job->lead_.properties.info.kind == DeviceKind::gpu);
-  if (launches_here && job->blockers_ == 1) {
+  if (launches_here && job->blockers_ == 1 && !might_wait_for_buffer(*job)) {
     job->state_ = Job::State::running;
     if (take_short_way(lock, job)) return;
   }
@@ -71,14 +71,19 @@ void Scheduler::run(const std::shared_ptr<Job>& job, std::shared_ptr<StreamState
 std::string Scheduler::wait(const StreamState* stream, Deadline deadline) {
   Lock lock(mutex_);
   const std::uint64_t last = submitted_;
-  for (auto next = pending_.begin(); next != pending_.end() && next->first <= last;) {
-    const std::shared_ptr<Job> job = next->second;
-    if ((stream == nullptr || job->stream_.get() == stream) && !await(lock, *job, deadline)) {
-      return describe_pending(stream, last);
-    }
-    next = pending_.upper_bound(job->number_);
-  }
-  return {};
+  const auto is_own = [&](const Job& job) { return stream == nullptr || job.stream_.get() == stream; };
+  return await_each(lock, is_own, deadline) ? "" : describe_pending(stream, last);
+}
+
+void Scheduler::release_abandoned(const std::function<bool()>& is_enough) {
+  if (is_enough()) return;
+  Lock lock(mutex_);
+  const auto frees_memory = [](const Access& access) {
+    return access.mode == Mode::move || access.storage->is_abandoned();
+  };
+  await_each(lock,
+             [&](const Job& job) { return !is_enough() && std::ranges::any_of(job.accesses_, frees_memory); },
+             {});
 }
 
 void Scheduler::report(StreamState& stream) {
@@ -91,6 +96,11 @@ void Scheduler::admit(Lock& lock, const std::shared_ptr<Job>& job) {
   if (pending_.size() >= max_pending) {
     for (const auto& device : devices_) watch(*device);
     changed_.wait(lock, [&] { return pending_.size() < max_pending; });
+  }
+  for (const Access& access : job->accesses_) {
+    if (access.is_for_mapping) continue;
+    for (const Window& window : access.used())
+      access.storage->check_unmapped(window, job->routine_, access.name);
   }
   job->number_ = ++submitted_;
   job->blockers_ = 1;
@@ -125,6 +135,16 @@ void Scheduler::link(Job& job) {
   }
 }
 
+// Transfers on other queues take turns with a kernel even in another part of its buffer.
+bool Scheduler::might_wait_for_buffer(const Job& job) {
+  bool found = false;
+  for (const Access& access : job.accesses_) {
+    access.storage->hazards.find(access.storage->footprint_of(access.storage->everything()), access.writes(),
+                                 [&](const Job& other) { found |= other.short_way_ == Job::ShortWay::none; });
+  }
+  return found;
+}
+
 void Scheduler::unblock(const std::shared_ptr<Job>& job) {
   if (--job->blockers_ > 0) return;
   job->state_ = Job::State::running;
@@ -132,7 +152,7 @@ void Scheduler::unblock(const std::shared_ptr<Job>& job) {
     changed_.notify_all();
     return;
   }
-  job->lead_.workers.post([this, job] {
+  job->lead_.workers.post(job->client(), [this, job] {
     Lock lock(mutex_);
     begin(lock, job);
   });
@@ -148,7 +168,9 @@ void Scheduler::begin(Lock& lock, const std::shared_ptr<Job>& job) {
       drop_stale_replicas(job->accesses_);
       for (const Access& access : job->accesses_) {
         if (access.mode == Mode::move) continue;
-        access.storage->shards()->materialize(access.window, access.mode == Mode::overwrite);
+        const bool overwrites = access.mode == Mode::overwrite && access.parts.empty();
+        retry_with_caches_freed(devices_,
+                                [&] { access.storage->shards()->materialize(access.window, overwrites); });
       }
     });
     if (!failure) {
@@ -212,7 +234,7 @@ void Scheduler::mark_submitted(const std::shared_ptr<Job>& job) {
 void Scheduler::watch(DeviceState& device) {
   ShortWays& short_ways = short_ways_[device.index()];
   if (short_ways.jobs.empty() || std::exchange(short_ways.watched, true)) return;
-  device.workers.post([this, &device, &short_ways] {
+  device.workers.post(reinterpret_cast<Workers::Client>(this), [this, &device, &short_ways] {
     Lock lock(mutex_);
     while (!short_ways.jobs.empty()) retire_oldest(lock, device);
     short_ways.watched = false;
@@ -250,6 +272,18 @@ void Scheduler::end(Lock& lock, const std::shared_ptr<Job>& job, std::optional<F
   job->state_ = Job::State::retired;
   pending_.erase(job->number_);
   changed_.notify_all();
+}
+
+// Of the jobs that are pending now, oldest first. False if the deadline passed.
+template <class Wanted>
+bool Scheduler::await_each(Lock& lock, Wanted is_wanted, Deadline deadline) {
+  const std::uint64_t last = submitted_;
+  for (auto next = pending_.begin(); next != pending_.end() && next->first <= last;) {
+    const std::shared_ptr<Job> job = next->second;
+    if (is_wanted(*job) && !await(lock, *job, deadline)) return false;
+    next = pending_.upper_bound(job->number_);
+  }
+  return true;
 }
 
 bool Scheduler::await(Lock& lock, const Job& job, Deadline deadline) {

@@ -21,6 +21,7 @@ class Scheduler {
   explicit Scheduler(const DeviceSet& devices) : devices_(devices), short_ways_(devices.size()) {}
   ~Scheduler();
 
+  // Both throw, with nothing queued, if the job would touch a mapped view.
   // Returns at once, and a failure goes to the stream. A job on borrowed memory is run() instead.
   void submit(const std::shared_ptr<Job>& job, std::shared_ptr<StreamState> stream);
   // Returns when the job has ended, and throws its failure.
@@ -29,6 +30,8 @@ class Scheduler {
   // Waits for the jobs submitted so far, to one stream or with null to any. Returns an empty text, or after
   // the deadline a line for each job still pending.
   std::string wait(const StreamState* stream, Deadline deadline = {});
+  // Waits for the jobs that keep abandoned memory alive, oldest first, until `is_enough` holds.
+  void release_abandoned(const std::function<bool()>& is_enough);
   // Throws the stream's unreported failure, if it has one.
   void report(StreamState& stream);
 
@@ -44,6 +47,7 @@ class Scheduler {
   // These are called with the lock held, and those that take it may let go of it for a while.
   void admit(Lock& lock, const std::shared_ptr<Job>& job);
   void link(Job& job);
+  static bool might_wait_for_buffer(const Job& job);
   void unblock(const std::shared_ptr<Job>& job);
   void begin(Lock& lock, const std::shared_ptr<Job>& job);
   bool take_short_way(Lock& lock, const std::shared_ptr<Job>& job);
@@ -52,6 +56,8 @@ class Scheduler {
   void retire_oldest(Lock& lock, DeviceState& device);
   void end(Lock& lock, const std::shared_ptr<Job>& job, std::optional<Failure> failure);
   bool await(Lock& lock, const Job& job, Deadline deadline);
+  template <class Wanted>
+  bool await_each(Lock& lock, Wanted is_wanted, Deadline deadline);
 
   // In outcome.cpp.
   static std::optional<Failure> inherit_damage(Job& job);

@@ -45,7 +45,7 @@ std::vector<const DeviceState*> TileJob::busy_devices() const {
 
 void TileJob::add_lanes(Crew& crew, int count) {
   for (; crew.lanes < count; ++crew.lanes) {
-    crew.device->workers.post([this, &crew, self = shared_from_this()] { lane(crew); });
+    crew.device->workers.post(client(), [this, &crew, self = shared_from_this()] { lane(crew); });
   }
 }
 

@@ -8,10 +8,13 @@ namespace clquilt::detail {
 
 Workers::Workers() { threads_.emplace_back(&Workers::serve, this); }
 
-void Workers::post(std::function<void()> task) {
+void Workers::post(Client client, std::function<void()> work) {
   const std::lock_guard lock(mutex_);
-  tasks_.push_back(std::move(task));
-  if (busy_ + tasks_.size() > threads_.size() && threads_.size() < max_threads && !stopping_) {
+  Backlog& backlog = clients_[client];
+  if (backlog.admitted == max_per_client) return backlog.waiting.push_back({client, std::move(work)});
+  ++backlog.admitted;
+  ready_.push_back({client, std::move(work)});
+  if (busy_ + ready_.size() > threads_.size() && threads_.size() < max_threads && !stopping_) {
     try {
       threads_.emplace_back(&Workers::serve, this);
     } catch (const std::system_error& error) {
@@ -35,16 +38,22 @@ void Workers::stop() {
 void Workers::serve() {
   std::unique_lock lock(mutex_);
   while (true) {
-    wake_.wait(lock, [&] { return stopping_ || !tasks_.empty(); });
-    if (tasks_.empty()) return;
-    auto task = std::move(tasks_.front());
-    tasks_.pop_front();
+    wake_.wait(lock, [&] { return stopping_ || !ready_.empty(); });
+    if (ready_.empty()) return;
+    Task task = std::move(ready_.front());
+    ready_.pop_front();
     ++busy_;
     lock.unlock();
-    task();
-    task = nullptr;
+    task.work();
+    task.work = nullptr;
     lock.lock();
     --busy_;
+    Backlog& backlog = clients_[task.client];
+    if (!backlog.waiting.empty()) {
+      ready_.splice(ready_.end(), backlog.waiting, backlog.waiting.begin());
+    } else if (--backlog.admitted == 0) {
+      clients_.erase(task.client);
+    }
   }
 }
 

@@ -18,6 +18,8 @@ struct Machine {
   DeviceSet devices;
   Transfers transfers;
   std::deque<Replicas> replicas;  // one for each device
+  // Bytes of matrices that only pending calls keep alive: dropped by the user, or left behind by a migration.
+  std::atomic<std::int64_t> abandoned{0};
 };
 
 }  // namespace clquilt::detail

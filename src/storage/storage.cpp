@@ -16,12 +16,24 @@ Storage::Storage(const Block& borrowed)
       shards_(std::make_shared<Shards>(borrowed)),
       future_shards_(shards_) {}
 
-Storage::~Storage() { drop_replicas({.rows = shape_.rows, .cols = shape_.cols}); }
+Storage::~Storage() {
+  drop_replicas(everything());
+  shards_.reset();
+  future_shards_.reset();
+  if (abandoned_) machine_->abandoned -= bytes();
+}
+
+void Storage::abandon() {
+  machine_->abandoned += bytes();
+  abandoned_ = true;
+}
 
 std::shared_ptr<Storage> Storage::lend_to(Machine& machine) const {
   auto twin = std::make_shared<Storage>(machine, shape_, shards());
   twin->base_ = base_;
   twin->ld_ = ld_;
+  const std::lock_guard lock(mutex_);
+  twin->mappings_ = mappings_;
   return twin;
 }
 
@@ -47,12 +59,14 @@ bool Storage::stays_in_place(const Window& window, const DeviceState& device) co
 void Storage::announce_move(std::shared_ptr<const Shards> destination) {
   const std::lock_guard lock(mutex_);
   ++pending_moves_;
+  machine_->abandoned += bytes();
   future_shards_.swap(destination);
 }
 
 void Storage::finish_move(std::shared_ptr<const Shards> destination) {
   std::shared_ptr<const Shards> unused;  // like the old shards, freed outside the lock
   const std::lock_guard lock(mutex_);
+  machine_->abandoned -= bytes();
   if (destination) shards_.swap(destination);
   if (--pending_moves_ == 0) unused = std::exchange(future_shards_, shards_);
 }
@@ -80,6 +94,11 @@ void Storage::drop_replicas(const Window& changed) const {
 
 void Storage::check_unmapped(const Window& window, std::string_view routine, std::string_view operand) const {
   const std::lock_guard lock(mutex_);
+  refuse_if_mapped(window, routine, operand);
+}
+
+void Storage::refuse_if_mapped(const Window& window, std::string_view routine,
+                               std::string_view operand) const {
   for (const Window& mapped : mappings_) {
     if (!overlaps(footprint_of(mapped), footprint_of(window))) continue;
     reject("{}: {} ({} x {}) overlaps a {} x {} view that is mapped; let that Mapping go first", routine,
@@ -89,6 +108,7 @@ void Storage::check_unmapped(const Window& window, std::string_view routine, std
 
 void Storage::add_mapping(const Window& window) {
   const std::lock_guard lock(mutex_);
+  refuse_if_mapped(window, "map", "the view");
   mappings_.push_back(window);
 }
 

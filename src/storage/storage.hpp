@@ -23,9 +23,14 @@ class Storage {
   std::shared_ptr<Storage> lend_to(Machine& machine) const;
 
   const StorageShape& shape() const { return shape_; }
+  Window everything() const { return {.rows = shape_.rows, .cols = shape_.cols}; }
   bool is_borrowed() const { return base_ != 0; }
   // Real addresses if borrowed, so that two borrowings of one array can be compared.
   Footprint footprint_of(const Window& window) const;
+
+  // The user's last handle has gone.
+  void abandon();
+  bool is_abandoned() const { return abandoned_; }
 
   // Where the elements are now, for a job that is running.
   std::shared_ptr<const Shards> shards() const;
@@ -43,6 +48,7 @@ class Storage {
 
   // Windows that a Mapping holds. The messages name `routine` and `operand`.
   void check_unmapped(const Window& window, std::string_view routine, std::string_view operand) const;
+  // Throws if it overlaps another.
   void add_mapping(const Window& window);
   void remove_mapping(const Window& window);
 
@@ -60,11 +66,15 @@ class Storage {
     std::shared_ptr<const Failure> cause;
   };
 
+  std::int64_t bytes() const { return shape_.rows * shape_.cols * size_of(shape_.type); }
+  void refuse_if_mapped(const Window& window, std::string_view routine, std::string_view operand) const;
+
   Machine* machine_ = nullptr;
   StorageShape shape_;
   std::int64_t base_ = 0;
   std::int64_t ld_ = 0;
   mutable std::atomic<bool> has_replicas_{false};
+  std::atomic<bool> abandoned_{false};
   std::vector<Damage> damage_;
 
   mutable std::mutex mutex_;

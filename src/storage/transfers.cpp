@@ -54,9 +54,12 @@ void migrate_out(const Block& tile, const Block& to) {
   commands.wait();
   enqueue_copy(commands, to.device->inbound, tile, to);
   commands.wait();
-  enqueue_migration(commands, tile.device->inbound, *tile.buffer, Contents::discard);
-  commands.wait();
-  tile.buffer->set_away(false);
+  // The elements have arrived. If the buffer does not come back, it is merely not used again.
+  failure_of([&] {
+    enqueue_migration(commands, tile.device->inbound, *tile.buffer, Contents::discard);
+    commands.wait();
+    tile.buffer->set_away(false);
+  });
 }
 
 void copy_on_device(const Block& from, const Block& to) {
@@ -86,7 +89,8 @@ std::vector<Rect> chunks_of(const Block& block, std::int64_t bytes) {
 }
 
 Transfers::Transfers(const DeviceSet& devices, Route route)
-    : route_(route),
+    : devices_(devices),
+      route_(route),
       has_link_(!pinning_device(devices).properties.shares_host_memory),
       staging_(has_link_ ? &pinning_device(devices) : nullptr) {
   if (!logs(LogLevel::info)) return;
@@ -111,6 +115,10 @@ bool Transfers::migrates(const DeviceState* from, const DeviceState* to) const {
 }
 
 void Transfers::copy(const Block& from, const Block& to) {
+  retry_with_caches_freed(devices_, [&] { copy_once(from, to); });
+}
+
+void Transfers::copy_once(const Block& from, const Block& to) {
   if (are_congruent(from, to)) {
     if (from.device != nullptr && from.device == to.device && from.buffer != to.buffer) {
       return copy_on_device(from, to);
@@ -146,7 +154,7 @@ void Transfers::commit(const Block& tile, std::span<const Piece> pieces,
   copy_by_host(tile, safe);
   point_of_no_return();
   for (const Piece& piece : pieces) {
-    copy_by_host(safe.part(piece.part), piece.block);
+    retry_with_caches_freed(devices_, [&] { copy_by_host(safe.part(piece.part), piece.block); });
     count_host_route(tile, piece.block);
   }
 }

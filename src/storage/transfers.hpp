@@ -41,10 +41,12 @@ class Transfers {
 
  private:
   bool migrates(const DeviceState* from, const DeviceState* to) const;
+  void copy_once(const Block& from, const Block& to);
   void count_host_route(const Block& from, const Block& to);
   void relay(const Block& from, const Block& to);
   bool try_migration(const Block& from, const Block& to);
 
+  const DeviceSet& devices_;
   Route route_;
   bool has_link_;  // some device does not share the host's memory
   StagingPool staging_;

@@ -139,6 +139,50 @@ TEST_CASE("a failure sticks to its output, and to what is computed from it, unti
   CHECK(all_equal(broken, 4));
 }
 
+TEST_CASE("a failed batch spoils its own matrices and not the gaps between them") {
+  const cq::Context context = warm_context({.devices = "pocl"});
+  const cq::Batch ones(filled(context.device(0), 2, 6, 1.0F), 3);
+  const cq::Batch all(filled(context.device(0), 2, 9, 9.0F), 3);
+  const strict::Fault fault({.effect = strict::Effect::through_event, .calls = {strict::Call::launch}});
+  cq::gemm(context, ones, ones, all.block(0, 0, 2, 2));
+  CHECK(error_of([&] { all[1].read(); }));
+  CHECK(all_equal(all[1].block(0, 2, 2, 1), 9));
+  cq::gemm(context, ones, ones, all.block(0, 0, 2, 2));
+  CHECK(all[1].read() == std::vector<float>{2, 2, 2, 2, 9, 9});
+}
+
+TEST_CASE("a device that is lost while idle is dropped by the first allocation on it") {
+  const cq::Context context({.devices = "pocl/2", .isolate = true});
+  strict::lose_context(context.device(1).native_context());
+  check_error(cq::ErrorKind::device_failure, {"device 1"},
+              [&] { cq::Matrix<float>(cq::spread(context), 4, 4); });
+  CHECK(all_equal(cq::Matrix<float>(cq::spread(context), 4, 4), 0));
+}
+
+TEST_CASE("any one command may find no memory, and is tried again") {
+  const cq::Context context = warm_context({.devices = "pocl/2"});
+  const auto program = [&] {
+    const auto a = filled(context.device(0), 8, 8, 1.0F);
+    const cq::Matrix<float> c(context.device(0), 8, 8);
+    cq::gemm(cq::Stream(context, {.split = cq::Split::always}), 1, a, a, 1, c);
+    cq::copy(context, c.t(), a);
+    a.migrate(context.device(1));
+    return cq::dot(context, a.row(7), c.col(7));
+  };
+  REQUIRE(program() == 512);
+  using enum strict::Call;
+  bool reached = true;
+  for (Index nth = 1; reached; ++nth) {
+    const strict::Fault fault({.nth = nth,
+                               .status = allocation_failure,
+                               .calls = {create_buffer, read, write, copy, fill, migrate, launch}});
+    CAPTURE(nth);
+    CHECK(program() == 512);
+    reached = fault.reached();
+  }
+  for (const cq::DeviceStatistics& device : context.statistics().devices) CHECK_FALSE(device.dropped);
+}
+
 TEST_CASE("a failed migration leaves the matrix where it was") {
   const cq::Context context({.devices = "pocl/2"});
   const auto a = filled(context.device(0), 9, 9, 5.0F);

@@ -76,6 +76,64 @@ TEST_CASE("a blocked transfer stalls no other stream of its device") {
   CHECK(local.is_right());
 }
 
+TEST_CASE("any number of one stream's stuck transfers leave workers for another") {
+  const cq::Context context = warm_context();
+  const Ones stuck(context.device(1), 40);
+  const Ones other(cq::pinned(context), 20);
+  strict::Hold hold({.device = context.device(1).native_device()}, strict::Work::transfers);
+  const cq::Stream jammed(context);
+  for (int i = 0; i < 40; ++i) cq::copy(jammed, stuck.a, cq::Matrix<float>(context.device(0), 40, 40));
+  other.multiply(context.device(0));
+  CHECK(cq::Stream(context.device(0)).wait_for(60s));
+  CHECK_FALSE(jammed.wait_for(0s));
+}
+
+TEST_CASE("a call returns while a transfer holds another part of its buffer") {
+  const cq::Context context = warm_context();
+  const Ones local(context.device(0), 20);
+  const Ones remote(cq::pinned(context), 10);
+  local.multiply(context);
+  context.wait();
+  strict::Hold hold({}, strict::Work::transfers);
+  cq::copy(context, remote.a, local.a.block(0, 0, 10, 10));
+  REQUIRE(hold.wait_until_holding());
+  const auto rest = local.a.block(0, 10, 20, 10);
+  cq::gemm(context, rest, rest.t(), local.c);
+  hold.release();
+  CHECK(all_equal(local.c, 10));
+}
+
+TEST_CASE("a view counts as mapped while map() waits for it") {
+  const cq::Context context = warm_context();
+  const Ones product(cq::pinned(context), 20);
+  strict::Hold hold;
+  product.multiply(context);
+  auto mapped = std::async(std::launch::async, [&] { return product.c.map()(0, 0); });
+  CHECK(eventually([&] { return error_of([&] { product.c.migrate(cq::pinned(context)); }).has_value(); }));
+  check_rejected({"gemm", "mapped"}, [&] { product.multiply(context); });
+  hold.release();
+  CHECK(mapped.get() == 20);
+}
+
+TEST_CASE("a loop of temporaries and migrations does not fill memory") {
+  constexpr Index limit = 4 << 20;
+  const cq::Context context({.devices = "pocl", .memory_limit = limit});
+  const strict::Provoke slowed({.slowdowns = {{.delay = 1ms}}});
+  const auto mean = filled(cq::pinned(context), 128, 128, 1.0F / 128);
+  auto x = filled(context.device(0), 128, 128, 1.0F);
+  for (int step = 0; step < 100; ++step) {
+    const cq::Matrix<float> next(context.device(0), 128, 128);
+    cq::gemm(context, mean, x, next);
+    x = next;
+  }
+  for (int step = 0; step < 200; ++step) {
+    cq::gemm(context, 0, mean, mean, -1, x);
+    x.migrate(step % 2 == 0 ? cq::spread(context) : context.device(0));
+  }
+  CHECK(all_equal(x, 1));
+  CHECK(context.statistics().devices[0].peak_bytes < limit / 2);
+}
+
 TEST_CASE("devices work side by side even when enqueues block") {
   const cq::Context context = warm_context();
   const Ones product(cq::pinned(context), 64);
