@@ -6,6 +6,7 @@ include(GNUInstallDirs)
 
 option(CLQUILT_BUILD_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})
 option(CLQUILT_BUILD_BENCHMARKS "Build clquilt-bench" ${PROJECT_IS_TOP_LEVEL})
+option(CLQUILT_UNITY_BUILD "Compile each folder as one unit" ON)
 option(CLQUILT_WARNINGS_AS_ERRORS "Fail the build on a compiler warning" OFF)
 
 if(PROJECT_IS_TOP_LEVEL)
@@ -33,6 +34,7 @@ add_library(clquilt_warnings INTERFACE)
 target_compile_options(clquilt_warnings INTERFACE -Wall -Wextra -Wconversion
                        $<$<BOOL:${CLQUILT_WARNINGS_AS_ERRORS}>:-Werror>)
 
+include(cmake/Unity.cmake)
 include(cmake/Library.cmake)
 include(cmake/Install.cmake)
 

@@ -21,4 +21,7 @@ set_target_properties(clquilt-bench PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${PROJE
 # Nothing in these two is timed, and optimising them would double the time that the program takes to build.
 set_source_files_properties(json_report.cpp options.cpp PROPERTIES COMPILE_OPTIONS -O0)
 
+clquilt_compile_by_folder(clquilt_bench_host .)
+clquilt_compile_by_folder(clquilt-bench . peers)
+
 install(TARGETS clquilt-bench RUNTIME DESTINATION "${CMAKE_INSTALL_BINDIR}")

@@ -2,7 +2,8 @@
 //   input, output  what memory holds
 //   value          what arithmetic uses: float for the 16-bit types, and a pair for the complex ones
 //   real           a component of value
-// The 16-bit types convert by integer arithmetic: that needs no cl_khr_fp16, and Clover cannot build vload_half.
+// The 16-bit types convert by integer arithmetic: that needs no cl_khr_fp16, and Clover cannot build
+// vload_half.
 #define FLOAT32 0
 #define FLOAT64 1
 #define COMPLEX64 2

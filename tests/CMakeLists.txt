@@ -15,8 +15,9 @@ target_compile_definitions(clquilt_tests PRIVATE DOCTEST_CONFIG_SUPER_FAST_ASSER
                            SUBJECT_PROGRAM="$<TARGET_FILE:clquilt_subject>")
 add_dependencies(clquilt_tests clquilt_subject)
 # Optimising the assertions would only slow the build. The host model is where the time goes.
-list(FILTER sources EXCLUDE REGEX "/support/model.cpp$")
-set_source_files_properties(${sources} PROPERTIES COMPILE_OPTIONS -O0)
+target_compile_options(clquilt_tests PRIVATE -O0)
+set_source_files_properties(support/model.cpp PROPERTIES COMPILE_OPTIONS -O2)
+clquilt_compile_by_folder(clquilt_tests library provoked pure)
 
 # One run of some suites on some devices. Its label says who runs it: see docs/reliability.md.
 function(add_run name label)

@@ -102,7 +102,7 @@ std::string retarget(const std::string& binary) {
   constexpr std::string_view target = ".target sm_90,", version = ".version 8.", mark = "//@";
   std::string ptx = binary;
   if (const std::size_t at = ptx.find(target); at != std::string::npos) {
-    ptx.insert(at + target.size() - 1, "a");
+    ptx.insert(at + target.size() - 1, 1, 'a');
   }
   // Before PTX 8.5 a tensor's strides had another unit. Those drivers refuse a request for 8.5.
   if (const std::size_t at = ptx.find(version); at != std::string::npos) {

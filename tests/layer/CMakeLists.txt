@@ -6,10 +6,16 @@ target_include_directories(clquilt_strict_layer INTERFACE ${CMAKE_CURRENT_SOURCE
 target_link_libraries(clquilt_strict_layer PRIVATE OpenCL::OpenCL fmt::fmt Threads::Threads clquilt_warnings)
 set_target_properties(clquilt_strict_layer PROPERTIES CXX_VISIBILITY_PRESET hidden)
 
+clquilt_compile_by_folder(clquilt_strict_layer .)
+
 add_executable(layer_tests
   tests/faults.cpp tests/objects.cpp tests/ordering.cpp tests/poses.cpp tests/rig.cpp tests/timing.cpp)
 target_link_libraries(layer_tests PRIVATE
   clquilt_strict_layer OpenCL::OpenCL doctest::doctest Threads::Threads clquilt_warnings)
+
+target_compile_options(layer_tests PRIVATE -O0)
+clquilt_compile_by_folder(layer_tests tests)
+set_source_files_properties(tests/rig.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)  # it holds main
 
 add_test(NAME layer COMMAND layer_tests)
 add_test(NAME layer-environment COMMAND layer_tests --no-skip --test-case=CLQUILT_STRICT*)

@@ -14,10 +14,10 @@ cl_context register_context(cl_context handle, std::span<const cl_device_id> dev
   return handle;
 }
 
-using Notify = void(CL_CALLBACK*)(const char*, const void*, size_t, void*);
+using ContextNotify = void(CL_CALLBACK*)(const char*, const void*, size_t, void*);
 
 cl_context create_context(const cl_context_properties* properties, cl_uint count, const cl_device_id* devices,
-                          Notify notify, void* data, cl_int* error) {
+                          ContextNotify notify, void* data, cl_int* error) {
   if (const cl_int fault = injected(Call::create_context, "clCreateContext")) return refuse(fault, error);
   // Asked for its devices, a PoCL context of sub-devices names only their root.
   return register_context(driver.clCreateContext(properties, count, devices, notify, data, error),
@@ -25,7 +25,7 @@ cl_context create_context(const cl_context_properties* properties, cl_uint count
 }
 
 cl_context create_context_from_type(const cl_context_properties* properties, cl_device_type type,
-                                    Notify notify, void* data, cl_int* error) {
+                                    ContextNotify notify, void* data, cl_int* error) {
   if (const cl_int fault = injected(Call::create_context, "clCreateContextFromType"))
     return refuse(fault, error);
   cl_context handle = driver.clCreateContextFromType(properties, type, notify, data, error);

@@ -199,14 +199,15 @@ TEST_CASE("100,000 calls with no wait keep memory and events flat") {
   };
   Index early = 0;
   Index most_events = 0;
-  for (int call = 0; call < 100'000; ++call) {
-    if (call == 10'000) early = heap_when_full();
+  const Index calls = full_or_light(100'000, 5'000);
+  for (Index call = 0; call < calls; ++call) {
+    if (call == calls / 10) early = heap_when_full();
     cq::gemm(context, 1, one, one, 1, count);
     if (call % 100 == 0) most_events = std::max(most_events, strict::live_objects().events);
   }
   CHECK(heap_when_full() <= early + early / 10);
   CHECK(most_events < 1100);
-  CHECK(all_equal(count, 102'000));
+  CHECK(all_equal(count, static_cast<float>(calls + 2000)));
 }
 
 TEST_CASE("creating and dropping contexts leaks nothing") {
