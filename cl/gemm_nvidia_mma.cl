@@ -1,4 +1,4 @@
-// GEMM with mma.sync, from compute capability 8.0. The 16-bit types sum in float, and all others in double.
+// GEMM with mma.sync on the FP64 tensor cores, for float, double and their complex types. All sum in double.
 //   TILE_M, TILE_N, TILE_K  a group's tile of c, and the depth of one stage in local memory
 //   WARPS_M, WARPS_N        how the warps share the tile
 //   STAGES                  how many stages local memory holds

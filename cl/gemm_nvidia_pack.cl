@@ -1,5 +1,4 @@
-// Copies a batch of operands into aligned lines along k, which every kernel can read. Zeros pad each line to
-// a multiple of SIDE.
+// Copies a batch of operands into aligned lines along k, which the tensor copy engine can read.
 #include "nvidia_common.cl"
 
 #define SIDE 64
@@ -32,6 +31,6 @@ kernel __attribute__((reqd_work_group_size(THREADS, 1, 1))) void pack(int width,
   }
   UNROLLED(i, PASSES) {
     const int line = i * THREADS / SIDE;
-    if (first + line < lines) to[line * to_leading] = held[i];
+    if (first + line < lines && place < depths) to[line * to_leading] = held[i];
   }
 }

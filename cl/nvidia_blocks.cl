@@ -1,58 +1,11 @@
 // The blocks that one mma instruction multiplies, for gemm_nvidia_mma.cl. A block of a is BLOCK_M x BLOCK_K
 // and one of b is BLOCK_K x 8. Each lane of a warp holds a few words of both, in the order of the
 // instruction's operands.
-#if SIXTEEN_BITS
-
-#define SUM float
-#define BLOCK_M 16
-#define BLOCK_K 16
-typedef struct {
-  uint words[4];
-} ABlock;
-typedef struct {
-  uint words[2];
-} BBlock;
-
-// ldmatrix reads squares of 8 x 8, and takes the address of each of their lines from one lane.
-INLINE int a_start(uint lane) {
-  return a_index(lane / 8 % 2 * 8, lane / 16 * 8) + lane % 8 * PITCH(TILE_M, A_ALONG_K);
-}
-INLINE int b_start(uint lane) { return b_index(0, lane / 8 % 2 * 8) + lane % 8 * PITCH(TILE_N, B_ALONG_K); }
-
-#define TRANSPOSE_0 ".trans"
-#define TRANSPOSE_1 ""
-
-INLINE ABlock read_a(const local input* from, int conjugated) {
-  ABlock a;
-  asm volatile(
-      "ldmatrix.sync.aligned.m8n8.x4" JOIN(TRANSPOSE_, A_ALONG_K) ".shared.b16 {%0, %1, %2, %3}, [%4];"
-      : "=r"(a.words[0]), "=r"(a.words[1]), "=r"(a.words[2]), "=r"(a.words[3])
-      : "r"(shared_address(from)));
-  return a;
-}
-
-INLINE BBlock read_b(const local input* from, int conjugated) {
-  BBlock b;
-  asm volatile("ldmatrix.sync.aligned.m8n8.x2" JOIN(TRANSPOSE_, B_ALONG_K) ".shared.b16 {%0, %1}, [%2];"
-               : "=r"(b.words[0]), "=r"(b.words[1])
-               : "r"(shared_address(from)));
-  return b;
-}
-
-INLINE void multiply_blocks(float* sums, ABlock a, BBlock b) {
-  asm("mma.sync.aligned.m16n8k16.row.col.f32." PTX_INPUT "." PTX_INPUT
-      ".f32"
-      " {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9}, {%0, %1, %2, %3};"
-      : "+f"(sums[0]), "+f"(sums[1]), "+f"(sums[2]), "+f"(sums[3])
-      : "r"(a.words[0]), "r"(a.words[1]), "r"(a.words[2]), "r"(a.words[3]), "r"(b.words[0]), "r"(b.words[1]));
-}
-
-#else
+#pragma OPENCL EXTENSION cl_khr_fp64 : enable
+#define SUM double
 
 // A block is one or two steps of four reals deep. Float takes one, as widening needs the registers that this
 // saves.
-#pragma OPENCL EXTENSION cl_khr_fp64 : enable
-#define SUM double
 #define STEPS (INPUT == FLOAT32 ? 1 : 2)
 #define BLOCK_M (COMPLEX ? 8 : 16)
 #define BLOCK_K (COMPLEX ? 4 : 4 * STEPS)
@@ -114,5 +67,3 @@ INLINE void multiply_blocks(double* sums, ABlock a, BBlock b) {
       : "d"(a.words[0]), "d"(a.words[1]), "d"(a.words[2]), "d"(a.words[3]), "d"(b.words[0]), "d"(b.words[1]));
 #endif
 }
-
-#endif

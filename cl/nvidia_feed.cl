@@ -2,7 +2,7 @@
 
 // A panel keeps the orientation that it has in global memory, where a line is a contiguous run. `width` is
 // TILE_M or TILE_N. The padding puts the elements that a warp reads at once in different banks.
-#define PADDING(along_k) (SIXTEEN_BITS ? 8 : (along_k) ? 4 : 32 / (int)sizeof(input))
+#define PADDING(along_k) ((along_k) ? 4 : 32 / (int)sizeof(input))
 #define PITCH(width, along_k) (((along_k) ? TILE_K : (width)) + PADDING(along_k))
 #define PANEL(width, along_k) (PITCH(width, along_k) * ((along_k) ? (width) : TILE_K))
 #define A_PANEL PANEL(TILE_M, A_ALONG_K)

@@ -74,9 +74,7 @@ void run_gemm(Launcher& launcher, Kernel& kernel, Grid grid, const GemmProblem& 
 void run_mma(Launcher& launcher, const GemmProblem& problem, const NvidiaConfig& config) {
   const NvidiaTile& tile = config.tile;
   const Operand a = operand_a(problem), b = operand_b(problem);
-  // There is no copy of 16 bits, so those operands have been packed where need be.
-  const bool wide =
-      size_of(problem.type) == 2 || (takes_wide_copies(a, problem) && takes_wide_copies(b, problem));
+  const bool wide = takes_wide_copies(a, problem) && takes_wide_copies(b, problem);
   const int threads = 32 * tile.warps_down * tile.warps_across;
   std::string text = options(problem.type, problem.output,
                              {{"TILE_M", tile.rows},
@@ -184,10 +182,9 @@ void multiply(Launcher& launcher, const GemmProblem& problem, const NvidiaConfig
 }
 
 bool needs_packing(const Operand& operand, const GemmProblem& problem, NvidiaInstruction instruction) {
-  const bool sixteen_bits = size_of(problem.type) == 2;
-  if (instruction == NvidiaInstruction::mma) return sixteen_bits && !takes_wide_copies(operand, problem);
+  if (instruction == NvidiaInstruction::mma) return false;
   // wgmma transposes only the 16-bit types.
-  return !lines_aligned(operand, problem) || !(sixteen_bits || operand.along_k);
+  return !lines_aligned(operand, problem) || (problem.type == ElementType::float32 && !operand.along_k);
 }
 
 // Returns the copy as a k x width matrix.
@@ -253,8 +250,7 @@ void multiply_packed(Launcher& launcher, const GemmProblem& problem, const Nvidi
 bool suits(const DeviceProperties& device, ElementType type) {
   if (device.driver != Driver::nvidia || device.compute_capability < 80) return false;
   if (size_of(type) == 2) return device.compute_capability == 90;
-  const bool is_widened = type == ElementType::float32 || type == ElementType::complex64;
-  return !is_widened || has_full_rate_fp64(device);
+  return needs_double(type) || has_full_rate_fp64(device);
 }
 
 double flops_per_second(const DeviceProperties& device, ElementType type) {

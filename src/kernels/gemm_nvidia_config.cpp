@@ -90,7 +90,6 @@ NvidiaInstruction instruction_for(const DeviceProperties& device, ElementType ty
 
 double flops_per_cycle(const DeviceProperties& device, ElementType type, NvidiaInstruction instruction) {
   if (instruction == NvidiaInstruction::wgmma) return 8192 / real(size_of(type));
-  if (size_of(type) == 2) return device.compute_capability == 80 ? 2048 : 512;
   if (!has_full_rate_fp64(device)) return device.compute_capability == 100 ? 128 : 4;
   return device.compute_capability == 90 ? 256 : 128;
 }
