@@ -1,4 +1,10 @@
 find_package(doctest REQUIRED)
+
+# Some vendors install a loader of their own that ignores layers, so the one found at build time goes first.
+get_filename_component(loader_folder "${OpenCL_LIBRARY}" DIRECTORY)
+set(strict_environment "OPENCL_LAYERS=$<TARGET_FILE:clquilt_strict_layer>"
+    "LD_LIBRARY_PATH=${loader_folder}:$ENV{LD_LIBRARY_PATH}" OCL_ICD_VENDORS=pocl.icd OCL_ICD_FILENAMES=)
+
 add_subdirectory(layer)
 add_subdirectory(bench)
 
@@ -27,7 +33,7 @@ function(add_run name label)
   # Three threads give three sub-devices on any machine. PoCL's handler would hide a division by zero.
   set(variables POCL_MAX_PTHREAD_COUNT=3 POCL_SIGFPE_HANDLER=0 ${run_ENV})
   if(run_STRICT)
-    list(APPEND variables "OPENCL_LAYERS=$<TARGET_FILE:clquilt_strict_layer>")
+    list(APPEND variables ${strict_environment})
   endif()
   set_tests_properties(${name} PROPERTIES LABELS ${label} ENVIRONMENT "${variables}" SKIP_RETURN_CODE 77 TIMEOUT 900)
 endfunction()
@@ -42,15 +48,15 @@ add_run(two-contexts quick SUITES library STRICT ENV CLQUILT_DEVICES=pocl/2 ${is
 add_run(three-devices quick SUITES library,threads STRICT ENV CLQUILT_DEVICES=pocl/3)
 add_run(three-contexts quick SUITES library ENV CLQUILT_DEVICES=pocl/3 ${isolated})
 add_run(provoked quick SUITES provoked STRICT ENV CLQUILT_DEVICES=pocl)
-add_run(twins quick SUITES twins STRICT ENV "POCL_DEVICES=pthread pthread" OCL_ICD_VENDORS=pocl.icd)
+add_run(twins quick SUITES twins STRICT ENV "POCL_DEVICES=pthread pthread")
 add_run(light-sweep quick SUITES sweep STRICT ENV ${light} CLQUILT_LOG=off)
 add_run(process quick SUITES process ENV CLQUILT_DEVICES=pocl/2)
 
 add_run(sweep heavy SUITES sweep STRICT ENV CLQUILT_LOG=off)
 add_run(large heavy SUITES large ENV CLQUILT_DEVICES=pocl)
-add_run(posing-as-gpus heavy SUITES library STRICT ENV CLQUILT_DEVICES=0,0 CLQUILT_STRICT=gpu OCL_ICD_VENDORS=pocl.icd)
+add_run(posing-as-gpus heavy SUITES library STRICT ENV CLQUILT_DEVICES=0,0 CLQUILT_STRICT=gpu)
 add_run(posing-as-1.1 heavy SUITES library STRICT
-        ENV CLQUILT_DEVICES=all "POCL_DEVICES=pthread pthread" CLQUILT_STRICT=opencl-1.1 OCL_ICD_VENDORS=pocl.icd)
+        ENV CLQUILT_DEVICES=all "POCL_DEVICES=pthread pthread" CLQUILT_STRICT=opencl-1.1)
 add_run(blocking-enqueues heavy SUITES library,threads STRICT ENV CLQUILT_DEVICES=pocl/2 CLQUILT_STRICT=blocking)
 add_run(clover heavy SUITES library,threads
         ENV LP_CL=1 CLQUILT_TEST_NEEDS=clover CLQUILT_DEVICES=clover,pocl CLQUILT_ROUTE=migrate ${light})

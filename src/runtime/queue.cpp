@@ -83,7 +83,8 @@ void Queue::submit(CommandList& list, CommandLabel label, std::vector<BufferUse>
   // Locks are taken in address order. A buffer that is named twice counts once, as written if it is.
   std::ranges::sort(uses, std::greater(),
                     [](const BufferUse& use) { return std::pair(use.buffer, use.writes); });
-  uses.erase(std::ranges::unique(uses, {}, &BufferUse::buffer).begin(), uses.end());
+  const auto same_buffer = [](const BufferUse& a, const BufferUse& b) { return a.buffer == b.buffer; };
+  uses.erase(std::unique(uses.begin(), uses.end(), same_buffer), uses.end());
   std::vector<Buffer::Turn> turns;
   turns.reserve(uses.size());
   for (const BufferUse& use : uses) turns.push_back(use.buffer->take_turn(*this, use.writes));

@@ -33,6 +33,25 @@ Runs runs_of(const Block& block) {
           bytes(std::abs(step)), static_cast<std::size_t>(block.rows)};
 }
 
+// NVIDIA's driver refuses a rectangle unless the buffer holds the whole pitch of its last run, and its copy
+// engine takes no pitch of 2 GiB.
+bool is_safe_rectangle(const Block& block) {
+  const Runs runs = runs_of(block);
+  return runs.pitch < (std::size_t{1} << 31) &&
+         (block.buffer == nullptr ||
+          (runs.origin()[1] + runs.count) * runs.pitch <= static_cast<std::size_t>(block.buffer->bytes()));
+}
+
+// Two parts, one of which is the run at the highest address.
+std::array<Rect, 2> split_off_last_run(const Block& block) {
+  const bool runs_are_rows = block.is_row_major() || block.cols == 1;
+  Range Rect::*const axis = runs_are_rows ? &Rect::rows : &Rect::cols;
+  std::array<Rect, 2> parts;
+  parts.fill({{0, block.rows}, {0, block.cols}});
+  (parts[0].*axis).end = (parts[1].*axis).begin = block.runs_forward() ? (parts[0].*axis).end - 1 : 1;
+  return parts;
+}
+
 cl_int enqueue_linear(cl_command_queue queue, const Block& from, const Block& to, cl_event* event) {
   const std::size_t source = runs_of(from).start;
   const std::size_t target = runs_of(to).start;
@@ -77,11 +96,17 @@ bool are_congruent(const Block& first, const Block& second) {
 }
 
 void enqueue_copy(CommandList& list, Queue& queue, const Block& from, const Block& to) {
+  const bool linear = runs_of(from).is_contiguous() && runs_of(to).is_contiguous();
+  if (!linear && !(is_safe_rectangle(from) && is_safe_rectangle(to))) {
+    for (const Rect& part : split_off_last_run(from))
+      enqueue_copy(list, queue, from.part(part), to.part(part));
+    return;
+  }
   std::vector<BufferUse> uses;
   if (from.buffer != nullptr) uses.push_back({from.buffer, false});
   if (to.buffer != nullptr) uses.push_back({to.buffer, true});
   const std::string_view name = from.buffer == nullptr ? "write" : to.buffer == nullptr ? "read" : "copy";
-  const bool linear = runs_of(from).is_contiguous() && runs_of(to).is_contiguous();
+
   queue.submit(list, {name, from.bytes()}, std::move(uses), [&](cl_command_queue native, cl_event* event) {
     return linear ? enqueue_linear(native, from, to, event) : enqueue_rectangle(native, from, to, event);
   });

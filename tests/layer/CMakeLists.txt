@@ -24,7 +24,6 @@ add_test(NAME layer-exit COMMAND sh -c "output=$(\"$0\" --no-skip --test-case=*u
                                  $<TARGET_FILE:layer_tests>)
 set_tests_properties(layer-exit PROPERTIES PASS_REGULAR_EXPRESSION "failed: .*strict layer: live buffers")
 
-set(environment "OPENCL_LAYERS=$<TARGET_FILE:clquilt_strict_layer>" "POCL_DEVICES=pthread pthread"
-                "POCL_MAX_PTHREAD_COUNT=2")
+set(environment ${strict_environment} "POCL_DEVICES=pthread pthread" POCL_MAX_PTHREAD_COUNT=2)
 set_tests_properties(layer layer-exit PROPERTIES TIMEOUT 300 ENVIRONMENT "${environment};CLQUILT_STRICT=")
 set_tests_properties(layer-environment PROPERTIES ENVIRONMENT "${environment};CLQUILT_STRICT=gpu,opencl-1.1")
