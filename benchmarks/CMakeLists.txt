@@ -12,8 +12,8 @@ target_link_libraries(clquilt_bench_host PUBLIC clquilt::clquilt fmt::fmt Thread
 
 add_executable(clquilt-bench
   gemm_command.cpp json_report.cpp latency.cpp library_contestant.cpp main.cpp measure.cpp options.cpp
-  text_report.cpp peers/clblast.cpp peers/cublas.cpp peers/cublasxt.cpp peers/cuda.cpp peers/openblas.cpp
-  peers/peers.cpp peers/shared_library.cpp)
+  text_report.cpp tune_command.cpp peers/clblast.cpp peers/cublas.cpp peers/cublasxt.cpp peers/cuda.cpp
+  peers/openblas.cpp peers/peers.cpp peers/shared_library.cpp)
 target_compile_definitions(clquilt-bench PRIVATE CL_TARGET_OPENCL_VERSION=110)
 target_link_libraries(clquilt-bench PRIVATE clquilt_bench_host clquilt_warnings CLI11::CLI11
                       nlohmann_json::nlohmann_json OpenCL::OpenCL ${CMAKE_DL_LIBS})

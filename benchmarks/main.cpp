@@ -1,6 +1,7 @@
 // clquilt-bench. docs/benchmark.md is its reference.
 #include "failure.hpp"
 #include "gemm_command.hpp"
+#include "tune_command.hpp"
 
 #include <csignal>
 #include <cstdio>
@@ -10,6 +11,7 @@ namespace bench {
 namespace {
 
 ExitStatus run(const Options& options) {
+  if (options.command == Command::tune) return run_tune(options);
   const std::unique_ptr<Report> report = options.json ? json_report() : text_report();
   if (options.command == Command::demonstration) return run_demonstration(*report);
   if (options.command == Command::gemm) return run_gemm(options, *report);

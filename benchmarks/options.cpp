@@ -63,6 +63,14 @@ struct Lists {
   std::vector<Orientation> orientations;
 };
 
+CLI::Option* add_type_flag(CLI::App& command, Lists& lists) {
+  Words type_names;
+  for (const TypeFacts& type : type_facts) type_names.emplace_back(type.name);
+  return add_choices(command, "--type", type_names, "Element types (default: float)",
+                     [&](std::size_t index) { lists.types.push_back(static_cast<Type>(index)); })
+      ->delimiter(',');
+}
+
 std::vector<CLI::Option*> add_problem_flags(CLI::App& gemm, Options& options, Lists& lists) {
   const auto add_size = [&](const std::string& flag, std::vector<std::int64_t>& sizes,
                             const std::string& help) {
@@ -72,16 +80,12 @@ std::vector<CLI::Option*> add_problem_flags(CLI::App& gemm, Options& options, Li
   CLI::Option* const n = add_size("-n", lists.n, "Columns of the product (default: 2048); alone, a square");
   CLI::Option* const k = add_size("-k", lists.k, "The inner extent (default: n)");
 
-  Words type_names;
-  for (const TypeFacts& type : type_facts) type_names.emplace_back(type.name);
   static const Words orientations{"NN", "NT", "TN", "TT", "NC", "CN", "TC", "CT", "CC"};
   return {
       m,
       n,
       k,
-      add_choices(gemm, "--type", type_names, "Element types (default: float)",
-                  [&](std::size_t index) { lists.types.push_back(static_cast<Type>(index)); })
-          ->delimiter(','),
+      add_type_flag(gemm, lists),
       add_choices(gemm, "--trans", orientations,
                   "A and B plain, transposed or conjugate-transposed (default: NN)",
                   [&](std::size_t index) {
@@ -158,7 +162,9 @@ std::variant<Options, ExitStatus> parse_options(Words arguments) {
   const auto add_command = [&](Command command, const std::string& name, const std::string& help) {
     CLI::App* const parser = app.add_subcommand(name, help);
     parser->callback([&options, command] { options.command = command; });
-    parser->add_flag("--json", options.json, "Print one JSON document instead of text");
+    if (command != Command::tune) {
+      parser->add_flag("--json", options.json, "Print one JSON document instead of text");
+    }
     if (command != Command::devices) {
       parser
           ->add_option("--devices", options.context.devices,
@@ -170,6 +176,11 @@ std::variant<Options, ExitStatus> parse_options(Words arguments) {
   add_command(Command::devices, "devices", "List the OpenCL devices");
   CLI::App& gemm = *add_command(Command::gemm, "gemm", "Time products, or multiply two .npy files");
   add_command(Command::latency, "latency", "Compare a tiny product with a bare kernel launch");
+  CLI::App& tune =
+      *add_command(Command::tune, "tune", "Search for faster settings for large products, and save them");
+  add_type_flag(tune, lists);
+  tune.add_option("--seconds", options.seconds, "The time for all devices and types together (default: 60)")
+      ->transform(whole_number(1));
   add_file_flags(gemm, options, add_problem_flags(gemm, options, lists));
   add_run_flags(gemm, options);
   gemm.footer("-m, -n, -k, --type, --trans and --vs take lists with commas. Every combination runs.");

@@ -15,7 +15,7 @@ namespace bench {
 
 enum ExitStatus { exit_success = 0, exit_failure = 1, exit_usage = 2, exit_wrong_result = 3 };
 
-enum class Command { demonstration, devices, gemm, latency };
+enum class Command { demonstration, devices, gemm, latency, tune };
 
 struct Options {
   Command command = Command::demonstration;
@@ -36,6 +36,8 @@ struct Options {
   std::vector<std::string> peers;
   int repeats = 5;
   bool plan = false;
+
+  int seconds = 60;  ///< For all of a tuning run.
 };
 
 /// The names that the flags and the reports use, each in the order of its enumeration.

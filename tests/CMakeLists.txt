@@ -1,4 +1,6 @@
 find_package(doctest REQUIRED)
+# Keeps every test away from the tuning file of whoever runs it.
+set(own_cache "CLQUILT_CACHE_DIR=${CMAKE_CURRENT_BINARY_DIR}/cache")
 add_subdirectory(layer)
 add_subdirectory(bench)
 
@@ -24,7 +26,7 @@ function(add_run name label)
   add_test(NAME ${name} COMMAND clquilt_tests --test-suite=${run_SUITES} $<$<BOOL:${run_CASES}>:--test-case=${run_CASES}>
            COMMAND_EXPAND_LISTS)
   # Three threads give three sub-devices on any machine. PoCL's handler would hide a division by zero.
-  set(variables POCL_MAX_PTHREAD_COUNT=3 POCL_SIGFPE_HANDLER=0 ${run_ENV})
+  set(variables POCL_MAX_PTHREAD_COUNT=3 POCL_SIGFPE_HANDLER=0 "${own_cache}" ${run_ENV})
   if(run_STRICT)
     list(APPEND variables "OPENCL_LAYERS=$<TARGET_FILE:clquilt_strict_layer>")
   endif()

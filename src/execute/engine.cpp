@@ -1,14 +1,17 @@
 #include "execute/engine.hpp"
 
+#include "tuning/store.hpp"
+
 namespace clquilt::detail {
 
 Engine::Engine(const Settings& settings)
     : machine(settings),
+      tuning(load_tuning(machine.devices)),
       default_stream(std::make_shared<StreamState>()),
       scheduler(machine.devices),
       exit_hook_([this] { scheduler.wait(nullptr); }) {
   for (const auto& device : machine.devices) {
-    kernels.emplace_back(*device, machine.transfers, settings.portable_kernels);
+    kernels.emplace_back(*device, machine.transfers, settings.portable_kernels, tuning);
     default_stream->devices.push_back(device->index());
     device_streams.push_back(std::make_shared<StreamState>(StreamState{{device->index()}}));
   }

@@ -24,6 +24,7 @@ class Engine {
                                   std::string_view routine) const;
 
   Machine machine;
+  const std::vector<TuningEntry> tuning;
   std::deque<GemmKernels> kernels;  // one for each device
   std::shared_ptr<StreamState> default_stream;
   std::vector<std::shared_ptr<StreamState>> device_streams;

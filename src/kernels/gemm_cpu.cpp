@@ -55,7 +55,13 @@ double flops_per_second(const DeviceProperties& device, ElementType type) {
 }
 
 void launch(Launcher& launcher, const GemmProblem& problem) {
-  const CpuGemmConfig config = choose_cpu_config(launcher.device(), problem);
+  launch_cpu_gemm(launcher, problem,
+                  choose_cpu_config(choose_cpu_shape(launcher.device(), problem.type), problem));
+}
+
+}  // namespace
+
+void launch_cpu_gemm(Launcher& launcher, const GemmProblem& problem, const CpuGemmConfig& config) {
   Kernel& kernel = launcher.kernel(program_for(config.shape, problem.type, problem.output), "gemm");
   const std::int64_t scratch_bytes = cpu_scratch_bytes(config, problem);
   const std::shared_ptr<Buffer> sums = scratch_bytes > 0 ? launcher.scratch(scratch_bytes) : nullptr;
@@ -76,8 +82,6 @@ void launch(Launcher& launcher, const GemmProblem& problem) {
       (a.column_major() ? 0 : row_major_a) | (b.column_major() ? 0 : row_major_b));
   if (config.slice_depth < problem.k) run(add_slices);
 }
-
-}  // namespace
 
 const GemmFamily cpu_gemm{"cpu", suits, flops_per_second, launch};
 

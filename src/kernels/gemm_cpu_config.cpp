@@ -20,24 +20,6 @@ constexpr double cost_to_pack_vector = 24;
 constexpr double cost_to_wake_workers = 30e3;
 constexpr double cost_of_second_launch = 150e3;
 
-CpuKernelShape choose_shape(const DeviceProperties& device, ElementType type) {
-  const std::int64_t element = size_of(sum_type(type));
-  const auto floats = std::bit_floor(static_cast<unsigned>(std::clamp(device.float_vector_width, 4, 16)));
-  CpuKernelShape shape{};
-  shape.workers = std::max<std::int64_t>(device.info.compute_units, 1);
-  shape.vector_bytes = 4 * std::int64_t{floats};
-  // Only AVX-512 is sure to have 32 registers.
-  shape.panel_vectors = floats == 16 ? 4 : 2;
-  // PoCL reports a core's second-level cache as its local memory.
-  const std::int64_t cache = std::min(device.local_memory, 1536 * kib);
-  // Less than half of it: small pages fill its sets unevenly, and a second hardware thread may share it.
-  shape.a_bytes = cache * 45 / 100;
-  shape.max_depth = std::min<std::int64_t>(cache / kib, 256) / depth_unit * depth_unit;
-  // Whole vectors and whole register tiles, for any type.
-  shape.strip_cols = (cache >= 1024 * kib ? 384 : 192) / element;
-  return shape;
-}
-
 // The least multiple of `unit` that covers `extent` in `count` pieces.
 std::int64_t piece_size(std::int64_t extent, std::int64_t count, std::int64_t unit) {
   return round_up(ceil_div(extent, count), unit);
@@ -106,8 +88,25 @@ bool slices_fit(const CpuGemmConfig& config, const GemmProblem& problem) {
 
 }  // namespace
 
-CpuGemmConfig choose_cpu_config(const DeviceProperties& device, const GemmProblem& problem) {
-  const CpuKernelShape shape = choose_shape(device, problem.type);
+CpuKernelShape choose_cpu_shape(const DeviceProperties& device, ElementType type) {
+  const std::int64_t element = size_of(sum_type(type));
+  const auto floats = std::bit_floor(static_cast<unsigned>(std::clamp(device.float_vector_width, 4, 16)));
+  CpuKernelShape shape{};
+  shape.workers = std::max<std::int64_t>(device.info.compute_units, 1);
+  shape.vector_bytes = 4 * std::int64_t{floats};
+  // Only AVX-512 is sure to have 32 registers.
+  shape.panel_vectors = floats == 16 ? 4 : 2;
+  // PoCL reports a core's second-level cache as its local memory.
+  const std::int64_t cache = std::min(device.local_memory, 1536 * kib);
+  // Less than half of it: small pages fill its sets unevenly, and a second hardware thread may share it.
+  shape.a_bytes = cache * 45 / 100;
+  shape.max_depth = std::min<std::int64_t>(cache / kib, 256) / depth_unit * depth_unit;
+  // Whole vectors and whole register tiles, for any type.
+  shape.strip_cols = (cache >= 1024 * kib ? 384 : 192) / element;
+  return shape;
+}
+
+CpuGemmConfig choose_cpu_config(const CpuKernelShape& shape, const GemmProblem& problem) {
   CpuGemmConfig best = cut(shape, problem, 1, 1, 1);
   double best_cost = cost_of(best, problem);
   if (best_cost < cost_to_wake_workers) return best;

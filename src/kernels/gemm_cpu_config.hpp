@@ -28,9 +28,13 @@ struct CpuGemmConfig {
   std::int64_t block_depth;  // a multiple of 16, up to `max_depth`
 };
 
-CpuGemmConfig choose_cpu_config(const DeviceProperties& device, const GemmProblem& problem);
+CpuKernelShape choose_cpu_shape(const DeviceProperties& device, ElementType type);
+
+CpuGemmConfig choose_cpu_config(const CpuKernelShape& shape, const GemmProblem& problem);
 
 // The bytes of sums that cannot be kept in c itself. Mostly 0.
 std::int64_t cpu_scratch_bytes(const CpuGemmConfig& config, const GemmProblem& problem);
+
+void launch_cpu_gemm(Launcher& launcher, const GemmProblem& problem, const CpuGemmConfig& config);
 
 }  // namespace clquilt::detail

@@ -66,9 +66,11 @@ void GemmKernels::prepare(ElementType input, ElementType output) {
   while (choice.family == nullptr) {
     if (choice.unusable) choice.unusable->raise();
     const GemmFamily& family = choice.portable_only ? portable_gemm : best_family(input);
-    if (const auto defect = find_defect(family, input, output)) {
+    if (const auto defect = find_defect(family, family.launch, input, output)) {
       give_way(choice, family, *defect);
     } else {
+      choice.tuned.adopt(tuning_, device_, family, input,
+                         [&](const GemmLaunch& tuned) { return find_defect(family, tuned, input, output); });
       choice.family = &family;
       log(LogLevel::info, "{} multiplies {} with the {} kernels", device_.name.text, name_of(input),
           family.name);
@@ -84,6 +86,7 @@ void GemmKernels::launch(DeviceLauncher& launcher, const BlockProduct& product) 
     prepare(problem.type, problem.output);
     const GemmFamily* family = choice.family;
     if (family == nullptr) continue;  // another thread has just given up on it
+    if (choice.tuned.try_launch(launcher, problem)) break;
     const auto failure = failure_of([&] { family->launch(launcher, problem); });
     if (!failure) break;
     // A family builds some variants only when a shape first needs them.
@@ -94,6 +97,11 @@ void GemmKernels::launch(DeviceLauncher& launcher, const BlockProduct& product) 
   device_.flops += flops_per_term(problem.type) *
                    Box{{0, problem.m}, {0, problem.n}, {0, problem.k}}.volume() *
                    static_cast<double>(problem.batch);
+}
+
+const GemmFamily& GemmKernels::family_for(ElementType type) {
+  prepare(type, type);
+  return *choice_for(type, type).family;
 }
 
 GemmKernels::Choice& GemmKernels::choice_for(ElementType input, ElementType output) {
@@ -118,8 +126,8 @@ void GemmKernels::give_way(Choice& choice, const GemmFamily& family, const Failu
 }
 
 // A fault of the device itself says nothing about the family, and is thrown instead.
-std::optional<Failure> GemmKernels::find_defect(const GemmFamily& family, ElementType input,
-                                                ElementType output) {
+std::optional<Failure> GemmKernels::find_defect(const GemmFamily& family, const GemmLaunch& launch,
+                                                ElementType input, ElementType output) {
   constexpr std::int64_t m = 67;
   constexpr std::int64_t n = 35;
   constexpr std::int64_t k = 19;
@@ -137,7 +145,7 @@ std::optional<Failure> GemmKernels::find_defect(const GemmFamily& family, Elemen
   CommandList commands;
   DeviceLauncher launcher(device_, commands);
   if (auto failure = failure_of([&] {
-        family.launch(launcher, as_problem({2, {tiles[0].block}, {tiles[1].block}, -1, {tiles[2].block}}));
+        launch(launcher, as_problem({2, {tiles[0].block}, {tiles[1].block}, -1, {tiles[2].block}}));
       })) {
     // A driver may also refuse the work-group size, once it knows the kernel's registers.
     if (failure->is_build_failure() || failure->status == CL_INVALID_WORK_GROUP_SIZE) return failure;

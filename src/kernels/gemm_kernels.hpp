@@ -6,6 +6,7 @@
 
 #include "kernels/gemm_family.hpp"
 #include "storage/transfers.hpp"
+#include "tuning/tuned_gemm.hpp"
 
 namespace clquilt::detail {
 
@@ -29,14 +30,17 @@ struct BlockProduct {
 // One device's GEMM. For each pair of types it uses the best family that builds and passes a check.
 class GemmKernels {
  public:
-  GemmKernels(DeviceState& device, Transfers& transfers, bool portable_only)
-      : device_(device), transfers_(transfers), portable_only_(portable_only) {}
+  GemmKernels(DeviceState& device, Transfers& transfers, bool portable_only,
+              const std::vector<TuningEntry>& tuning)
+      : device_(device), transfers_(transfers), portable_only_(portable_only), tuning_(tuning) {}
 
   // Modelled. It builds nothing.
   double flops_per_second(ElementType type) const;
   // Builds and checks the kernels on first use. Throws a Fault if no family works.
   void prepare(ElementType input, ElementType output);
   void launch(DeviceLauncher& launcher, const BlockProduct& product);
+  // The one that works, after prepare.
+  const GemmFamily& family_for(ElementType type);
 
  private:
   struct Choice {
@@ -44,16 +48,19 @@ class GemmKernels {
     std::atomic<const GemmFamily*> family{nullptr};
     bool portable_only = false;
     std::optional<Failure> unusable;
+    TunedGemm tuned;
   };
 
   Choice& choice_for(ElementType input, ElementType output);
   const GemmFamily& best_family(ElementType type) const;
   void give_way(Choice& choice, const GemmFamily& family, const Failure& cause);
-  std::optional<Failure> find_defect(const GemmFamily& family, ElementType input, ElementType output);
+  std::optional<Failure> find_defect(const GemmFamily& family, const GemmLaunch& launch, ElementType input,
+                                     ElementType output);
 
   DeviceState& device_;
   Transfers& transfers_;
   bool portable_only_;
+  const std::vector<TuningEntry>& tuning_;
   // By input type, and whether the output's differs.
   std::array<std::array<Choice, 2>, element_type_count> choices_;
 };

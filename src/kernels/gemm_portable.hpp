@@ -34,6 +34,12 @@ struct PortableConfig {
 // Whether the kernel can be built with this tile, and the device can run it.
 bool is_legal(const PortableTile& tile, const DeviceProperties& device, ElementType type);
 
+bool is_llvmpipe(const DeviceProperties& device);
+
+// Chooses only the split of k.
+PortableConfig portable_config_with(const PortableTile& tile, const DeviceProperties& device,
+                                    const GemmProblem& problem);
+
 PortableConfig choose_portable_config(const DeviceProperties& device, const GemmProblem& problem);
 
 void launch_portable_gemm(Launcher& launcher, const GemmProblem& problem, const PortableConfig& config);

@@ -45,11 +45,6 @@ bool is_gpu(const DeviceProperties& device) {
   return device.info.kind != DeviceKind::cpu && device.driver != Driver::pocl;
 }
 
-// Rusticl offers it too, and Clover also drives real GPUs.
-bool is_llvmpipe(const DeviceProperties& device) {
-  return (device.driver == Driver::clover && !is_gpu(device)) || device.info.name.starts_with("llvmpipe");
-}
-
 std::int64_t units_of(const DeviceProperties& device) { return std::max(device.info.compute_units, 1); }
 
 // The bytes of sums that a work-item can keep in registers.
@@ -69,19 +64,6 @@ std::int64_t local_memory_of(const PortableTile& tile, ElementType type) {
 bool suits_gpu(const PortableTile& tile, const DeviceProperties& device, ElementType type) {
   return is_legal(tile, device, type) && local_memory_of(tile, type) <= local_memory_share &&
          value_size(type) * tile.item_rows * tile.item_cols <= register_room(device);
-}
-
-PortableConfig config_with(const PortableTile& tile, const DeviceProperties& device,
-                           const GemmProblem& problem) {
-  const std::int64_t groups =
-      units_of(device) * (is_gpu(device) ? ceil_div(items_per_unit, tile.items()) : 1);
-  const std::int64_t wanted =
-      std::min({groups / tile.count_in(problem), problem.k / min_slice_depth, max_slices});
-  const std::int64_t depth = round_up(ceil_div(problem.k, std::max<std::int64_t>(wanted, 1)), tile.depth);
-  return {.tile = tile,
-          .fixes_layouts = is_gpu(device),
-          .slices = ceil_div(problem.k, depth),
-          .slice_depth = is_llvmpipe(device) ? std::min(depth, llvmpipe_slice_depth) : depth};
 }
 
 // The terms that the busiest compute unit adds up, those outside c included.
@@ -105,8 +87,26 @@ bool is_legal(const PortableTile& tile, const DeviceProperties& device, ElementT
          std::int64_t{std::min(tile.rows, tile.cols)} * tile.depth >= run * tile.items();
 }
 
+// Rusticl offers it too, and Clover also drives real GPUs.
+bool is_llvmpipe(const DeviceProperties& device) {
+  return (device.driver == Driver::clover && !is_gpu(device)) || device.info.name.starts_with("llvmpipe");
+}
+
+PortableConfig portable_config_with(const PortableTile& tile, const DeviceProperties& device,
+                                    const GemmProblem& problem) {
+  const std::int64_t groups =
+      units_of(device) * (is_gpu(device) ? ceil_div(items_per_unit, tile.items()) : 1);
+  const std::int64_t wanted =
+      std::min({groups / tile.count_in(problem), problem.k / min_slice_depth, max_slices});
+  const std::int64_t depth = round_up(ceil_div(problem.k, std::max<std::int64_t>(wanted, 1)), tile.depth);
+  return {.tile = tile,
+          .fixes_layouts = is_gpu(device),
+          .slices = ceil_div(problem.k, depth),
+          .slice_depth = is_llvmpipe(device) ? std::min(depth, llvmpipe_slice_depth) : depth};
+}
+
 PortableConfig choose_portable_config(const DeviceProperties& device, const GemmProblem& problem) {
-  PortableConfig best = config_with(plain_tile(device, problem.type), device, problem);
+  PortableConfig best = portable_config_with(plain_tile(device, problem.type), device, problem);
   if (!is_gpu(device)) return best;
 
   double least_time = std::numeric_limits<double>::infinity();
@@ -115,7 +115,7 @@ PortableConfig choose_portable_config(const DeviceProperties& device, const Gemm
       return suits_gpu(candidate, device, problem.type);
     });
     if (tile == size.tiles.end()) continue;
-    const PortableConfig config = config_with(*tile, device, problem);
+    const PortableConfig config = portable_config_with(*tile, device, problem);
     const double overhead = size.overhead * 4 / static_cast<double>(value_size(problem.type));
     const double time = unit_load(config, device, problem) * (1 + overhead);
     if (time < least_time) {

@@ -95,6 +95,7 @@ FoundDevice describe(const cl::Platform& platform, std::size_t platform_number, 
       .supports_double = extensions.find("cl_khr_fp64") != std::string::npos,
   };
   properties.driver = driver_of(properties.info.platform);
+  properties.driver_version = query_text(device, CL_DRIVER_VERSION);
   properties.opencl_version = std::min(version_number(properties.info.version),
                                        version_number(query_text(platform, CL_PLATFORM_VERSION)));
   if (properties.driver == Driver::nvidia) {

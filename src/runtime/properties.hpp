@@ -3,6 +3,7 @@
 #include <clquilt/device.hpp>
 
 #include <cstdint>
+#include <string>
 #include <string_view>
 
 namespace clquilt::detail {
@@ -27,6 +28,7 @@ struct DeviceProperties {
   std::int64_t max_work_group = 1;
   std::int64_t global_cache = 0;
   bool shares_host_memory = false;
+  std::string driver_version{};
 
   bool supports(ElementType type) const { return !needs_double(type) || info.supports_double; }
 };

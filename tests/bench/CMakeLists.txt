@@ -21,4 +21,5 @@ add_dependencies(clquilt_bench_tests clquilt-bench clquilt_broken_openblas)
 
 foreach(suite IN ITEMS check npy program)
   add_test(NAME bench.${suite} COMMAND clquilt_bench_tests --test-suite=${suite})
+  set_tests_properties(bench.${suite} PROPERTIES ENVIRONMENT "${own_cache}")
 endforeach()

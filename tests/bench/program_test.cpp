@@ -211,4 +211,34 @@ TEST_CASE("a bad file gives its cause and leaves the output alone") {
   CHECK(folder.file_count() == 3);
 }
 
+TEST_CASE("tune writes a file whose settings large products use, and small ones do not") {
+  const Folder folder;
+  const std::string variables = "CLQUILT_CACHE_DIR=. CLQUILT_LOG=info";
+  folder.put("tuning.json", "damaged");
+  const Outcome outcome = run("tune --devices pocl --seconds 1", variables, folder);
+  REQUIRE_MESSAGE(outcome.status == 0, outcome.errors);
+  check_mentions(outcome.out, "chosen: ");
+  CHECK(folder.get("tuning.json.kept-1") == "damaged");
+
+  // Which setting wins depends on the timings.
+  Json file = Json::parse(folder.get("tuning.json"));
+  REQUIRE(file["entries"].size() == 1);
+  file["entries"][0]["parameters"] = {
+      {"panel_vectors", 2}, {"a_bytes", 2048}, {"max_depth", 16}, {"strip_cols", 48}};
+  folder.put("tuning.json", file.dump());
+  const Outcome large = run("gemm --devices pocl -n 515 --trans NN,TT --repeats 1", variables, folder);
+  CHECK(large.status == 0);
+  check_mentions(large.errors, "using the tuned setting for float");
+  const Outcome skinny = run("gemm --devices pocl -n 515 -k 64 --repeats 1", variables, folder);
+  CHECK(skinny.status == 0);
+  CHECK(skinny.errors.find("tuned") == std::string::npos);
+}
+
+TEST_CASE("tune refuses a bad budget, and a folder that it cannot write to") {
+  const Folder folder;
+  folder.put("file", "");
+  check_failure(run("tune --seconds 0"), 2, "whole number");
+  check_failure(run("tune --devices pocl", "CLQUILT_CACHE_DIR=file/below", folder), 1, "cannot write");
+}
+
 TEST_SUITE_END();

@@ -1,0 +1,9 @@
+#pragma once
+
+#include "options.hpp"
+
+namespace bench {
+
+ExitStatus run_tune(const Options& options);
+
+}  // namespace bench
