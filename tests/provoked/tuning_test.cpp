@@ -119,6 +119,22 @@ TEST_CASE("tuning: a setting that does not build, or computes nothing, gives way
   cache.check_warning("wrong float product");
 }
 
+TEST_CASE("tuning: a setting whose later variant does not build gives way for good") {
+  const cq::Context context({.devices = "pocl"});
+  DeviceState& device = Internals::engine(context)->device(0);
+  TunedGemm tuned;
+  tuned.adopt({{pocl_key(), tiny_blocks}}, device, cpu_gemm, ElementType::float32,
+              [](const GemmLaunch& /*launch*/) { return std::nullopt; });
+  const strict::Provoke broken({.fail_builds = {tuned_program}});
+  const Index builds = strict::calls(strict::Call::build);
+  CommandList commands;
+  DeviceLauncher launcher(device, commands);
+  for (int attempt = 0; attempt < 2; ++attempt) {
+    CHECK_FALSE(tuned.try_launch(launcher, square_problem(ElementType::float32, 512)));
+    CHECK(strict::calls(strict::Call::build) == builds + 1);
+  }
+}
+
 TEST_CASE("tuning: the arena passes extreme legal settings, and rejects broken ones") {
   const cq::Context context({.devices = "pocl", .memory_limit = 8 << 20});
   Engine& engine = *Internals::engine(context);
