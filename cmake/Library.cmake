@@ -16,7 +16,7 @@ endforeach()
 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS "${PROJECT_SOURCE_DIR}/src/*.cpp")
 add_library(clquilt_objects OBJECT ${sources} ${kernel_headers})
-clquilt_compile_by_folder(clquilt_objects src/api src/blas src/execute src/plan src/runtime src/storage)
+clquilt_compile_by_folder(clquilt_objects src/api src/blas src/execute src/plan src/runtime src/storage src/tuning)
 target_include_directories(clquilt_objects PUBLIC include src PRIVATE "${generated}")
 target_link_libraries(clquilt_objects
   PUBLIC OpenCL::OpenCL fmt::fmt Threads::Threads
