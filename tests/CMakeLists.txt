@@ -1,10 +1,6 @@
 find_package(doctest REQUIRED)
-
-# Some vendors install a loader of their own that ignores layers, so the one found at build time goes first.
-get_filename_component(loader_folder "${OpenCL_LIBRARY}" DIRECTORY)
-set(strict_environment "OPENCL_LAYERS=$<TARGET_FILE:clquilt_strict_layer>"
-    "LD_LIBRARY_PATH=${loader_folder}:$ENV{LD_LIBRARY_PATH}" OCL_ICD_VENDORS=pocl.icd OCL_ICD_FILENAMES=)
-
+# Keeps every test away from the tuning file of whoever runs it.
+set(own_cache "CLQUILT_CACHE_DIR=${CMAKE_CURRENT_BINARY_DIR}/cache")
 add_subdirectory(layer)
 add_subdirectory(bench)
 
@@ -31,7 +27,7 @@ function(add_run name label)
   add_test(NAME ${name} COMMAND clquilt_tests --test-suite=${run_SUITES} $<$<BOOL:${run_CASES}>:--test-case=${run_CASES}>
            COMMAND_EXPAND_LISTS)
   # Three threads give three sub-devices on any machine. PoCL's handler would hide a division by zero.
-  set(variables POCL_MAX_PTHREAD_COUNT=3 POCL_SIGFPE_HANDLER=0 ${run_ENV})
+  set(variables POCL_MAX_PTHREAD_COUNT=3 POCL_SIGFPE_HANDLER=0 "${own_cache}" ${run_ENV})
   if(run_STRICT)
     list(APPEND variables ${strict_environment})
   endif()
