@@ -1,4 +1,9 @@
 find_package(doctest REQUIRED)
+
+# Some vendors install a loader of their own that ignores layers, so the one found at build time goes first.
+get_filename_component(loader_folder "${OpenCL_LIBRARY}" DIRECTORY)
+set(strict_environment "OPENCL_LAYERS=$<TARGET_FILE:clquilt_strict_layer>"
+    "LD_LIBRARY_PATH=${loader_folder}:$ENV{LD_LIBRARY_PATH}" OCL_ICD_VENDORS=pocl.icd OCL_ICD_FILENAMES=)
 # Keeps every test away from the tuning file of whoever runs it.
 set(own_cache "CLQUILT_CACHE_DIR=${CMAKE_CURRENT_BINARY_DIR}/cache")
 add_subdirectory(layer)

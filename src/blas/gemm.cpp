@@ -103,7 +103,7 @@ bool prepare(Engine& engine, const CheckedProduct& product, const Choice& choice
   const auto is_ready = [&](std::size_t device) {
     const auto attempt = [&] {
       if (product.k == 0) return prepare_scale(engine.device(device), product.output);
-      engine.kernels[device].prepare(product.type, product.output);
+      engine.kernels[device].prepare({product.type, product.output, product.allow_tf32});
     };
     auto failure = failure_of(attempt);
     if (failure && failure->may_be_memory()) {

@@ -59,18 +59,19 @@ double GemmKernels::flops_per_second(ElementType type) const {
   return best_family(type).flops_per_second(device_.properties, type);
 }
 
-void GemmKernels::prepare(ElementType input, ElementType output) {
-  Choice& choice = choice_for(input, output);
+void GemmKernels::prepare(Precision precision) {
+  const ElementType input = precision.input;
+  Choice& choice = choice_for(precision);
   if (choice.family != nullptr) return;
   const std::lock_guard lock(choice.mutex);
   while (choice.family == nullptr) {
     if (choice.unusable) choice.unusable->raise();
     const GemmFamily& family = choice.portable_only ? portable_gemm : best_family(input);
-    if (const auto defect = find_defect(family, family.launch, input, output)) {
+    if (const auto defect = find_defect(family, family.launch, precision)) {
       give_way(choice, family, *defect);
     } else {
       choice.tuned.adopt(tuning_, device_, family, input,
-                         [&](const GemmLaunch& tuned) { return find_defect(family, tuned, input, output); });
+                         [&](const GemmLaunch& tuned) { return find_defect(family, tuned, precision); });
       choice.family = &family;
       log(LogLevel::info, "{} multiplies {} with the {} kernels", device_.name.text, name_of(input),
           family.name);
@@ -81,9 +82,10 @@ void GemmKernels::prepare(ElementType input, ElementType output) {
 void GemmKernels::launch(DeviceLauncher& launcher, const BlockProduct& product) {
   const GemmProblem problem = as_problem(product);
   if (problem.k == 0) return launch_scale(launcher, problem);
-  Choice& choice = choice_for(problem.type, problem.output);
+  const Precision precision{problem.type, problem.output, problem.allow_tf32};
+  Choice& choice = choice_for(precision);
   while (true) {
-    prepare(problem.type, problem.output);
+    prepare(precision);
     const GemmFamily* family = choice.family;
     if (family == nullptr) continue;  // another thread has just given up on it
     if (choice.tuned.try_launch(launcher, problem)) break;
@@ -100,12 +102,13 @@ void GemmKernels::launch(DeviceLauncher& launcher, const BlockProduct& product) 
 }
 
 const GemmFamily& GemmKernels::family_for(ElementType type) {
-  prepare(type, type);
-  return *choice_for(type, type).family;
+  prepare({type, type});
+  return *choice_for({type, type}).family;
 }
 
-GemmKernels::Choice& GemmKernels::choice_for(ElementType input, ElementType output) {
-  return choices_[static_cast<std::size_t>(input)][input == output ? 0 : 1];
+GemmKernels::Choice& GemmKernels::choice_for(Precision precision) {
+  const bool is_plain = precision.input == precision.output && !precision.allow_tf32;
+  return choices_[static_cast<std::size_t>(precision.input)][is_plain ? 0 : 1];
 }
 
 const GemmFamily& GemmKernels::best_family(ElementType type) const {
@@ -127,7 +130,9 @@ void GemmKernels::give_way(Choice& choice, const GemmFamily& family, const Failu
 
 // A fault of the device itself says nothing about the family, and is thrown instead.
 std::optional<Failure> GemmKernels::find_defect(const GemmFamily& family, const GemmLaunch& launch,
-                                                ElementType input, ElementType output) {
+                                                Precision precision) {
+  const ElementType input = precision.input;
+  const ElementType output = precision.output;
   constexpr std::int64_t m = 67;
   constexpr std::int64_t n = 35;
   constexpr std::int64_t k = 19;
@@ -145,7 +150,9 @@ std::optional<Failure> GemmKernels::find_defect(const GemmFamily& family, const 
   CommandList commands;
   DeviceLauncher launcher(device_, commands);
   if (auto failure = failure_of([&] {
-        launch(launcher, as_problem({2, {tiles[0].block}, {tiles[1].block}, -1, {tiles[2].block}}));
+        launch(launcher,
+               as_problem(
+                   {2, {tiles[0].block}, {tiles[1].block}, -1, {tiles[2].block}, 1, precision.allow_tf32}));
       })) {
     // A driver may also refuse the work-group size, once it knows the kernel's registers.
     if (failure->is_build_failure() || failure->status == CL_INVALID_WORK_GROUP_SIZE) return failure;

@@ -27,7 +27,14 @@ struct BlockProduct {
   bool allow_tf32 = false;
 };
 
-// One device's GEMM. For each pair of types it uses the best family that builds and passes a check.
+// What decides the kernels of a product, beside its shape.
+struct Precision {
+  ElementType input;
+  ElementType output;
+  bool allow_tf32 = false;
+};
+
+// One device's GEMM. For each precision it uses the best family that builds and passes a check.
 class GemmKernels {
  public:
   GemmKernels(DeviceState& device, Transfers& transfers, bool portable_only,
@@ -37,7 +44,7 @@ class GemmKernels {
   // Modelled. It builds nothing.
   double flops_per_second(ElementType type) const;
   // Builds and checks the kernels on first use. Throws a Fault if no family works.
-  void prepare(ElementType input, ElementType output);
+  void prepare(Precision precision);
   void launch(DeviceLauncher& launcher, const BlockProduct& product);
   // The one that works, after prepare.
   const GemmFamily& family_for(ElementType type);
@@ -51,17 +58,16 @@ class GemmKernels {
     TunedGemm tuned;
   };
 
-  Choice& choice_for(ElementType input, ElementType output);
+  Choice& choice_for(Precision precision);
   const GemmFamily& best_family(ElementType type) const;
   void give_way(Choice& choice, const GemmFamily& family, const Failure& cause);
-  std::optional<Failure> find_defect(const GemmFamily& family, const GemmLaunch& launch, ElementType input,
-                                     ElementType output);
+  std::optional<Failure> find_defect(const GemmFamily& family, const GemmLaunch& launch, Precision precision);
 
   DeviceState& device_;
   Transfers& transfers_;
   bool portable_only_;
   const std::vector<TuningEntry>& tuning_;
-  // By input type, and whether the output's differs.
+  // By input type, and whether the output's differs or TF32 is allowed: no type has both.
   std::array<std::array<Choice, 2>, element_type_count> choices_;
 };
 
