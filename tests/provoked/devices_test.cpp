@@ -59,6 +59,7 @@ TEST_CASE("the statistics count launches, bytes and memory") {
     CHECK(context.statistics().migrated_bytes == 1024);
     CHECK(context.statistics().downloaded_bytes == 1024);
   }
+  context.wait();  // the copy may not have let go of its source yet
   CHECK(context.statistics().devices[0].live_bytes == 0);
   CHECK(context.statistics().devices[0].peak_bytes >= 1024);
   const Index launches = strict::calls(strict::Call::launch);
