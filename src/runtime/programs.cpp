@@ -28,8 +28,8 @@ Kernel& Programs::kernel(const ProgramSpec& spec, std::string_view name) {
 
 Programs::Entry& Programs::entry_for(const ProgramSpec& spec) {
   const std::lock_guard lock(mutex_);
-  const auto found = entries_.find(std::tuple(spec.name, std::string_view(spec.options)));
-  return found != entries_.end() ? found->second : entries_[{std::string(spec.name), spec.options}];
+  const auto found = entries_.find(spec.name);
+  return (found != entries_.end() ? found->second : entries_[std::string(spec.name)])[spec.options];
 }
 
 Programs::Program Programs::from_source(const ProgramSpec& spec) const {

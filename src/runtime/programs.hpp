@@ -5,7 +5,6 @@
 #include <memory>
 #include <mutex>
 #include <string>
-#include <tuple>
 
 #include "runtime/failure.hpp"
 #include "runtime/launcher.hpp"
@@ -57,7 +56,8 @@ class Programs {
   cl_device_id device_;
   const DeviceName& name_;
   std::mutex mutex_;
-  std::map<std::tuple<std::string, std::string>, Entry, std::less<>> entries_;
+  // By name, then by options.
+  std::map<std::string, std::map<std::string, Entry>, std::less<>> entries_;
 };
 
 }  // namespace clquilt::detail

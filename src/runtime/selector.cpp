@@ -133,7 +133,7 @@ std::vector<Selected> select_devices(std::string_view selector, std::span<const 
     }
     // "gpu,cpu" works on a machine with no GPU, but a wrong name or index is a mistake.
     if (!matched && term.form != Term::Form::kind && terms.size() > 1) {
-      no_match(fmt::format("\"{}\" in the selector \"{}\"", term.text, selector), found);
+      no_match(fmt::format(R"("{}" in the selector "{}")", term.text, selector), found);
     }
   }
   if (chosen.empty()) no_match(fmt::format("the selector \"{}\"", selector), found);

@@ -130,7 +130,7 @@ TEST_CASE("16 threads with 1,000 mixed calls each equal the serial results" *
   constexpr Index threads = 16;
   Random random(40);
   // Each thread has a matrix of its own, and a block of one that all of them write and migrate.
-  const auto common = Matrix::make(context.device(0), 24 * 4, 24 * 4).randomize(random);
+  const auto common = Matrix::make(context.device(0), 96, 96).randomize(random);
   std::vector<std::future<std::string>> results;
   for (Index thread = 0; thread < threads; ++thread) {
     results.push_back(std::async(std::launch::async, [&, thread] {

@@ -142,7 +142,7 @@ TEST_CASE_TEMPLATE("rounding errors stay within the bound of the type", T, float
   const Index k = full_or_light(700, 50);
   Random random(7);
   const auto reals = [&](Index rows, Index cols) {
-    const auto twin = Twin<T>::make(shared_context().device(0), rows, cols);
+    auto twin = Twin<T>::make(shared_context().device(0), rows, cols);
     std::vector<Value> values(static_cast<std::size_t>(rows * cols));
     std::ranges::generate(values, [&] { return Value(narrow<T>(Value{random.real(), random.real()})); });
     twin.write(values);

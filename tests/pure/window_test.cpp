@@ -17,7 +17,7 @@ Window random_window(Random& random) {
                   .rows = random.between(1, 7),
                   .cols = random.between(1, 7)};
     if (random.coin()) {
-      const Index step = random.pick<Index>({-3, -1, 1, 2, 5});
+      const auto step = random.pick<Index>({-3, -1, 1, 2, 5});
       window.down = random.pick<Cell>({{step, 0}, {0, step}, {step, step}});
       window.cols = 1;
     }
