@@ -29,8 +29,7 @@ GemmJob::GemmJob(Engine& engine, std::vector<Access> accesses, const CheckedProd
       options_(std::move(options)),
       plan_(std::move(plan)) {
   if (!plan_.shares.empty()) return;
-  const double seconds = product.flops() / engine.kernels[lead.index()].flops_per_second(product.type);
-  offer(seconds < 5 * small_product_seconds ? ShortWay::quick : ShortWay::lengthy);
+  offer_short_way(product.flops() / engine.kernels[lead.index()].flops_per_second(product.type));
 }
 
 void GemmJob::launch(DeviceLauncher& launcher) {

@@ -55,11 +55,15 @@ class Job : public std::enable_shared_from_this<Job> {
 
   enum class ShortWay {
     none,
+    instant,  // as quick, but so short that an event would cost as much as the work
     quick,    // launched by the caller, and its end is noticed when someone asks
     lengthy,  // its end is watched for, so that its operands are let go promptly
   };
-  // The scheduler takes the short way only if it finds the operands in place.
-  void offer(ShortWay way) { short_way_ = way; }
+  // For work of this modelled length. The scheduler takes it only if it finds the operands in place.
+  void offer_short_way(double seconds) {
+    short_way_ = seconds < 1e-3 ? ShortWay::quick : ShortWay::lengthy;
+    if (seconds < 5e-6) short_way_ = ShortWay::instant;
+  }
 
   std::string_view routine() const { return routine_; }
   std::uint64_t number() const { return number_; }

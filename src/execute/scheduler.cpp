@@ -47,7 +47,7 @@ void Scheduler::submit(const std::shared_ptr<Job>& job, std::shared_ptr<StreamSt
   admit(lock, job);
   // An enqueue can run the whole kernel on a CPU, but never on a GPU.
   const bool launches_here =
-      job->short_way_ == Job::ShortWay::quick ||
+      job->short_way_ == Job::ShortWay::instant || job->short_way_ == Job::ShortWay::quick ||
       (job->short_way_ == Job::ShortWay::lengthy && job->lead_.properties.info.kind == DeviceKind::gpu);
   if (launches_here && job->blockers_ == 1 && !might_wait_for_buffer(*job)) {
     job->state_ = Job::State::running;
@@ -186,7 +186,9 @@ void Scheduler::begin(Lock& lock, const std::shared_ptr<Job>& job) {
 // False if it failed but left its output fit for another try, which the general way will make.
 bool Scheduler::take_short_way(Lock& lock, const std::shared_ptr<Job>& job) {
   DeviceState& device = job->lead_;
-  DeviceLauncher launcher(device, job->commands_);
+  const bool is_lazy =
+      job->short_way_ == Job::ShortWay::instant && device.properties.driver == Driver::nvidia;
+  DeviceLauncher launcher(device, job->commands_, is_lazy ? Tracking::lazy : Tracking::event);
   std::optional<Failure> failure;
   {
     const Unlocked unlocked(lock);

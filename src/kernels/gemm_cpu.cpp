@@ -2,12 +2,13 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <array>
+#include <tuple>
 
 #include "cl/gemm_cpu.hpp"
 #include "kernels/elements.hpp"
 #include "kernels/gemm_cpu_config.hpp"
 #include "kernels/gemm_family.hpp"
+#include "kernels/last_result.hpp"
 
 namespace clquilt::detail {
 namespace {
@@ -21,25 +22,15 @@ constexpr std::int32_t add_slices = 16;
 
 std::int64_t real_size(ElementType type) { return size_of(sum_type(type)) / (is_complex(type) ? 2 : 1); }
 
-// Formatting the options would cost a small product more than its arithmetic, so each thread keeps its last.
 ProgramSpec program_for(const CpuKernelShape& shape, ElementType input, ElementType output) {
-  struct Remembered {
-    CpuKernelShape shape;
-    ElementType input;
-    ElementType output;
-    std::array<char, 256> options;  // no destructor, since a global's destructor may still multiply
-  };
-  thread_local Remembered last{};
-  if (last.shape != shape || last.input != input || last.output != output) {
-    // WORKERS also keeps the grids of a device and of its sub-devices in separate programs: see Grid.
-    last = {shape, input, output, {}};
-    fmt::format_to_n(
-        last.options.data(), last.options.size() - 1,
+  // WORKERS also keeps the grids of a device and of its sub-devices in separate programs: see Grid.
+  const auto format = [&] {
+    return fmt::format(
         "{} -DWORKERS={} -DWIDTH={} -DPANEL_VECTORS={} -DA_VECTORS={} -DMAX_DEPTH={} -DSTRIP_COLS={}",
         element_options(input, output), shape.workers, shape.vector_bytes / real_size(input),
         shape.panel_vectors, shape.a_bytes / shape.vector_bytes, shape.max_depth, shape.strip_cols);
-  }
-  return {"gemm_cpu", cl_source::gemm_cpu, last.options.data()};
+  };
+  return {"gemm_cpu", cl_source::gemm_cpu, last_options(std::tuple(shape, input, output), format)};
 }
 
 bool suits(const DeviceProperties& device, ElementType type) {

@@ -3,6 +3,7 @@
 #include <bit>
 #include <memory>
 #include <string>
+#include <tuple>
 #include <utility>
 
 #include "cl/gemm_nvidia_mma.hpp"
@@ -11,6 +12,7 @@
 #include "cl/gemm_nvidia_wgmma.hpp"
 #include "kernels/elements.hpp"
 #include "kernels/gemm_nvidia_config.hpp"
+#include "kernels/last_result.hpp"
 
 namespace clquilt::detail {
 namespace {
@@ -76,21 +78,26 @@ void run_mma(Launcher& launcher, const GemmProblem& problem, const NvidiaConfig&
   const Operand a = operand_a(problem), b = operand_b(problem);
   const bool wide = takes_wide_copies(a, problem) && takes_wide_copies(b, problem);
   const int threads = 32 * tile.warps_down * tile.warps_across;
-  std::string text = options(problem.type, problem.output,
-                             {{"TILE_M", tile.rows},
-                              {"TILE_N", tile.cols},
-                              {"TILE_K", tile.depth},
-                              {"STAGES", tile.stages},
-                              {"WARPS_M", tile.warps_down},
-                              {"WARPS_N", tile.warps_across},
-                              {"A_ALONG_K", a.along_k},
-                              {"B_ALONG_K", b.along_k},
-                              {"COPY", wide ? copy_bytes / size_of(problem.type) : 1},
-                              {"CAPABILITY", launcher.device().compute_capability}});
-  // A compute unit has 65536 registers, which threads take in eights.
-  const int registers = std::min(255, 65536 / (threads * tile.resident) / 8 * 8);
-  text.append(" -cl-nv-maxrregcount=").append(std::to_string(registers));
-  Kernel& kernel = launcher.kernel({"gemm_nvidia_mma", cl_source::gemm_nvidia_mma, std::move(text)}, "gemm");
+  const int capability = launcher.device().compute_capability;
+  const auto format = [&] {
+    // A compute unit has 65536 registers, which threads take in eights.
+    const int registers = std::min(255, 65536 / (threads * tile.resident) / 8 * 8);
+    return options(problem.type, problem.output,
+                   {{"TILE_M", tile.rows},
+                    {"TILE_N", tile.cols},
+                    {"TILE_K", tile.depth},
+                    {"STAGES", tile.stages},
+                    {"WARPS_M", tile.warps_down},
+                    {"WARPS_N", tile.warps_across},
+                    {"A_ALONG_K", a.along_k},
+                    {"B_ALONG_K", b.along_k},
+                    {"COPY", wide ? copy_bytes / size_of(problem.type) : 1},
+                    {"CAPABILITY", capability}}) +
+           " -cl-nv-maxrregcount=" + std::to_string(registers);
+  };
+  const std::tuple variant(problem.type, problem.output, tile, a.along_k, b.along_k, wide, capability);
+  Kernel& kernel =
+      launcher.kernel({"gemm_nvidia_mma", cl_source::gemm_nvidia_mma, last_options(variant, format)}, "gemm");
   run_gemm(launcher, kernel, {count_tasks(problem, config), threads}, problem, config,
            narrow(problem.a.conjugated), narrow(problem.b.conjugated));
 }
@@ -261,7 +268,12 @@ double flops_per_second(const DeviceProperties& device, ElementType type) {
 }
 
 void launch(Launcher& launcher, const GemmProblem& problem) {
-  launch_nvidia_gemm(launcher, problem, choose_nvidia_config(launcher.device(), problem));
+  const DeviceProperties& device = launcher.device();
+  const std::tuple choice(device.compute_capability, device.info.compute_units, has_full_rate_fp64(device),
+                          problem.type, problem.output, problem.allow_tf32, problem.m, problem.n, problem.k,
+                          problem.batch);
+  const NvidiaConfig config = last_result(choice, [&] { return choose_nvidia_config(device, problem); });
+  launch_nvidia_gemm(launcher, problem, config);
 }
 
 }  // namespace

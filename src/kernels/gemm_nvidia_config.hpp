@@ -19,6 +19,8 @@ struct NvidiaTile {
   int warps_down;
   int warps_across;
   int resident;  // how many groups a compute unit holds, which limits the registers of each
+
+  bool operator==(const NvidiaTile&) const = default;
 };
 
 struct NvidiaConfig {

@@ -7,19 +7,6 @@
 namespace clquilt::detail {
 namespace {
 
-cl_int set_argument(cl_kernel kernel, cl_uint position, const KernelArgument& argument) {
-  return std::visit(
-      [&](const auto& value) {
-        if constexpr (requires { value.buffer; }) {
-          cl_mem memory = value.buffer != nullptr ? value.buffer->native() : nullptr;
-          return clSetKernelArg(kernel, position, sizeof(cl_mem), &memory);
-        } else {
-          return clSetKernelArg(kernel, position, sizeof value, &value);
-        }
-      },
-      argument);
-}
-
 std::vector<BufferUse> buffer_uses(std::initializer_list<KernelArgument> arguments) {
   std::vector<BufferUse> uses;
   uses.reserve(4);
@@ -63,12 +50,7 @@ void DeviceLauncher::run(Kernel& kernel, Grid grid, std::initializer_list<Kernel
   const bool writes_output = std::ranges::any_of(
       uses, [](const BufferUse& use) { return use.writes && use.buffer->purpose() != Purpose::scratch; });
   const auto enqueue = [&](cl_command_queue queue, cl_event* event) {
-    cl_uint position = 0;
-    for (const KernelArgument& argument : arguments) {
-      if (const cl_int status = set_argument(kernel.native(), position++, argument); status != CL_SUCCESS) {
-        return status;
-      }
-    }
+    if (const cl_int status = kernel.set_arguments(arguments); status != CL_SUCCESS) return status;
     const auto local = static_cast<std::size_t>(grid.group_size);
     const auto global = static_cast<std::size_t>(grid.groups) * local;
     const cl_int status =
@@ -76,7 +58,7 @@ void DeviceLauncher::run(Kernel& kernel, Grid grid, std::initializer_list<Kernel
     if (status == CL_SUCCESS) wrote_output_ |= writes_output;
     return status;
   };
-  device_.compute.submit(commands_, {kernel.name()}, std::move(uses), std::cref(enqueue));
+  device_.compute.submit(commands_, {kernel.name()}, std::move(uses), std::cref(enqueue), tracking_);
   ++device_.launches;
   // PoCL compiles at the first launch, and the process must not start to exit while it does.
   if (device().driver == Driver::pocl && kernel.claim_first_launch()) commands_.wait();

@@ -48,7 +48,8 @@ struct DeviceState {
 // Launches on a device's compute queue, and keeps the commands for whoever awaits the outcome.
 class DeviceLauncher final : public Launcher {
  public:
-  DeviceLauncher(DeviceState& device, CommandList& commands) : device_(device), commands_(commands) {}
+  DeviceLauncher(DeviceState& device, CommandList& commands, Tracking tracking = Tracking::event)
+      : device_(device), commands_(commands), tracking_(tracking) {}
 
   const DeviceProperties& device() const override { return device_.properties; }
   Kernel& kernel(const ProgramSpec& program, std::string_view name) override;
@@ -62,6 +63,7 @@ class DeviceLauncher final : public Launcher {
  private:
   DeviceState& device_;
   CommandList& commands_;
+  Tracking tracking_;
   bool wrote_output_ = false;
 };
 

@@ -1,11 +1,38 @@
 #include "runtime/programs.hpp"
 
 #include <algorithm>
+#include <bit>
 
+#include "runtime/buffer.hpp"
 #include "runtime/clhpp.hpp"
 #include "runtime/log.hpp"
 
 namespace clquilt::detail {
+
+cl_int Kernel::set_arguments(std::initializer_list<KernelArgument> arguments) {
+  cl_uint position = 0;
+  const auto set = [&]<class Value>(const Value& value) {
+    if constexpr (requires { value.buffer; }) {
+      // Always set, since a new buffer may have the handle of a released one.
+      cl_mem memory = value.buffer != nullptr ? value.buffer->native() : nullptr;
+      return clSetKernelArg(native(), position, sizeof(cl_mem), &memory);
+    } else {
+      using Bytes = std::array<char, sizeof value>;  // which tell 0 from -0
+      const Value* last = position < arguments_.size() ? std::get_if<Value>(&arguments_[position]) : nullptr;
+      if (last != nullptr && std::bit_cast<Bytes>(*last) == std::bit_cast<Bytes>(value)) return CL_SUCCESS;
+      return clSetKernelArg(native(), position, sizeof value, &value);
+    }
+  };
+  for (const KernelArgument& argument : arguments) {
+    if (const cl_int status = std::visit(set, argument); status != CL_SUCCESS) {
+      arguments_.clear();
+      return status;
+    }
+    ++position;
+  }
+  arguments_ = arguments;
+  return CL_SUCCESS;
+}
 
 Kernel& Programs::kernel(const ProgramSpec& spec, std::string_view name) {
   Entry& entry = entry_for(spec);

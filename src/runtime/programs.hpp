@@ -5,6 +5,7 @@
 #include <memory>
 #include <mutex>
 #include <string>
+#include <vector>
 
 #include "runtime/failure.hpp"
 #include "runtime/launcher.hpp"
@@ -19,6 +20,7 @@ class Kernel {
 
   cl_kernel native() const { return kernel_.get(); }
   const std::string& name() const { return name_; }
+  cl_int set_arguments(std::initializer_list<KernelArgument> arguments);
   bool was_launched() const { return launched_; }
   // True once.
   bool claim_first_launch() { return !launched_.exchange(true); }
@@ -26,6 +28,7 @@ class Kernel {
  private:
   Owned<cl_kernel, clReleaseKernel> kernel_;
   std::string name_;
+  std::vector<KernelArgument> arguments_;  // as the driver has them, or empty
   std::atomic<bool> launched_{false};
 };
 

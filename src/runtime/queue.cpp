@@ -13,9 +13,21 @@ namespace clquilt::detail {
 Command::Command(Queue& queue, cl_event event, CommandLabel label, double queued_at)
     : queue_(queue), event_(event), label_(label), queued_at_(queued_at) {}
 
+Command::~Command() {
+  if (event_ != nullptr) clReleaseEvent(event_);
+}
+
 cl_int Command::settle() {
   if (const cl_int known = status_; known != unsettled) return known;
-  cl_event event = event_.get();
+  cl_event event = event_;
+  const cl_int status = event != nullptr ? await(event) : clFinish(queue_.native());
+  cl_int first = unsettled;
+  if (!status_.compare_exchange_strong(first, status)) return first;
+  if (queue_.trace_lane_ != 0) trace();
+  return status;
+}
+
+cl_int Command::await(cl_event event) const {
   const cl_int waited = clWaitForEvents(1, &event);
   // If the wait itself failed, the command may still be using host memory.
   if (waited != CL_SUCCESS && waited != CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST)
@@ -24,12 +36,8 @@ cl_int Command::settle() {
   cl_int status = CL_COMPLETE;
   const cl_int queried =
       clGetEventInfo(event, CL_EVENT_COMMAND_EXECUTION_STATUS, sizeof status, &status, nullptr);
-  if (status >= 0) status = waited != CL_SUCCESS ? waited : queried;
-
-  cl_int first = unsettled;
-  if (!status_.compare_exchange_strong(first, status)) return first;
-  if (queue_.trace_lane_ != 0) trace();
-  return status;
+  if (status < 0) return status;
+  return waited != CL_SUCCESS ? waited : queried;
 }
 
 void Command::wait() { check(settle(), label_.name, queue_.device_); }
@@ -37,7 +45,7 @@ void Command::wait() { check(settle(), label_.name, queue_.device_); }
 void Command::trace() {
   const auto time = [&](cl_profiling_info moment) {
     cl_ulong nanoseconds = 0;
-    clGetEventProfilingInfo(event_.get(), moment, sizeof nanoseconds, &nanoseconds, nullptr);
+    clGetEventProfilingInfo(event_, moment, sizeof nanoseconds, &nanoseconds, nullptr);
     return static_cast<double>(nanoseconds) * 1e-9;
   };
   const double queued = time(CL_PROFILING_COMMAND_QUEUED);
@@ -78,8 +86,8 @@ Queue::Queue(cl_context context, cl_device_id device, const DeviceName& name, st
   if (is_tracing()) trace_lane_ = trace_lane(fmt::format("{}: {}", name.text, role));
 }
 
-void Queue::submit(CommandList& list, CommandLabel label, std::vector<BufferUse> uses,
-                   const Enqueue& enqueue) {
+void Queue::submit(CommandList& list, CommandLabel label, std::vector<BufferUse> uses, const Enqueue& enqueue,
+                   Tracking tracking) {
   // Locks are taken in address order. A buffer that is named twice counts once, as written if it is.
   std::ranges::sort(uses, std::greater(),
                     [](const BufferUse& use) { return std::pair(use.buffer, use.writes); });
@@ -91,12 +99,19 @@ void Queue::submit(CommandList& list, CommandLabel label, std::vector<BufferUse>
 
   const std::lock_guard lock(mutex_);
   const double queued_at = trace_lane_ != 0 ? elapsed_seconds() : 0;
+  const bool is_busy = newest_ && newest_->status_ == Command::unsettled;
+  if (is_busy && newest_->event_ == nullptr) {
+    // Without a marker, a wait for that command would merely last until this one ends too.
+    cl_event marker = nullptr;
+    if (clEnqueueMarkerWithWaitList(native(), 0, nullptr, &marker) == CL_SUCCESS) newest_->event_ = marker;
+  }
+  const bool is_lazy = tracking == Tracking::lazy && !is_busy && trace_lane_ == 0;
   cl_event event = nullptr;
-  check(enqueue(native(), &event), label.name, device_);
-  const auto command = std::make_shared<Command>(*this, event, label, queued_at);
-  list.add(command);
-  for (const BufferUse& use : uses) use.buffer->record(command, use.writes);
-  check(clFlush(native()), "a flush", device_);
+  check(enqueue(native(), is_lazy ? nullptr : &event), label.name, device_);
+  newest_ = std::make_shared<Command>(*this, event, label, queued_at);
+  list.add(newest_);
+  for (const BufferUse& use : uses) use.buffer->record(newest_, use.writes);
+  if (!is_lazy) check(clFlush(native()), "a flush", device_);
 }
 
 }  // namespace clquilt::detail

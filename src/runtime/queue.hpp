@@ -25,10 +25,18 @@ struct CommandLabel {
   std::int64_t bytes = 0;
 };
 
-// One enqueued and flushed command. Any number of threads may wait for it.
+enum class Tracking {
+  event,
+  // On an idle queue, no event and no flush until another command follows: a wait finishes the queue. This is
+  // for commands of microseconds, and for drivers of OpenCL 1.2 whose clFinish reports a failure.
+  lazy,
+};
+
+// One enqueued command. Any number of threads may wait for it.
 class Command {
  public:
   Command(Queue& queue, cl_event event, CommandLabel label, double queued_at);
+  ~Command();
 
   const Queue& queue() const { return queue_; }
   // Blocks until the command has ended, and returns CL_SUCCESS or why it failed.
@@ -37,12 +45,15 @@ class Command {
   void wait();
 
  private:
+  friend Queue;
+
   static constexpr cl_int unsettled = 1;
 
+  cl_int await(cl_event event) const;
   void trace();
 
   Queue& queue_;
-  Owned<cl_event, clReleaseEvent> event_;
+  std::atomic<cl_event> event_;  // owned; null while the command is tracked lazily
   CommandLabel label_;
   double queued_at_;
   std::atomic<cl_int> status_{unsettled};
@@ -81,7 +92,8 @@ class Queue {
 
   // Waits on the host until no other queue has a conflicting use of the buffers, so that nothing is ever
   // enqueued behind another queue's event, which might fail. Then calls `enqueue`, alone on this queue.
-  void submit(CommandList& list, CommandLabel label, std::vector<BufferUse> uses, const Enqueue& enqueue);
+  void submit(CommandList& list, CommandLabel label, std::vector<BufferUse> uses, const Enqueue& enqueue,
+              Tracking tracking = Tracking::event);
 
  private:
   friend Command;
@@ -89,6 +101,7 @@ class Queue {
   const DeviceName& device_;
   Owned<cl_command_queue, clReleaseCommandQueue> queue_;
   std::mutex mutex_;
+  std::shared_ptr<Command> newest_;
   int trace_lane_ = 0;
   std::once_flag clock_aligned_;
   double clock_offset_ = 0;  // from the device's clock to the trace's
