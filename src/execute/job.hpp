@@ -62,7 +62,7 @@ class Job : public std::enable_shared_from_this<Job> {
   // For work of this modelled length. The scheduler takes it only if it finds the operands in place.
   void offer_short_way(double seconds) {
     short_way_ = seconds < 1e-3 ? ShortWay::quick : ShortWay::lengthy;
-    if (seconds < 5e-6) short_way_ = ShortWay::instant;
+    if (seconds < 50e-6) short_way_ = ShortWay::instant;
   }
 
   std::string_view routine() const { return routine_; }

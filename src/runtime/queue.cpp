@@ -20,6 +20,7 @@ Command::~Command() {
 cl_int Command::settle() {
   if (const cl_int known = status_; known != unsettled) return known;
   cl_event event = event_;
+  if (event == nullptr) event = queue_.close_run(*this);
   const cl_int status = event != nullptr ? await(event) : clFinish(queue_.native());
   cl_int first = unsettled;
   if (!status_.compare_exchange_strong(first, status)) return first;
@@ -99,19 +100,31 @@ void Queue::submit(CommandList& list, CommandLabel label, std::vector<BufferUse>
 
   const std::lock_guard lock(mutex_);
   const double queued_at = trace_lane_ != 0 ? elapsed_seconds() : 0;
-  const bool is_busy = newest_ && newest_->status_ == Command::unsettled;
-  if (is_busy && newest_->event_ == nullptr) {
-    // Without a marker, a wait for that command would merely last until this one ends too.
-    cl_event marker = nullptr;
-    if (clEnqueueMarkerWithWaitList(native(), 0, nullptr, &marker) == CL_SUCCESS) newest_->event_ = marker;
-  }
-  const bool is_lazy = tracking == Tracking::lazy && !is_busy && trace_lane_ == 0;
+  const bool is_lazy = tracking == Tracking::lazy && trace_lane_ == 0;
+  if (run_ && (!is_lazy || run_length_ == max_run)) mark_run();
   cl_event event = nullptr;
   check(enqueue(native(), is_lazy ? nullptr : &event), label.name, device_);
-  newest_ = std::make_shared<Command>(*this, event, label, queued_at);
-  list.add(newest_);
-  for (const BufferUse& use : uses) use.buffer->record(newest_, use.writes);
-  if (!is_lazy) check(clFlush(native()), "a flush", device_);
+  const auto command = run_ ? run_ : std::make_shared<Command>(*this, event, label, queued_at);
+  list.add(command);
+  for (const BufferUse& use : uses) use.buffer->record(command, use.writes);
+  if (!is_lazy) return check(clFlush(native()), "a flush", device_);
+  run_length_ = run_ ? run_length_ + 1 : 1;
+  run_ = command;
+}
+
+// If this fails, a wait for the run finishes the queue, which merely takes longer.
+void Queue::mark_run() {
+  cl_event marker = nullptr;
+  if (clEnqueueMarkerWithWaitList(native(), 0, nullptr, &marker) == CL_SUCCESS) run_->event_ = marker;
+  clFlush(native());
+  run_ = nullptr;
+}
+
+// Nothing may join a run once its wait has begun. Returns its marker, if it has one by now.
+cl_event Queue::close_run(const Command& run) {
+  const std::lock_guard lock(mutex_);
+  if (run_.get() == &run) run_ = nullptr;
+  return run.event_;
 }
 
 }  // namespace clquilt::detail

@@ -27,12 +27,13 @@ struct CommandLabel {
 
 enum class Tracking {
   event,
-  // On an idle queue, no event and no flush until another command follows: a wait finishes the queue. This is
-  // for commands of microseconds, and for drivers of OpenCL 1.2 whose clFinish reports a failure.
+  // A run of such commands is one Command, with no event and no flush: a wait finishes the queue. The run
+  // gets a marker when it is full or another command follows. This is for commands of microseconds, and for
+  // drivers of OpenCL 1.2 whose clFinish reports a failure.
   lazy,
 };
 
-// One enqueued command. Any number of threads may wait for it.
+// One enqueued command, or a run of lazy ones. Any number of threads may wait for it.
 class Command {
  public:
   Command(Queue& queue, cl_event event, CommandLabel label, double queued_at);
@@ -53,7 +54,7 @@ class Command {
   void trace();
 
   Queue& queue_;
-  std::atomic<cl_event> event_;  // owned; null while the command is tracked lazily
+  std::atomic<cl_event> event_;  // owned; null for a run with no marker
   CommandLabel label_;
   double queued_at_;
   std::atomic<cl_int> status_{unsettled};
@@ -98,10 +99,16 @@ class Queue {
  private:
   friend Command;
 
+  static constexpr int max_run = 32;
+
+  void mark_run();
+  cl_event close_run(const Command& run);
+
   const DeviceName& device_;
   Owned<cl_command_queue, clReleaseCommandQueue> queue_;
   std::mutex mutex_;
-  std::shared_ptr<Command> newest_;
+  std::shared_ptr<Command> run_;  // the one that lazy commands may still join
+  int run_length_ = 0;
   int trace_lane_ = 0;
   std::once_flag clock_aligned_;
   double clock_offset_ = 0;  // from the device's clock to the trace's

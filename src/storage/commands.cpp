@@ -123,22 +123,25 @@ void enqueue_migration(CommandList& list, Queue& queue, Buffer& buffer, Contents
                });
 }
 
+// Zeroes the start of the buffer, and copies that over the rest.
 void enqueue_zero_fill(CommandList& list, DeviceState& device, Buffer& buffer) {
   // Never written, so its pages cost no memory.
   static std::array<std::byte, std::size_t{4} << 20> zeros;
+  constexpr std::size_t max_fill = std::size_t{1} << 30;  // NVIDIA's driver hangs on 2 GiB
   const auto total = static_cast<std::size_t>(buffer.bytes());
   const bool can_fill = device.properties.opencl_version >= 120;
-  for (std::size_t start = 0; start < total; start += can_fill ? total : zeros.size()) {
-    const std::size_t bytes = can_fill ? total : std::min(zeros.size(), total - start);
-    device.inbound.submit(list, {"zero", static_cast<std::int64_t>(bytes)}, {{&buffer, true}},
-                          [&](cl_command_queue queue, cl_event* event) {
-                            const std::size_t pattern =
-                                std::min<std::size_t>(16, std::size_t{1} << std::countr_zero(total));
-                            return can_fill ? clEnqueueFillBuffer(queue, buffer.native(), zeros.data(),
-                                                                  pattern, 0, bytes, 0, nullptr, event)
-                                            : clEnqueueWriteBuffer(queue, buffer.native(), CL_FALSE, start,
-                                                                   bytes, zeros.data(), 0, nullptr, event);
-                          });
+  const std::size_t piece = can_fill ? max_fill : zeros.size();
+  for (std::size_t start = 0; start < total; start += piece) {
+    const std::size_t bytes = std::min(piece, total - start);
+    const auto enqueue = [&](cl_command_queue queue, cl_event* event) {
+      cl_mem memory = buffer.native();
+      if (start > 0) return clEnqueueCopyBuffer(queue, memory, memory, 0, start, bytes, 0, nullptr, event);
+      if (!can_fill)
+        return clEnqueueWriteBuffer(queue, memory, CL_FALSE, 0, bytes, zeros.data(), 0, nullptr, event);
+      const std::size_t pattern = std::min<std::size_t>(16, std::size_t{1} << std::countr_zero(bytes));
+      return clEnqueueFillBuffer(queue, memory, zeros.data(), pattern, 0, bytes, 0, nullptr, event);
+    };
+    device.inbound.submit(list, {"zero", static_cast<std::int64_t>(bytes)}, {{&buffer, true}}, enqueue);
   }
 }
 

@@ -13,6 +13,7 @@ namespace cq = clquilt;
 namespace {
 
 cq::Matrix<float> global_product;
+bool is_child = false;
 
 // Uses a handle after main has returned.
 struct LateReader {
@@ -59,7 +60,8 @@ int fork_child() {
   const cq::Context context;
   const cq::Matrix<float> product = start_products(context);
   const pid_t child = fork();
-  if (child == 0) {
+  is_child = child == 0;
+  if (is_child) {
     const auto is_refused = [](auto&& call) {
       try {
         call();
@@ -81,6 +83,10 @@ int fork_child() {
 }
 
 }  // namespace
+
+// A child lacks its parent's other threads, so the leak checker would report all that only their stacks hold.
+// NOLINTNEXTLINE(bugprone-reserved-identifier): the checker's own name
+extern "C" int __lsan_is_turned_off() { return is_child ? 1 : 0; }
 
 int main(int argc, char** argv) try {
   const std::map<std::string, int (*)()> programs{{"multiply", multiply},

@@ -47,7 +47,7 @@ TEST_CASE("an argument is set again only if its bits have changed") {
   CHECK(strict::calls(strict::Call::set_argument) == before + 1);  // the buffer
 }
 
-TEST_CASE("a lazily tracked command gets an event only when another follows it") {
+TEST_CASE("lazily tracked commands share one event, which they get only when they must") {
   constexpr auto lazy = cq::detail::Tracking::lazy;
   const Setter setter;
   setter.result_of(1);
@@ -59,10 +59,11 @@ TEST_CASE("a lazily tracked command gets an event only when another follows it")
 
   cq::detail::CommandList first;
   cq::detail::CommandList second;
-  setter.launch(first, 3, lazy);
+  for (int launch = 0; launch < 40; ++launch) setter.launch(first, 3, lazy);
+  CHECK(strict::calls(strict::Call::marker) == markers + 1);  // a run is bounded
   strict::Hold hold;
-  setter.launch(second, 4, lazy);
-  CHECK(strict::calls(strict::Call::marker) == markers + 1);
+  setter.launch(second, 4, cq::detail::Tracking::event);
+  CHECK(strict::calls(strict::Call::marker) == markers + 2);
   first.wait();  // does not wait for the held one
   hold.release();
   second.wait();
