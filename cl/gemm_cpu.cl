@@ -25,36 +25,67 @@ int pieces(uint total, uint piece) { return (total + piece - 1) / piece; }
 #define ROW_MAJOR_A 4
 #define ROW_MAJOR_B 8
 #define ADD_SLICES 16
+#define KEEP_STRIPS 32
 // A 16-bit c cannot hold sums that are still growing.
 #define NARROW_OUTPUT (sizeof(output) == 2)
 
-// The block of a stays in the core's cache while strips of b pass by.
-SEPARATE void multiply_tile(Target target, Block a, Block b, int block_depth, local vec* packed_a,
-                            local vec* packed_b) {
-  const int panel_step = block_depth * PANEL_VECTORS;
-  ROLLED for (int done = 0; done < a.cols; done += block_depth) {
-    const int depth = least(block_depth, a.cols - done);
-    Block block = a;
-    block.first += done * a.col_step;
-    block.cols = depth;
-    pack(&block, packed_a, PANEL_VECTORS, panel_step);
+// The first of `rows` that part number `part` takes. Parts differ by one panel at most, so none is short.
+int first_row(long part, int parts, int rows) {
+  return least(part * pieces(rows, PANEL_ROWS) / parts * PANEL_ROWS, rows);
+}
 
-    ROLLED for (int col = 0; col < b.cols; col += STRIP_COLS) {
-      Block strip = b;
-      strip.first += done * b.row_step + col * b.col_step;
-      strip.rows = depth;
-      strip.cols = least(STRIP_COLS, b.cols - col);
-      pack(&strip, packed_b, B_STEP, PANEL_VECTORS);
+// Room for packed operands. With `keeps_strips`, b has room for all strips of a tile, and otherwise for one.
+typedef struct {
+  local vec* a;
+  local vec* b;
+  bool keeps_strips;
+} Room;
+
+// The packed block of a stays in the core's cache while strips of b pass by.
+INLINED void multiply_block(Target target, Block a, Block b, int panel_step, Room room, bool b_is_packed) {
+  pack(&a, room.a, PANEL_VECTORS, panel_step);
+  ROLLED for (int col = 0; col < b.cols; col += STRIP_COLS) {
+    local vec* const packed = room.b + (room.keeps_strips ? col * B_STEP : 0);
+    Block strip = b;
+    strip.first += col * b.col_step;
+    strip.cols = least(STRIP_COLS, b.cols - col);
+    Block next_strip = strip;
+    next_strip.cols = least(STRIP_COLS, b.cols - col - strip.cols);
+    if (b_is_packed) {
+      next_strip.first = (const global input*)(size_t)packed;
+      next_strip.row_step = 1;
+      next_strip.col_step = B_STEP * sizeof(vec) / sizeof(input);
+    } else {
+      pack(&strip, packed, B_STEP, PANEL_VECTORS);
       // Stale values in the last register tile would not reach the result, but subnormal ones are slow.
       ROLLED for (int j = strip.cols; j % TILE_COLS != 0; ++j) {
-        ROLLED for (int v = 0; v * LANES < depth; ++v) packed_b[j * B_STEP + v] = 0;
+        ROLLED for (int v = 0; v * LANES < b.rows; ++v) packed[j * B_STEP + v] = 0;
       }
-      Block next_strip = strip;
-      next_strip.cols = least(STRIP_COLS, b.cols - col - strip.cols);
-      if (next_strip.cols > 0) next_strip.first += STRIP_COLS * b.col_step;
+    }
+    if (next_strip.cols > 0) next_strip.first += STRIP_COLS * next_strip.col_step;
+    Target part = target;
+    part.first += col * target.col_step;
+    multiply_packed(&part, room.a, panel_step, packed, a.rows, strip.cols, b.rows, &next_strip);
+  }
+}
+
+// A tile has several blocks of rows only if it keeps its strips.
+SEPARATE void multiply_tile(Target target, Block a, Block b, int block_depth, Room room) {
+  const int panel_step = block_depth * PANEL_VECTORS;
+  const int blocks = pieces(a.rows, A_VECTORS / panel_step * PANEL_ROWS);
+  ROLLED for (int done = 0; done < a.cols; done += block_depth) {
+    Block b_rows = b;
+    b_rows.first += done * b.row_step;
+    b_rows.rows = least(block_depth, a.cols - done);
+    ROLLED for (int index = 0; index < blocks; ++index) {
+      const int row = first_row(index, blocks, a.rows);
+      Block block = a;
+      block.first += row * a.row_step + done * a.col_step;
+      block.rows = first_row(index + 1, blocks, a.rows) - row;
+      block.cols = b_rows.rows;
       Target part = target;
-      part.first += col * target.col_step;
-      multiply_packed(&part, packed_a, panel_step, packed_b, a.rows, strip.cols, depth, &next_strip);
+      part.first += row;
+      multiply_block(part, block, b_rows, panel_step, room, index > 0);
     }
     target.beta = ONE;
   }
@@ -76,11 +107,6 @@ SEPARATE void finish_tile(global output* c, long col_step, int rows, int cols, v
       }
     }
   }
-}
-
-// Tiles differ by one panel at most, so that no worker is left with a short one.
-int first_row(long tile, int row_tiles, int m) {
-  return tile * pieces(m, PANEL_ROWS) / row_tiles * PANEL_ROWS;
 }
 
 // A task is one slice along k of one tile of one c. With several slices, their sums go to `sums`, and a
@@ -109,11 +135,15 @@ kernel __attribute__((reqd_work_group_size(1, 1, 1))) void gemm(const global inp
   const long tasks = (long)batch * row_tiles * col_tiles * tile_tasks;
   const long tile_size = (long)tile_rows * tile_cols;
   const long worker = get_group_id(0), share = (tasks + WORKERS - 1) / WORKERS;
+  Room room = {packed_a, packed_b, flags & KEEP_STRIPS};
+  // Kept strips outgrow local memory. The host asks for them only where all address spaces are one.
+  if (room.keeps_strips)
+    room.b = (local vec*)(size_t)sums + worker * pieces(tile_cols, STRIP_COLS) * STRIP_COLS * B_STEP;
 
   ROLLED for (long task = worker * share; task < (worker + 1) * share && task < tasks; ++task) {
     const long tile = task / tile_tasks, product = tile / row_tiles / col_tiles;
     const int row = first_row(tile % row_tiles, row_tiles, m);
-    const int rows = least(first_row(tile % row_tiles + 1, row_tiles, m), m) - row;
+    const int rows = first_row(tile % row_tiles + 1, row_tiles, m) - row;
     const int col = tile / row_tiles % col_tiles * tile_cols, cols = least(tile_cols, n - col);
     global output* const c_tile = c + c_offset + product * c_batch_step + row + col * c_col_step;
     global value* const tile_sums = sums + (slices > 1 ? tile * slices : worker) * tile_size;
@@ -127,7 +157,7 @@ kernel __attribute__((reqd_work_group_size(1, 1, 1))) void gemm(const global inp
       const Target direct = {(global value*)c_tile, c_col_step, alpha, beta};
       const Target deferred = {tile_sums + slice * tile_size, tile_rows, ONE, (value)0};
       const bool defer = NARROW_OUTPUT | (slices > 1);
-      multiply_tile(defer ? deferred : direct, a_rows, b_cols, block_depth, packed_a, packed_b);
+      multiply_tile(defer ? deferred : direct, a_rows, b_cols, block_depth, room);
     }
     if (slices > 1 ? flags & ADD_SLICES : NARROW_OUTPUT) {
       finish_tile(c_tile, c_col_step, rows, cols, alpha, beta, tile_sums, tile_rows, tile_size, slices);

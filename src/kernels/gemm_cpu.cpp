@@ -19,6 +19,7 @@ constexpr std::int32_t conjugate_b = 2;
 constexpr std::int32_t row_major_a = 4;
 constexpr std::int32_t row_major_b = 8;
 constexpr std::int32_t add_slices = 16;
+constexpr std::int32_t keep_strips = 32;
 
 std::int64_t real_size(ElementType type) { return size_of(sum_type(type)) / (is_complex(type) ? 2 : 1); }
 
@@ -70,7 +71,8 @@ void launch_cpu_gemm(Launcher& launcher, const GemmProblem& problem, const CpuGe
                          b.batch_stride, c.offset, c.leading(), c.batch_stride}});
   };
   run((a.conjugated ? conjugate_a : 0) | (b.conjugated ? conjugate_b : 0) |
-      (a.column_major() ? 0 : row_major_a) | (b.column_major() ? 0 : row_major_b));
+      (a.column_major() ? 0 : row_major_a) | (b.column_major() ? 0 : row_major_b) |
+      (config.keeps_strips ? keep_strips : 0));
   if (config.slice_depth < problem.k) run(add_slices);
 }
 

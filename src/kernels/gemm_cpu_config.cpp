@@ -14,6 +14,8 @@ constexpr std::int64_t depth_unit = 16;  // whole vectors of any type
 constexpr std::int64_t col_unit = 6;     // whole register tiles
 constexpr std::int64_t max_tile_rows = 2048;
 constexpr std::int64_t max_narrow_tile_bytes = 1024 * kib;
+constexpr std::int64_t max_kept_bytes = 2176 * kib;  // of each worker: 1,024 columns of double and some slack
+constexpr std::int64_t least_blocks_to_keep = 3;
 
 // The cost model counts vector multiply-adds, of which a core does two in a cycle.
 constexpr double cost_to_pack_vector = 24;
@@ -54,6 +56,10 @@ double cost_of(const CpuGemmConfig& config, const GemmProblem& problem) {
          (tasks > 1 ? cost_to_wake_workers : 0) + (slices > 1 ? adding : 0);
 }
 
+std::int64_t packed_column_bytes(const CpuKernelShape& shape, ElementType type) {
+  return shape.max_depth * size_of(sum_type(type)) + shape.vector_bytes;
+}
+
 // Cuts each product into a multiple of `down` tiles down, by `across`, by `slices`, as far as its sizes
 // allow.
 CpuGemmConfig cut(const CpuKernelShape& shape, const GemmProblem& problem, std::int64_t down,
@@ -66,6 +72,17 @@ CpuGemmConfig cut(const CpuKernelShape& shape, const GemmProblem& problem, std::
   config.block_depth = even_piece(config.slice_depth, shape.max_depth, depth_unit);
   const std::int64_t max_rows = std::min(shape.a_bytes / (config.block_depth * element), max_tile_rows);
   const std::int64_t row_tiles = ceil_div(problem.m, max_rows / panel_rows * panel_rows);
+  config.keeps_strips = shape.may_keep_strips && slices == 1 && size_of(problem.type) > 2 &&
+                        row_tiles >= least_blocks_to_keep * down && 2 * config.block_depth > shape.max_depth;
+  if (config.keeps_strips) {
+    const std::int64_t room = std::min(max_kept_bytes, max_gemm_scratch / shape.workers);
+    const std::int64_t max_cols =
+        std::max<std::int64_t>(room / packed_column_bytes(shape, problem.type) / shape.strip_cols, 1) *
+        shape.strip_cols;
+    config.tile_rows = piece_size(problem.m, down, panel_rows);
+    config.tile_cols = piece_size(problem.n, round_up(ceil_div(problem.n, max_cols), across), col_unit);
+    return config;
+  }
   config.tile_rows = piece_size(problem.m, round_up(row_tiles, down), panel_rows);
   config.tile_cols = piece_size(problem.n, across, col_unit);
   if (has_narrow_output(problem)) {
@@ -103,6 +120,7 @@ CpuKernelShape choose_cpu_shape(const DeviceProperties& device, ElementType type
   shape.max_depth = std::min<std::int64_t>(cache / kib, 256) / depth_unit * depth_unit;
   // Whole vectors and whole register tiles, for any type.
   shape.strip_cols = (cache >= 1024 * kib ? 384 : 192) / element;
+  shape.may_keep_strips = device.driver == Driver::pocl;
   return shape;
 }
 
@@ -134,6 +152,9 @@ CpuGemmConfig choose_cpu_config(const CpuKernelShape& shape, const GemmProblem& 
 }
 
 std::int64_t cpu_scratch_bytes(const CpuGemmConfig& config, const GemmProblem& problem) {
+  if (config.keeps_strips)
+    return config.shape.workers * round_up(config.tile_cols, config.shape.strip_cols) *
+           packed_column_bytes(config.shape, problem.type);
   const std::int64_t slices = ceil_div(problem.k, config.slice_depth);
   if (slices == 1 && !has_narrow_output(problem)) return 0;
   const std::int64_t tiles = count_tiles(config, problem);

@@ -75,6 +75,16 @@ TEST_CASE_TEMPLATE("kernels: long, wide and deep products are exact", T, ALL_TYP
   }
 }
 
+TEST_CASE_TEMPLATE("a product of many blocks of rows is exact, with b in either order", T, float,
+                   std::complex<double>) {
+  Random random(12);
+  for (const Orientation b : {Orientation(0), Orientation(1)}) {
+    const ProductCase test{
+        full_or_light(7301, 40), 11, full_or_light(270, 9), resident(), {Orientation(0), b}, 2, -1, 1};
+    CHECK(run_guarded<T>(shared_context().device(0), test, random) == "");
+  }
+}
+
 TEST_CASE_TEMPLATE("kernels: 16-bit inputs may have a float output", T, cq::half, cq::bfloat16) {
   Random random(4);
   for (const cq::Stream& stream : {cq::Stream(shared_context()), splitting(32)}) {
