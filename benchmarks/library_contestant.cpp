@@ -1,5 +1,7 @@
 #include "library_contestant.hpp"
 
+#include "progress_bar.hpp"
+
 #include <clquilt/clquilt.hpp>
 
 #include <algorithm>
@@ -38,6 +40,11 @@ class TypedContestant final : public LibraryContestant {
         b_(place(workload.b, workload.problem.b())),
         c_(place(workload.c, workload.problem.c())) {
     write_inputs();
+    if (can_show_progress() && is_long()) {
+      cq::StreamOptions with_bar = options;
+      with_bar.progress = show_progress;
+      replace_stream(with_bar);
+    }
   }
 
   void poison() override {
@@ -77,6 +84,12 @@ class TypedContestant final : public LibraryContestant {
     if (operand.transpose == Transpose::plain) batch = batch.t();
     if (operand.transpose == Transpose::conjugate) batch = batch.h();
     return {array, batch, batch[0]};
+  }
+
+  // A callback would slow a short product.
+  bool is_long() const {
+    const double seconds = cq::plan_gemm(stream(), a_.first, b_.first, c_.first).estimated_seconds();
+    return seconds * static_cast<double>(workload_.problem.batch) > 1;
   }
 
   cq::Placement placement() const {

@@ -40,6 +40,7 @@ class LibraryContestant : public Contestant {
 
   const clquilt::Context& context() const { return context_; }
   const clquilt::Stream& stream() const { return stream_; }
+  void replace_stream(const clquilt::StreamOptions& options) { stream_ = clquilt::Stream(context_, options); }
   void wait() final { stream_.wait(); }
   /// Returns when they have arrived.
   virtual void write_inputs() = 0;

@@ -1,6 +1,7 @@
 // clquilt-bench. docs/benchmark.md is its reference.
 #include "failure.hpp"
 #include "gemm_command.hpp"
+#include "plan_command.hpp"
 #include "tune_command.hpp"
 
 #include <csignal>
@@ -12,6 +13,7 @@ namespace {
 
 ExitStatus run(const Options& options) {
   if (options.command == Command::tune) return run_tune(options);
+  if (options.command == Command::plan) return run_plan(options);
   const std::unique_ptr<Report> report = options.json ? json_report() : text_report();
   if (options.command == Command::demonstration) return run_demonstration(*report);
   if (options.command == Command::gemm) return run_gemm(options, *report);

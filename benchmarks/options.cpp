@@ -1,6 +1,7 @@
 #include "options.hpp"
 
 #include "peers/peers.hpp"
+#include "runtime/text.hpp"
 
 #include <fmt/core.h>
 #include <CLI/CLI.hpp>
@@ -71,15 +72,46 @@ CLI::Option* add_type_flag(CLI::App& command, Lists& lists) {
       ->delimiter(',');
 }
 
-std::vector<CLI::Option*> add_problem_flags(CLI::App& gemm, Options& options, Lists& lists) {
+std::array<CLI::Option*, 3> add_size_flags(CLI::App& command, Lists& lists) {
   const auto add_size = [&](const std::string& flag, std::vector<std::int64_t>& sizes,
                             const std::string& help) {
-    return gemm.add_option(flag, sizes, help)->delimiter(',')->transform(whole_number(0));
+    return command.add_option(flag, sizes, help)->delimiter(',')->transform(whole_number(0));
   };
-  CLI::Option* const m = add_size("-m", lists.m, "Rows of the product (default: n)");
-  CLI::Option* const n = add_size("-n", lists.n, "Columns of the product (default: 2048); alone, a square");
-  CLI::Option* const k = add_size("-k", lists.k, "The inner extent (default: n)");
+  return {add_size("-m", lists.m, "Rows of the product (default: n)"),
+          add_size("-n", lists.n, "Columns of the product (default: 2048); alone, a square"),
+          add_size("-k", lists.k, "The inner extent (default: n)")};
+}
 
+template <class Path>
+CLI::Option* add_path(CLI::App& command, const std::string& flag, Path& path, const std::string& help) {
+  return command
+      .add_option_function<std::string>(
+          flag, [&path](const std::string& word) { path = word; }, help)
+      ->type_name("FILE");
+}
+
+void add_planner_flags(CLI::App& command, Options& options, const std::string& default_home) {
+  add_choice<Home>(command, "--home", home_names, "Where the operands live (default: " + default_home + ")",
+                   options.home);
+  add_choice<clquilt::Split>(command, "--split", split_names, "Split where it pays (default), or always",
+                             options.stream.split);
+  command
+      .add_option("--tile", options.stream.tile,
+                  "The largest extent of a tile (default: the planner's choice)")
+      ->transform(whole_number(0));
+}
+
+void add_plan_flags(CLI::App& plan, Options& options, Lists& lists) {
+  add_path(plan, "--machine", options.machine_path, "A JSON file that describes devices and links")
+      ->required();
+  add_path(plan, "--svg", options.svg_path, "Where to draw the timeline");
+  for (CLI::Option* const size : add_size_flags(plan, lists)) size->expected(1);
+  add_type_flag(plan, lists)->expected(1);
+  add_planner_flags(plan, options, "pinned");
+}
+
+std::vector<CLI::Option*> add_problem_flags(CLI::App& gemm, Options& options, Lists& lists) {
+  const auto [m, n, k] = add_size_flags(gemm, lists);
   static const Words orientations{"NN", "NT", "TN", "TT", "NC", "CN", "TC", "CT", "CC"};
   return {
       m,
@@ -101,31 +133,29 @@ std::vector<CLI::Option*> add_problem_flags(CLI::App& gemm, Options& options, Li
 }
 
 void add_file_flags(CLI::App& gemm, Options& options, const std::vector<CLI::Option*>& problem_flags) {
-  const auto add_path = [&](const std::string& flag, auto& path, const std::string& help) {
-    return gemm
-        .add_option_function<std::string>(
-            flag, [&path](const std::string& word) { path = word; }, help)
-        ->type_name("FILE");
-  };
-  CLI::Option* const a = add_path("--a", options.a_path, "The left operand, a .npy file");
-  a->needs(add_path("--b", options.b_path, "The right operand, a .npy file")->needs(a));
-  add_path("--out", options.out_path, "The .npy file to write their product to")->needs(a);
+  CLI::Option* const a = add_path(gemm, "--a", options.a_path, "The left operand, a .npy file");
+  a->needs(add_path(gemm, "--b", options.b_path, "The right operand, a .npy file")->needs(a));
+  add_path(gemm, "--out", options.out_path, "The .npy file to write their product to")->needs(a);
   for (CLI::Option* const flag : problem_flags) a->excludes(flag);
 }
 
 void add_run_flags(CLI::App& gemm, Options& options) {
-  add_choice<Home>(gemm, "--home", home_names, "Where the operands live (default: device)", options.home);
+  add_planner_flags(gemm, options, "device");
   add_choice<clquilt::Route>(gemm, "--route", route_names, "How bytes go between devices",
                              options.context.route);
   gemm.add_flag_callback(
       "--isolate", [&] { options.context.isolate = true; }, "An OpenCL context per device");
-  add_choice<clquilt::Split>(gemm, "--split", split_names, "Split where it pays (default), or always",
-                             options.stream.split);
+  const auto take_limit = [&](const std::string& word) {
+    options.context.memory_limit = clquilt::detail::parse_bytes(word);
+    if (!options.context.memory_limit)
+      throw CLI::ValidationError("--memory-limit", "'" + word + "' is not a size such as 4GiB");
+  };
+  gemm.add_option_function<std::string>("--memory-limit", take_limit, "Bytes per device, such as 4GiB")
+      ->type_name("SIZE");
+  gemm.add_flag("--reproducible", options.stream.reproducible,
+                "Plan from the devices' properties, not from measurements");
   add_choice<clquilt::Math>(gemm, "--math", math_names, "Whether float inputs may be rounded to TF32",
                             options.stream.math);
-  gemm.add_option("--tile", options.stream.tile,
-                  "The largest extent of a tile (default: the planner's choice)")
-      ->transform(whole_number(0));
   add_choices(gemm, "--vs", peer_names(), "Peers to compare with", [&](std::size_t index) {
     const std::string name = peer_names()[index];
     if (std::ranges::count(options.peers, name) == 0) options.peers.push_back(name);
@@ -165,7 +195,7 @@ std::variant<Options, ExitStatus> parse_options(Words arguments) {
     if (command != Command::tune) {
       parser->add_flag("--json", options.json, "Print one JSON document instead of text");
     }
-    if (command != Command::devices) {
+    if (command != Command::devices && command != Command::plan) {
       parser
           ->add_option("--devices", options.context.devices,
                        "Such as gpu, 0,2 or cpu/2 (default: CLQUILT_DEVICES)")
@@ -176,6 +206,9 @@ std::variant<Options, ExitStatus> parse_options(Words arguments) {
   add_command(Command::devices, "devices", "List the OpenCL devices");
   CLI::App& gemm = *add_command(Command::gemm, "gemm", "Time products, or multiply two .npy files");
   add_command(Command::latency, "latency", "Compare a tiny product with a bare kernel launch");
+  CLI::App& plan =
+      *add_command(Command::plan, "plan", "Simulate a product on a machine that a file describes");
+  add_plan_flags(plan, options, lists);
   CLI::App& tune =
       *add_command(Command::tune, "tune", "Search for faster settings for large products, and save them");
   add_type_flag(tune, lists);
@@ -196,6 +229,7 @@ std::variant<Options, ExitStatus> parse_options(Words arguments) {
     return app.exit(error) == 0 ? exit_success : exit_usage;
   }
   expand(lists, options);
+  if (plan.parsed() && plan.count("--home") == 0) options.home = Home::pinned;
   if (options.a_path && gemm.count("--repeats") == 0) options.repeats = 1;
   return options;
 }

@@ -15,7 +15,7 @@ namespace bench {
 
 enum ExitStatus { exit_success = 0, exit_failure = 1, exit_usage = 2, exit_wrong_result = 3 };
 
-enum class Command { demonstration, devices, gemm, latency, tune };
+enum class Command { demonstration, devices, gemm, latency, plan, tune };
 
 struct Options {
   Command command = Command::demonstration;
@@ -36,6 +36,9 @@ struct Options {
   std::vector<std::string> peers;
   int repeats = 5;
   bool plan = false;
+
+  std::string machine_path;
+  std::optional<std::string> svg_path;
 
   int seconds = 60;  ///< For all of a tuning run.
 };

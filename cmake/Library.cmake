@@ -14,17 +14,26 @@ foreach(kernel IN LISTS kernels)
   list(APPEND kernel_headers "${generated}/cl/${name}.hpp")
 endforeach()
 
+# The planner needs no OpenCL, and the benchmark's simulator has a copy of it.
+file(GLOB planner_sources CONFIGURE_DEPENDS "${PROJECT_SOURCE_DIR}/src/plan/*.cpp")
+list(APPEND planner_sources "${PROJECT_SOURCE_DIR}/src/runtime/text.cpp")
+add_library(clquilt_planner OBJECT ${planner_sources})
+target_include_directories(clquilt_planner PUBLIC include src)
+target_link_libraries(clquilt_planner PUBLIC fmt::fmt PRIVATE clquilt_warnings)
+
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS "${PROJECT_SOURCE_DIR}/src/*.cpp")
+list(REMOVE_ITEM sources ${planner_sources})
 add_library(clquilt_objects OBJECT ${sources} ${kernel_headers})
-clquilt_compile_by_folder(clquilt_objects src/api src/blas src/execute src/plan src/runtime src/storage src/tuning)
-target_include_directories(clquilt_objects PUBLIC include src PRIVATE "${generated}")
+target_include_directories(clquilt_objects PRIVATE "${generated}")
 target_link_libraries(clquilt_objects
-  PUBLIC OpenCL::OpenCL fmt::fmt Threads::Threads
+  PUBLIC clquilt_planner OpenCL::OpenCL Threads::Threads
   PRIVATE nlohmann_json::nlohmann_json clquilt_warnings)
-set_target_properties(clquilt_objects PROPERTIES
+clquilt_compile_by_folder(clquilt_planner src/plan)
+clquilt_compile_by_folder(clquilt_objects src/api src/blas src/execute src/runtime src/storage src/tuning)
+set_target_properties(clquilt_planner clquilt_objects PROPERTIES
   POSITION_INDEPENDENT_CODE ON CXX_VISIBILITY_PRESET hidden VISIBILITY_INLINES_HIDDEN ON)
 
-add_library(clquilt $<TARGET_OBJECTS:clquilt_objects>)
+add_library(clquilt $<TARGET_OBJECTS:clquilt_planner> $<TARGET_OBJECTS:clquilt_objects>)
 add_library(clquilt::clquilt ALIAS clquilt)
 target_compile_features(clquilt PUBLIC cxx_std_20)
 target_include_directories(clquilt PUBLIC

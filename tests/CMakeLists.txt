@@ -16,7 +16,7 @@ file(GLOB sources CONFIGURE_DEPENDS support/*.cpp */*_test.cpp)
 list(FILTER sources EXCLUDE REGEX "/bench/[^/]*$")
 add_executable(clquilt_tests ${sources})
 target_include_directories(clquilt_tests PRIVATE .)
-target_link_libraries(clquilt_tests PRIVATE clquilt_objects clquilt_strict_layer clquilt_warnings
+target_link_libraries(clquilt_tests PRIVATE clquilt_objects clquilt_planner clquilt_strict_layer clquilt_warnings
                       doctest::doctest nlohmann_json::nlohmann_json)
 target_compile_definitions(clquilt_tests PRIVATE DOCTEST_CONFIG_SUPER_FAST_ASSERTS
                            SUBJECT_PROGRAM="$<TARGET_FILE:clquilt_subject>")

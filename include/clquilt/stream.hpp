@@ -4,8 +4,10 @@
 
 #include <chrono>
 #include <cstdint>
+#include <functional>
 #include <memory>
 #include <string>
+#include <string_view>
 #include <utility>
 #include <vector>
 
@@ -25,11 +27,22 @@ enum class Math {
   tf32,  ///< Float products may round their inputs to 11 significant bits, where a device gains by it.
 };
 
+/// How far a call has come.
+struct Progress {
+  std::string_view routine;  ///< Such as "gemm".
+  double fraction = 0;       ///< It rises, and is 1 once, when the result is complete.
+};
+
 struct StreamOptions {
   std::vector<Device> devices{};  ///< Empty means all of the context's.
   Split split = Split::automatic;
   std::int64_t tile = 0;  ///< The largest extent of a tile in m, n and k. With 0 the planner chooses.
   Math math = Math::full;
+  /// Plans follow the devices' properties and no measurement, so a call gives the same bits every time.
+  bool reproducible = false;
+  /// Products call it from the library's threads, one at a time. It may not enqueue or wait. The last handle
+  /// of a stream that has one waits for the stream's calls.
+  std::function<void(const Progress&)> progress{};
 };
 
 /// The outcome of Stream::wait_for. It converts to true when the calls have ended.

@@ -2,10 +2,32 @@
 #include <algorithm>
 
 #include "api/internals.hpp"
+#include "execute/progress.hpp"
 
 namespace clquilt {
 
 using detail::Internals;
+
+namespace {
+
+// What the handles of a stream with a progress callback own. No job does, so no worker destroys what the
+// callback holds.
+class CallbackOwner {
+ public:
+  CallbackOwner(std::shared_ptr<detail::Engine> engine, std::shared_ptr<detail::StreamState> state,
+                std::function<void(const Progress&)> callback)
+      : engine_(std::move(engine)), state_(std::move(state)), callback_(std::move(callback)) {
+    state_->progress = &callback_;
+  }
+  ~CallbackOwner() { engine_->scheduler.wait(state_.get()); }
+
+ private:
+  std::shared_ptr<detail::Engine> engine_;
+  std::shared_ptr<detail::StreamState> state_;
+  std::function<void(const Progress&)> callback_;
+};
+
+}  // namespace
 
 std::vector<std::size_t> detail::device_numbers(const Engine& engine, const std::vector<Device>& devices,
                                                 std::string_view caller) {
@@ -51,6 +73,7 @@ Device Context::device(std::size_t index) const {
 }
 
 void Context::wait() const {
+  detail::refuse_call_from_callback();
   detail::Engine& engine = *Internals::engine(*this);
   engine.scheduler.wait(nullptr);
   engine.scheduler.report(*engine.default_stream);
@@ -74,10 +97,16 @@ Context::operator Stream() const { return Internals::make_stream(engine_, engine
 Stream::Stream(const Context& context, const StreamOptions& options) : engine_(Internals::engine(context)) {
   if (options.tile < 0)
     detail::reject("Stream: tile is {}, but must be a positive extent, or 0", options.tile);
-  state_ = std::make_shared<detail::StreamState>(detail::StreamState{
-      options.devices.empty() ? engine_->default_stream->devices
-                              : detail::device_numbers(*engine_, options.devices, "Stream"),
-      options.split, options.tile, options.math});
+  state_ = std::make_shared<detail::StreamState>();
+  state_->devices = options.devices.empty() ? engine_->default_stream->devices
+                                            : detail::device_numbers(*engine_, options.devices, "Stream");
+  state_->split = options.split;
+  state_->tile = options.tile;
+  state_->math = options.math;
+  state_->reproducible = options.reproducible;
+  if (!options.progress) return;
+  const auto owner = detail::make_driver_owner<CallbackOwner>(engine_, state_, options.progress);
+  engine_ = {owner, engine_.get()};
 }
 
 Stream::Stream(const Device& device)
@@ -86,6 +115,7 @@ Stream::Stream(const Device& device)
 void Stream::wait() const { wait_for(std::chrono::duration<double>::max()); }
 
 WaitResult Stream::wait_for(std::chrono::duration<double> timeout) const {
+  detail::refuse_call_from_callback();
   using Clock = std::chrono::steady_clock;
   constexpr std::chrono::years forever{100};  // anything much longer would overflow the clock
   detail::Scheduler::Deadline deadline;

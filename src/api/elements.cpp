@@ -1,6 +1,7 @@
 // The members of View that create, move, read and write elements.
 #include "api/internals.hpp"
 #include "blas/operand.hpp"
+#include "execute/progress.hpp"
 #include "runtime/log.hpp"
 
 namespace clquilt::detail {
@@ -13,6 +14,7 @@ const std::shared_ptr<Engine>& engine_of(const Placement& placement, std::string
 }
 
 std::shared_ptr<const Shards> allocate(Engine& engine, const Home& home, const StorageShape& shape) {
+  refuse_call_from_callback();  // an allocation may wait for calls
   check_capacity(engine.machine.devices, home, shape);
   // A loop that makes temporaries, or migrates, must not fill memory with what it has already let go.
   std::int64_t slack = std::int64_t{64} << 20;

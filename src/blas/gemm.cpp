@@ -1,11 +1,11 @@
-// gemm and plan_gemm: the checks, and the choice of devices.
+// gemm and plan_gemm: the checks, and the way to the scheduler.
 #include <algorithm>
 #include <ostream>
 
 #include "api/internals.hpp"
 #include "blas/gemm_job.hpp"
+#include "blas/planning.hpp"
 #include "kernels/sweeps.hpp"
-#include "runtime/log.hpp"
 #include "storage/host_values.hpp"
 
 namespace clquilt {
@@ -56,46 +56,12 @@ bool changes_nothing(const CheckedProduct& product) {
 
 PlanOptions plan_options(const Call& call, ElementType type) {
   const StreamState& stream = *call.stream();
-  return {call.engine().usable(stream.devices, type, "gemm"), stream.split == Split::always, stream.tile};
+  return {call.engine().usable(stream.devices, type, "gemm"), stream.split == Split::always, stream.tile,
+          stream.progress != nullptr};
 }
 
-// The device that holds all of the operands, if it may compute and one launch can do the product.
-DeviceState* sole_home(const Engine& engine, const CheckedProduct& product, const PlanOptions& options) {
-  const Window c = product.c.around(product.c.all());
-  DeviceState& device = home_device(engine, *product.c.storage, c);
-  const std::int64_t longest = std::max({product.c.first.rows, product.c.first.cols, product.k});
-  const auto is_here = [&](const Operand& operand) {
-    return operand.storage->stays_in_place(operand.around(operand.all()), device);
-  };
-  const bool fits = std::max(longest, product.c.count) <= max_kernel_extent &&
-                    (options.tile == 0 || longest <= options.tile);
-  return fits && std::ranges::count(options.devices, device.index()) > 0 && is_here(product.c) &&
-                 (product.k == 0 || (is_here(product.a) && is_here(product.b)))
-             ? &device
-             : nullptr;
-}
-
-struct Choice {
-  DeviceState* lead;
-  GemmPlan plan{};  // empty if the lead device does it all in place
-};
-
-Choice choose(const Engine& engine, const CheckedProduct& product, const PlanOptions& options) {
-  DeviceState* home = sole_home(engine, product, options);
-  const auto is_small = [&] {
-    return product.flops() <
-           small_product_seconds * engine.kernels[home->index()].flops_per_second(product.type);
-  };
-  if (home != nullptr && (options.devices.size() == 1 || (!options.always_split && is_small())))
-    return {home};
-
-  const MachineModel machine = model_machine(engine, product.type);
-  const GemmModel model = model_product(product);
-  GemmPlan plan = make_plan(machine, model, options);
-  if (logs(LogLevel::info)) write_log(LogLevel::info, describe(machine, model, plan));
-  DeviceState* lead = &engine.device(plan.shares.front().device);
-  if (plan.shares.size() == 1 && lead == home) return {home};
-  return {lead, std::move(plan)};
+Figures figures_for(const Call& call) {
+  return call.stream()->reproducible ? Figures::frozen : Figures::measured;
 }
 
 // Builds the kernels of the chosen devices. If one cannot, it leaves `options`, and false is returned.
@@ -128,17 +94,19 @@ void multiply(const Stream& stream, const GemmArguments<Handle>& arguments) {
   if (changes_nothing(product)) return;
 
   PlanOptions options = plan_options(call, product.type);
-  Choice choice = choose(engine, product, options);
-  while (!prepare(engine, product, choice, options)) choice = choose(engine, product, options);
+  Choice choice = choose_plan(engine, product, options, figures_for(call));
+  while (!prepare(engine, product, choice, options))
+    choice = choose_plan(engine, product, options, figures_for(call));
 
   if (product.k > 0) {
     call.use(product.a, Mode::read);
     call.use(product.b, Mode::read);
   }
   call.use(product.c, product.reads_c() ? Mode::update : Mode::overwrite);
-  engine.scheduler.submit(std::make_shared<GemmJob>(engine, call.take_accesses(), product, *choice.lead,
-                                                    std::move(options), std::move(choice.plan)),
-                          call.stream());
+  engine.scheduler.submit(
+      std::make_shared<GemmJob>(engine, call.take_accesses(), product, *choice.lead, options, choice.plan),
+      call.stream());
+  if (figures_for(call) == Figures::measured) remember_plan(engine, product, options, std::move(choice.plan));
 }
 
 }  // namespace
@@ -150,11 +118,11 @@ void gemm(const Stream& stream, const GemmArguments<BatchView>& arguments) { mul
 Plan plan_gemm(const Stream& stream, const GemmArguments<View>& arguments) {
   Call call(stream, "gemm");
   const CheckedProduct product = check_product(call, arguments);
-  const MachineModel machine = model_machine(call.engine(), product.type);
+  const MachineModel machine = model_machine(call.engine(), product.type, figures_for(call));
   const GemmModel model = model_product(product);
   GemmPlan plan;
   if (!changes_nothing(product)) {
-    Choice choice = choose(call.engine(), product, plan_options(call, product.type));
+    Choice choice = choose_plan(call.engine(), product, plan_options(call, product.type), figures_for(call));
     plan = choice.plan.shares.empty() ? make_plan(machine, model, {{choice.lead->index()}})
                                       : std::move(choice.plan);
   }

@@ -2,8 +2,16 @@
 
 #include <deque>
 
+#include "blas/planning.hpp"
+#include "runtime/log.hpp"
+
 namespace clquilt::detail {
 namespace {
+
+// A tile that is committed safely waits in host memory, this much of it at a time.
+constexpr std::int64_t max_commit_bytes = std::int64_t{128} << 20;
+// A launch with a smaller extent says little about the device's rate.
+constexpr std::int64_t least_timed_extent = 128;
 
 // The first matrix of `part`, given the block of the window around it.
 BatchedBlock batched(const Operand& operand, const Box& part, const Block& around) {
@@ -17,6 +25,8 @@ struct Panel {
   HeldBlock a;
   HeldBlock b;
   CommandList kernels;
+  std::optional<Pace::Ticket> ticket;
+  double flops = 0;
 };
 
 }  // namespace
@@ -27,7 +37,8 @@ GemmJob::GemmJob(Engine& engine, std::vector<Access> accesses, const CheckedProd
       engine_(engine),
       product_(product),
       options_(std::move(options)),
-      plan_(std::move(plan)) {
+      plan_(std::move(plan)),
+      progress_("gemm", product.flops()) {
   if (!plan_.shares.empty()) return;
   offer_short_way(product.flops() / engine.kernels[lead.index()].flops_per_second(product.type));
 }
@@ -44,17 +55,22 @@ void GemmJob::launch(DeviceLauncher& launcher) {
     product.b = whole(product_.b);
   }
   engine_.kernels[lead().index()].launch(launcher, product);
+  const Window& c = product_.c.first;
+  if (is_lengthy()) time_launch(ticket_for(launcher, {product_.c.count, c.rows, c.cols, product_.k}));
 }
 
 TileJob::Assignment GemmJob::assignment() {
   const GemmModel model = model_product(product_);
   if (plan_.shares.empty()) {
-    plan_ = make_plan(model_machine(engine_, product_.type), model, {{lead().index()}, false, options_.tile});
+    plan_ = make_plan(model_machine(engine_, product_.type, Figures::frozen), model,
+                      {{lead().index()}, false, options_.tile});
   }
-  return {std::move(plan_), options_.devices, model.may_cut_k()};
+  if (plan_.adds_partial_sums) partial_sums_ = std::make_unique<PartialSums>(product_, plan_.shares.size());
+  return {&plan_, options_.devices, model.may_cut_k(), !stream().reproducible};
 }
 
 void GemmJob::run(Attempt& attempt) {
+  if (partial_sums_) return sum_partially(attempt);
   const Box& box = attempt.task.box;
   const std::complex<double> beta = attempt.task.depth_done > 0 ? 1 : product_.beta;
   const Window window = product_.c.around(box);
@@ -69,31 +85,95 @@ void GemmJob::run(Attempt& attempt) {
   stream_panels(attempt, tile.block, false, beta);
 
   // With beta == 0, a second try simply overwrites whatever the first one left.
-  if (beta != 0.0 && attempt.has_stand_in) {
-    transfers.commit(tile.block, pieces, [&] { attempt.repeatable = false; });
-  } else {
-    attempt.repeatable = beta == 0.0;
-    transfers.scatter(tile.block, pieces);
+  if (beta != 0.0 && attempt.has_stand_in) return commit(attempt, *shards, tile.block);
+  attempt.repeatable = beta == 0.0;
+  transfers.scatter(tile.block, pieces);
+}
+
+void GemmJob::finish() {
+  if (partial_sums_) std::exchange(partial_sums_, nullptr)->add_into_output(engine_.machine.transfers);
+  progress_.finish(stream());
+}
+
+double GemmJob::element_seconds(const DeviceState& device, std::size_t share) const {
+  const double rate = device.pace.flops_per_second(product_.type, elapsed_seconds())
+                          .value_or(engine_.kernels[device.index()].flops_per_second(product_.type));
+  return static_cast<double>(plan_.shares[share].term_count()) * flops_per_term(product_.type) / rate;
+}
+
+double GemmJob::transfer_seconds(const DeviceState& device, const TileTask& task) const {
+  const Box& box = task.box;
+  const Range terms{0, plan_.shares[task.share].term_count()};
+  const double elements =
+      Box{box.batch, box.rows, terms}.volume() + Box{box.batch, terms, box.cols}.volume() + 2 * box.volume();
+  return elements * static_cast<double>(size_of(product_.output)) / link_rate(device, Figures::measured);
+}
+
+void GemmJob::sum_partially(Attempt& attempt) {
+  const Box& box = attempt.task.box;
+  const Block sum = (*partial_sums_)[attempt.task.share].part({box.rows, box.cols});
+  const HeldBlock tile = allocate_tile(attempt.device, sum);
+  stream_panels(attempt, tile.block, false, 0);
+  engine_.machine.transfers.copy(tile.block, sum);
+}
+
+// Each slice that has reached its home leaves the task, so that another device can redo the rest.
+void GemmJob::commit(Attempt& attempt, const Shards& shards, const Block& tile) {
+  Box& rest = attempt.task.box;
+  const Box whole = rest;
+  const bool by_rows = tile.is_row_major() || tile.cols == 1;
+  Range Box::*const axis = by_rows ? &Box::rows : &Box::cols;
+  // The planner keeps a tile of several matrices small.
+  const std::int64_t slices = whole.batch.size() > 1 ? 1 : ceil_div(tile.bytes(), max_commit_bytes);
+  while ((rest.*axis).size() > 0) {
+    Box slice = rest;
+    slice.*axis = (rest.*axis).part(0, ceil_div((whole.*axis).size(), slices));
+    const Block part =
+        slices == 1
+            ? tile
+            : tile.part({slice.rows.shifted(-whole.rows.begin), slice.cols.shifted(-whole.cols.begin)});
+    engine_.machine.transfers.commit(part, output_pieces(shards, slice), [&] { attempt.repeatable = false; });
+    (rest.*axis).begin = (slice.*axis).end;
+    attempt.repeatable = true;
   }
+}
+
+Pace::Ticket GemmJob::ticket_for(const DeviceLauncher& launcher, const TileShape& shape) const {
+  const bool tells_rate =
+      std::min({shape.rows, shape.cols, shape.depth}) >= least_timed_extent && !product_.allow_tf32;
+  const double flops = Box{{0, shape.batch}, {0, shape.rows}, {0, shape.cols}}.volume() *
+                       static_cast<double>(shape.depth) * flops_per_term(product_.type);
+  const bool is_cpu = launcher.device().info.kind == DeviceKind::cpu;
+  return launcher.state().pace.queued(product_.type, tells_rate ? flops * launch_overhead(is_cpu, shape) : 0,
+                                      launcher.started_at());
 }
 
 void GemmJob::stream_panels(Attempt& attempt, const Block& c, bool in_place, std::complex<double> beta) {
   DeviceState& device = attempt.device;
   TileTask& task = attempt.task;
   const Box& box = task.box;
-  const auto fetch = [&](const Operand& operand, const Box& part, HeldBlock& held) {
+  const Share& share = plan_.shares[task.share];
+  const auto fetch = [&](const Operand& operand, const Box& part, bool keeps, HeldBlock& held) {
     // A replica of a window with gaps could go stale unnoticed, if this very product writes into them.
-    held = operand.storage->fetch(operand.around(part), device, !operand.has_gaps(part));
+    held = operand.storage->fetch(operand.around(part), device, keeps && !operand.has_gaps(part));
     return batched(operand, part, held.block);
+  };
+  const auto await = [&](Panel& panel) {
+    const double since = elapsed_seconds();
+    panel.kernels.wait();
+    if (panel.ticket) device.pace.awaited(*panel.ticket, since, elapsed_seconds());
+    panel.a = panel.b = {};
+    progress_.advance(stream(), panel.flops);
   };
 
   std::deque<Panel> panels;
   const std::int64_t first_term = task.depth_done;
+  const std::int64_t last_term = share.terms.back().end;
   std::int64_t term = first_term;  // those before it have been launched
   bool sums_are_sound = true;      // no failure has touched c
   std::optional<Failure> failure = failure_of([&] {
     do {
-      const Range depth = Range{term, product_.k}.part(0, task.depth);
+      const Range depth = share.panel_from(term, task.depth);
       Panel& panel = panels.emplace_back();
       BlockProduct step{product_.alpha,
                         {},
@@ -103,8 +183,8 @@ void GemmJob::stream_panels(Attempt& attempt, const Block& c, bool in_place, std
                         box.batch.size(),
                         product_.allow_tf32};
       if (depth.size() > 0) {
-        step.a = fetch(product_.a, {box.batch, box.rows, depth}, panel.a);
-        step.b = fetch(product_.b, {box.batch, depth, box.cols}, panel.b);
+        step.a = fetch(product_.a, {box.batch, box.rows, depth}, share.walk.keeps_a, panel.a);
+        step.b = fetch(product_.b, {box.batch, depth, box.cols}, share.walk.keeps_b, panel.b);
       }
       attempt.on_first_inputs();
       DeviceLauncher launcher(device, panel.kernels);
@@ -113,16 +193,18 @@ void GemmJob::stream_panels(Attempt& attempt, const Block& c, bool in_place, std
         refused->raise();
       }
       term = depth.end;
-      // The next panel is fetched while this one is multiplied.
-      if (panels.size() > 1 && term < product_.k) {
-        panels.front().kernels.wait();
+      panel.ticket = ticket_for(launcher, {box.batch.size(), box.rows.size(), box.cols.size(), depth.size()});
+      panel.flops = box.volume() * static_cast<double>(depth.size()) * flops_per_term(product_.type);
+      // The next panels are fetched while this one is multiplied.
+      if (panels.size() == panels_in_flight && term < last_term) {
+        await(panels.front());
         panels.pop_front();
       }
-    } while (term < product_.k);
+    } while (term < last_term);
     attempt.on_fed();
   });
-  for (const Panel& panel : panels) {
-    auto broken = failure_of([&] { panel.kernels.wait(); });
+  for (Panel& panel : panels) {
+    auto broken = failure_of([&] { await(panel); });
     sums_are_sound = sums_are_sound && !broken;
     if (!failure) failure = std::move(broken);
   }

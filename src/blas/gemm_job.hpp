@@ -1,6 +1,7 @@
 #pragma once
 
-#include "blas/product.hpp"
+#include "blas/partial_sums.hpp"
+#include "execute/progress.hpp"
 #include "execute/tile_job.hpp"
 
 namespace clquilt::detail {
@@ -17,17 +18,22 @@ class GemmJob final : public TileJob {
   void launch(DeviceLauncher& launcher) override;
   Assignment assignment() override;
   void run(Attempt& attempt) override;
+  void finish() override;
+  double element_seconds(const DeviceState& device, std::size_t share) const override;
+  double transfer_seconds(const DeviceState& device, const TileTask& task) const override;
 
+  void sum_partially(Attempt& attempt);
+  void commit(Attempt& attempt, const Shards& shards, const Block& tile);
   void stream_panels(Attempt& attempt, const Block& c, bool in_place, std::complex<double> beta);
+  Pace::Ticket ticket_for(const DeviceLauncher& launcher, const TileShape& shape) const;
   std::vector<Piece> output_pieces(const Shards& shards, const Box& box) const;
 
   Engine& engine_;
   CheckedProduct product_;
   PlanOptions options_;
   GemmPlan plan_;
+  ProgressMeter progress_;
+  std::unique_ptr<PartialSums> partial_sums_;
 };
-
-// Below this modelled time, a product is not worth a plan or a hop to another thread.
-inline constexpr double small_product_seconds = 200e-6;
 
 }  // namespace clquilt::detail

@@ -1,6 +1,7 @@
 #include "blas/operand.hpp"
 
 #include "api/internals.hpp"
+#include "execute/progress.hpp"
 
 namespace clquilt::detail {
 namespace {
@@ -36,6 +37,7 @@ bool Operand::has_gaps(const Box& part) const {
 
 Call::Call(const Stream& stream, std::string_view routine)
     : engine_(*Internals::engine(stream)), stream_(Internals::state(stream)), routine_(routine) {
+  refuse_call_from_callback();
   storages_.reserve(3);
   accesses_.reserve(3);
 }

@@ -5,16 +5,6 @@
 namespace clquilt::detail {
 namespace {
 
-template <class Same>
-std::size_t first_device_with(const DeviceSet& devices, Same same) {
-  return (*std::ranges::find_if(devices, [&](const auto& device) { return same(*device); }))->index();
-}
-
-double link_bytes_per_second(const DeviceProperties& device) {
-  if (device.shares_host_memory) return 8e9;             // one core's memcpy
-  return device.compute_capability >= 90 ? 50e9 : 20e9;  // PCIe 5, or else PCIe 4
-}
-
 std::optional<std::size_t> number_of(const DeviceState* device) {
   return device != nullptr ? std::optional(device->index()) : std::nullopt;
 }
@@ -35,36 +25,13 @@ std::vector<Placed> locate(const Operand& operand) {
       box = {matrices(box.cols, operand.step.col), box.rows, all.cols};
     if (operand.count > 1 && operand.step.row > 0)
       box = {matrices(box.rows, operand.step.row), all.rows, box.cols};
-    if (box.volume() > 0) placed.push_back({box, number_of(piece.block.device)});
+    if (box.volume() > 0)
+      placed.push_back({box, number_of(piece.block.device), operand.storage->is_borrowed()});
   }
   return placed;
 }
 
 }  // namespace
-
-MachineModel model_machine(const Engine& engine, ElementType type) {
-  const DeviceSet& devices = engine.machine.devices;
-  MachineModel machine;
-  for (const auto& device : devices) {
-    const DeviceProperties& properties = device->properties;
-    DeviceModel& model = machine.emplace_back(DeviceModel{
-        .name = device->name.text,
-        .flops_per_second = std::max(engine.kernels[device->index()].flops_per_second(type), 1.0),
-        .link_bytes_per_second = link_bytes_per_second(properties),
-        .launch_seconds = properties.info.kind == DeviceKind::gpu ? 10e-6 : 30e-6,
-        .memory = device->pool.limit(),
-        .max_allocation = device->pool.max_allocation(),
-        .overlaps_transfers = properties.info.kind != DeviceKind::cpu,
-        .hardware =
-            first_device_with(devices, [&](const DeviceState& other) { return other.id == device->id; }),
-    });
-    if (engine.machine.transfers.migrates(*device)) {
-      model.migration_group = first_device_with(
-          devices, [&](const DeviceState& other) { return other.context == device->context; });
-    }
-  }
-  return machine;
-}
 
 GemmModel model_product(const CheckedProduct& product) {
   GemmModel model{.batch = product.c.count,

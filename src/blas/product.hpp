@@ -23,8 +23,6 @@ struct CheckedProduct {
   double flops() const { return c.all().volume() * static_cast<double>(k) * flops_per_term(type); }
 };
 
-// The planner's picture of the context's devices, for one element type.
-MachineModel model_machine(const Engine& engine, ElementType type);
 // The planner's picture of a product, with its operands where the queued migrations will leave them.
 GemmModel model_product(const CheckedProduct& product);
 

@@ -13,7 +13,7 @@ Engine::Engine(const Settings& settings)
   for (const auto& device : machine.devices) {
     kernels.emplace_back(*device, machine.transfers, settings.portable_kernels, tuning);
     default_stream->devices.push_back(device->index());
-    device_streams.push_back(std::make_shared<StreamState>(StreamState{{device->index()}}));
+    device_streams.emplace_back(std::make_shared<StreamState>())->devices = {device->index()};
   }
 }
 

@@ -4,6 +4,7 @@
 #include <memory>
 #include <vector>
 
+#include "execute/plan_memory.hpp"
 #include "execute/scheduler.hpp"
 #include "kernels/gemm_kernels.hpp"
 #include "runtime/process.hpp"
@@ -28,6 +29,7 @@ class Engine {
   std::deque<GemmKernels> kernels;  // one for each device
   std::shared_ptr<StreamState> default_stream;
   std::vector<std::shared_ptr<StreamState>> device_streams;
+  PlanMemory plans;
   Scheduler scheduler;
 
  private:

@@ -65,6 +65,11 @@ class Job : public std::enable_shared_from_this<Job> {
     if (seconds < 50e-6) short_way_ = ShortWay::instant;
   }
 
+  // From `launch`: its wait is to tell the device's pace.
+  void time_launch(const Pace::Ticket& ticket) { ticket_ = ticket; }
+  bool is_lengthy() const { return short_way_ == ShortWay::lengthy; }
+
+  StreamState& stream() const { return *stream_; }
   std::string_view routine() const { return routine_; }
   std::uint64_t number() const { return number_; }
   DeviceState& lead() const { return lead_; }
@@ -86,6 +91,7 @@ class Job : public std::enable_shared_from_this<Job> {
   std::vector<Access> accesses_;
   DeviceState& lead_;
   ShortWay short_way_ = ShortWay::none;
+  std::optional<Pace::Ticket> ticket_;
 
   // The scheduler's lock guards the rest.
   std::uint64_t number_ = 0;

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "execute/progress.hpp"
 #include "runtime/log.hpp"
 #include "runtime/process.hpp"
 #include "runtime/trace.hpp"
@@ -93,6 +94,7 @@ void Scheduler::report(StreamState& stream) {
 
 // Leaves the job with one blocker of its own, which the caller takes away.
 void Scheduler::admit(Lock& lock, const std::shared_ptr<Job>& job) {
+  refuse_call_from_callback();
   if (pending_.size() >= max_pending) {
     for (const auto& device : devices_) watch(*device);
     changed_.wait(lock, [&] { return pending_.size() < max_pending; });
@@ -132,6 +134,7 @@ void Scheduler::link(Job& job) {
   }
   for (const Access& access : job.accesses_) {
     access.storage->hazards.add(job, access.storage->footprint_of(access.window), access.writes());
+    if (access.writes()) ++access.storage->version;
   }
 }
 
@@ -248,11 +251,14 @@ void Scheduler::retire_oldest(Lock& lock, DeviceState& device) {
   auto& jobs = short_ways_[device.index()].jobs;
   const std::shared_ptr<Job> job = jobs.front();
   std::optional<Failure> failure;
+  double since = 0;
   {
     const Unlocked unlocked(lock);
+    if (job->ticket_) since = elapsed_seconds();
     failure = failure_of([&] { job->commands_.wait(); });
   }
   if (job->state_ != Job::State::submitted) return;
+  if (job->ticket_ && !failure) device.pace.awaited(*job->ticket_, since, elapsed_seconds());
   jobs.pop_front();
   // It ran behind its predecessors before their outcome was known.
   if (auto inherited = inherit_damage(*job)) failure = std::move(inherited);

@@ -7,8 +7,8 @@
 namespace clquilt::detail {
 namespace {
 
-// One fetches, one waits for its kernels, and one commits.
-constexpr int max_lanes = 3;
+// Taking a tile over has to end the product this much sooner.
+constexpr double least_gain_seconds = 0.02;
 
 }  // namespace
 
@@ -19,18 +19,22 @@ void TileJob::start(Done done) {
   const std::lock_guard lock(mutex_);
   done_ = std::move(done);
   may_cut_k_ = work.may_cut_k;
+  adapts_ = work.adapts;
+  const std::vector<Share>& shares = work.plan->shares;
   meeting_ends_ =
       std::chrono::steady_clock::now() + std::chrono::duration_cast<std::chrono::microseconds>(
-                                             std::chrono::duration<double>(work.plan.seconds / 2));
+                                             std::chrono::duration<double>(work.plan->seconds / 2));
   for (const std::size_t index : work.usable) {
     Crew& crew = crews_.emplace_back();
     crew.device = devices_[index].get();
-    const auto share = std::ranges::find(work.plan.shares, index, &Share::device);
-    if (share == work.plan.shares.end()) continue;
-    crew.cursor = TileCursor(*share);
-    crew.lends = share->lends;
+    const auto share = std::ranges::find(shares, index, &Share::device);
+    if (share == shares.end()) continue;
+    crew.cursor = TileCursor(*share, static_cast<std::size_t>(share - shares.begin()));
+    for (const Box& region : share->regions) crew.unclaimed += region.volume();
+    crew.max_lanes = share->walk.lanes;
+    crew.lends = share->lends && crew.device->properties.info.kind == DeviceKind::cpu;
     crew.awaits_first_inputs = true;
-    add_lanes(crew, static_cast<int>(std::min<double>(share->tile_count(), max_lanes)));
+    add_lanes(crew, share->tile_count() + (share->walk.tapers ? 2 : 0));
   }
 }
 
@@ -43,8 +47,8 @@ std::vector<const DeviceState*> TileJob::busy_devices() const {
   return busy.empty() ? Job::busy_devices() : busy;
 }
 
-void TileJob::add_lanes(Crew& crew, int count) {
-  for (; crew.lanes < count; ++crew.lanes) {
+void TileJob::add_lanes(Crew& crew, double count) {
+  for (; crew.lanes < std::min<double>(count, crew.max_lanes); ++crew.lanes) {
     crew.device->workers.post(client(), [this, &crew, self = shared_from_this()] { lane(crew); });
   }
 }
@@ -54,21 +58,24 @@ void TileJob::lane(Crew& crew) {
     std::unique_lock feeding(crew.feed);
     std::unique_lock lock(mutex_);
     if (const std::optional<TileTask> task = claim(crew)) {
+      crew.under_way += task->box.volume();
       lock.unlock();
       work_on(crew, *task, feeding);
+      lock.lock();
+      crew.under_way -= task->box.volume();
       continue;
     }
     feeding.unlock();
     --crew.lanes;
     if (std::ranges::any_of(crews_, [](const Crew& other) { return other.lanes > 0; })) return;
     lock.unlock();
-    return done_(std::move(fatal_));
+    return done_(fatal_ ? std::move(fatal_) : failure_of([&] { finish(); }));
   }
 }
 
 std::optional<TileTask> TileJob::claim(Crew& crew) {
   const auto take = [](Crew& from) -> std::optional<TileTask> {
-    if (from.returned.empty()) return from.cursor.done() ? std::nullopt : std::optional(from.cursor.next());
+    if (from.returned.empty()) return from.cursor.done() ? std::nullopt : std::optional(from.next_tile());
     const TileTask task = from.returned.back();
     from.returned.pop_back();
     return task;
@@ -78,7 +85,30 @@ std::optional<TileTask> TileJob::claim(Crew& crew) {
   for (Crew& other : crews_) {
     if (!task && other.failed) task = take(other);
   }
-  return task;
+  return task || !adapts_ ? task : take_over(crew);
+}
+
+std::optional<TileTask> TileJob::take_over(Crew& crew) {
+  Crew* latest = nullptr;
+  double best_gain = least_gain_seconds;
+  for (Crew& other : crews_) {
+    if (other.cursor.done() || other.under_way == 0) continue;
+    const TileTask task = TileCursor(other.cursor).next();
+    const double their_pace = element_seconds(*other.device, task.share);
+    const double their_end = (other.unclaimed + other.under_way / 2) * their_pace;
+    const double our_end =
+        (crew.under_way / 2 + task.box.volume()) * element_seconds(*crew.device, task.share) +
+        transfer_seconds(*crew.device, task);
+    const double gain = std::min(their_end - our_end, task.box.volume() * their_pace);
+    if (gain <= best_gain) continue;
+    best_gain = gain;
+    latest = &other;
+  }
+  if (latest == nullptr) return std::nullopt;
+  log(LogLevel::debug, "{} #{}: {} takes over a tile from {}", routine(), number(), crew.device->name.text,
+      latest->device->name.text);
+  add_lanes(crew, crew.max_lanes);
+  return latest->next_tile();
 }
 
 void TileJob::work_on(Crew& crew, TileTask task, std::unique_lock<std::mutex>& feeding) {
@@ -110,7 +140,7 @@ void TileJob::work_on(Crew& crew, TileTask task, std::unique_lock<std::mutex>& f
   if (failure) recover(crew, task, attempt.repeatable, *failure);
 }
 
-// A transfer out of a device can be stuck behind that device's kernels, so a lender lets the others fetch
+// A transfer out of a CPU can be stuck behind its kernels, so a lender lets the others fetch
 // their first inputs before it starts. It does not wait for long, in case one of them is stuck.
 void TileJob::meet_at_start(Crew& crew) {
   std::unique_lock lock(mutex_);
@@ -144,7 +174,7 @@ void TileJob::recover(Crew& crew, const TileTask& task, bool repeatable, const F
   if (failure.kind == ErrorKind::device_failure) crew.device->drop(failure);
   crew.returned.push_back(task);
   for (Crew& other : crews_) {
-    if (!other.failed) add_lanes(other, max_lanes);
+    if (!other.failed) add_lanes(other, other.max_lanes);
   }
 }
 

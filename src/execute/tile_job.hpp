@@ -16,7 +16,7 @@ namespace clquilt::detail {
 // starts when the last kernel is enqueued, so transfers in both directions overlap the kernels.
 //
 // A tile that runs out of memory is tried again alone, and then in halves. When a device fails, the others
-// take its tiles.
+// take its tiles, and when it falls behind, those that it has not started.
 class TileJob : public Job {
  protected:
   // One try at one tile.
@@ -36,12 +36,19 @@ class TileJob : public Job {
       : Job(routine, std::move(accesses), lead), devices_(devices) {}
 
   struct Assignment {
-    GemmPlan plan;
+    const GemmPlan* plan;             // which lives as long as the job
     std::vector<std::size_t> usable;  // the plan's devices, and those that may stand in for them
     bool may_cut_k;
+    bool adapts;  // a device that is early may take tiles from one that is late
   };
   virtual Assignment assignment() = 0;
   virtual void run(Attempt& attempt) = 0;
+  // After the last tile, if all went well.
+  virtual void finish() = 0;
+
+  // At the device's present rates: for one element of a share's output, and to move all that a tile needs.
+  virtual double element_seconds(const DeviceState& device, std::size_t share) const = 0;
+  virtual double transfer_seconds(const DeviceState& device, const TileTask& task) const = 0;
 
  private:
   struct Crew {
@@ -49,18 +56,28 @@ class TileJob : public Job {
     TileCursor cursor;
     std::deque<TileTask> returned;  // halves of tiles, and tiles that a failed try gave back
     std::mutex feed;
+    double unclaimed = 0;  // elements of the output that the cursor has not given out
+    double under_way = 0;  // and those that its lanes work on
     int lanes = 0;
+    int max_lanes = 2;
     bool lends = false;
     bool awaits_first_inputs = false;
     bool failed = false;
+
+    TileTask next_tile() {
+      const TileTask task = cursor.next();
+      unclaimed -= task.box.volume();
+      return task;
+    }
   };
 
   void start(Done done) final;
   std::vector<const DeviceState*> busy_devices() const final;
 
-  void add_lanes(Crew& crew, int count);
+  void add_lanes(Crew& crew, double count);
   void lane(Crew& crew);
   std::optional<TileTask> claim(Crew& crew);
+  std::optional<TileTask> take_over(Crew& crew);
   void work_on(Crew& crew, TileTask task, std::unique_lock<std::mutex>& feeding);
   void meet_at_start(Crew& crew);
   void recover(Crew& crew, const TileTask& task, bool repeatable, const Failure& failure);
@@ -71,6 +88,7 @@ class TileJob : public Job {
   std::deque<Crew> crews_;
   std::chrono::steady_clock::time_point meeting_ends_;
   bool may_cut_k_ = true;
+  bool adapts_ = false;
   std::optional<Failure> fatal_;
   Done done_;
 };

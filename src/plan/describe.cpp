@@ -7,6 +7,7 @@ namespace clquilt::detail {
 namespace {
 
 std::string describe_regions(const GemmModel& gemm, const Share& share) {
+  if (share.term_count() < gemm.k) return fmt::format("a partial sum of {} terms", share.term_count());
   if (share.regions.size() > 1) return fmt::format("{} blocks of c", share.regions.size());
   const Box& box = share.regions.front();
   if (gemm.batch > 1) return fmt::format("products [{}, {})", box.batch.begin, box.batch.end);
@@ -31,14 +32,15 @@ std::string describe(const MachineModel& machine, const GemmModel& gemm, const G
   std::string text = fmt::format("gemm m = {}, n = {}, k = {} on {} device{}, estimated time {:.3f} ms\n",
                                  gemm.m, gemm.n, gemm.k, plan.shares.size(),
                                  plural(static_cast<double>(plan.shares.size())), plan.seconds * 1e3);
-  const double output = Box{{0, gemm.batch}, {0, gemm.m}, {0, gemm.n}}.volume();
+  const double output = gemm.output().volume();
   for (const Share& share : plan.shares) {
     double volume = 0;
     for (const Box& region : share.regions) volume += region.volume();
+    if (gemm.k > 0) volume *= static_cast<double>(share.term_count()) / static_cast<double>(gemm.k);
     text += fmt::format(
         "  {}: {:.1f}% of the work\n    {}, as {:.0f} tile{} of up to {} x {}, in panels {} deep\n    {}\n",
-        machine[share.device].name, 100 * volume / output, describe_regions(gemm, share), share.tile_count(),
-        plural(share.tile_count()), share.tile.rows, share.tile.cols, share.tile.depth,
+        machine.devices[share.device].name, 100 * volume / output, describe_regions(gemm, share),
+        share.tile_count(), plural(share.tile_count()), share.tile.rows, share.tile.cols, share.tile.depth,
         describe_traffic(share.traffic));
   }
   return text;

@@ -1,6 +1,7 @@
 // What the planner is told: a machine, real or imaginary, and a product on it.
 #pragma once
 
+#include <algorithm>
 #include <cstddef>
 #include <cstdint>
 #include <optional>
@@ -11,27 +12,64 @@
 
 namespace clquilt::detail {
 
+// The part of a device's memory that tiles and replicas may take, unless the user sets a limit.
+inline constexpr double workspace_fraction = 0.75;
+// Beside its matrices, a device needs this much for the smallest tiles.
+inline constexpr std::int64_t least_workspace = std::int64_t{256} << 10;
+// Waking a worker thread and waiting for its transfer.
+inline constexpr double transfer_latency = 40e-6;
+
 struct DeviceModel {
   std::string name;
-  double flops_per_second = 1;
-  double link_bytes_per_second = 1;
-  double launch_seconds = 0;
-  std::int64_t memory = 0;
+  double flops_per_second = 1;       // in a large product
+  double link_bytes_per_second = 1;  // in each direction
+  std::int64_t workspace = 0;        // bytes for tiles and replicas
   std::int64_t max_allocation = 0;
-  // False where copies run on the same cores as kernels.
-  bool overlaps_transfers = true;
+  // Then copies run on the same cores as kernels, and overlap nothing.
+  bool is_cpu = false;
   // Devices with one number are the same silicon, opened more than once.
   std::size_t hardware = 0;
   // Buffers migrate between devices with one number, and are staged otherwise.
   std::optional<std::size_t> migration_group{};
 };
 
-using MachineModel = std::vector<DeviceModel>;
+struct MachineModel {
+  std::vector<DeviceModel> devices{};
+  double host_bytes_per_second = 200e9;    // for all links and both directions together
+  double staging_bytes_per_second = 36e9;  // between pageable and pinned memory, in each direction
+};
+
+// The extents of one launch.
+struct TileShape {
+  std::int64_t batch = 1;
+  std::int64_t rows = 1;
+  std::int64_t cols = 1;
+  std::int64_t depth = 1;  // of the panels of a and b that stream past the tile
+};
+
+// How much longer a launch takes than its operations would at the device's full rate.
+inline double launch_overhead(bool is_cpu, const TileShape& tile) {
+  const auto rows = static_cast<double>(tile.rows);
+  const auto cols = static_cast<double>(tile.cols);
+  // Each element that is loaded must be used many times, and so must each sum that is stored.
+  const double loads_and_stores = 16 / rows + 16 / cols + (is_cpu ? 8 : 48) / static_cast<double>(tile.depth);
+  // A GPU's last wave of work-groups leaves some compute units idle.
+  const double idle = is_cpu ? 0 : std::min(0.25, 0x1p19 / (rows * cols * static_cast<double>(tile.batch)));
+  return 1 + loads_and_stores + idle;
+}
+
+inline double launch_seconds(const DeviceModel& device, const TileShape& tile, double flops) {
+  return flops / device.flops_per_second * launch_overhead(device.is_cpu, tile) +
+         (device.is_cpu ? 30e-6 : 10e-6);
+}
 
 // A part of an operand and its home: a device, or else the host.
 struct Placed {
   Box box;
   std::optional<std::size_t> device;
+  bool is_pageable = false;
+
+  bool operator==(const Placed&) const = default;
 };
 
 struct GemmModel {
@@ -49,14 +87,20 @@ struct GemmModel {
 
   // Partial sums pass through c, so cutting k would round a 16-bit output more than once.
   bool may_cut_k() const { return output_size > 2; }
-  Box a_part(const Box& output) const { return {output.batch, output.rows, {0, k}}; }
-  Box b_part(const Box& output) const { return {output.batch, {0, k}, output.cols}; }
+  Box output() const { return {{0, batch}, {0, m}, {0, n}}; }
+  double flops() const { return output().volume() * static_cast<double>(k) * flops_per_term; }
+  double output_bytes() const { return output().volume() * static_cast<double>(output_size); }
+
+  bool operator==(const GemmModel&) const = default;
 };
 
 struct PlanOptions {
   std::vector<std::size_t> devices;  // those that may compute; never empty
   bool always_split = false;
   std::int64_t tile = 0;
+  bool reports_progress = false;  // then no launch may be long
+
+  bool operator==(const PlanOptions&) const = default;
 };
 
 }  // namespace clquilt::detail

@@ -36,13 +36,29 @@ std::vector<double> weights_of(std::span<const Weighted> devices) {
   return weights;
 }
 
+// Gives each piece to its home, or if that may not compute, to the devices in turn.
+template <class Give>
+std::vector<Share> deal_to_homes(const std::vector<Placed>& pieces, std::span<const std::size_t> devices,
+                                 Give give) {
+  std::vector<Share> shares(devices.size());
+  std::ranges::transform(devices, shares.begin(), [](std::size_t device) { return Share{.device = device}; });
+  std::size_t turn = 0;
+  for (const Placed& piece : pieces) {
+    const auto home =
+        std::ranges::find_if(shares, [&](const Share& share) { return piece.device == share.device; });
+    give(home != shares.end() ? *home : shares[turn++ % shares.size()], piece.box);
+  }
+  std::erase_if(shares, [](const Share& share) { return share.regions.empty(); });
+  return shares;
+}
+
 }  // namespace
 
 std::vector<Share> partition_by_weight(const GemmModel& gemm, std::span<const Weighted> devices,
                                        std::size_t strips) {
   std::vector<Share> shares;
   const auto give = [&](const Weighted& device, const Box& box) {
-    if (box.volume() > 0) shares.push_back({.device = device.device, .regions = {box}});
+    if (box.volume() > 0) shares.push_back({device.device, {box}, {{0, gemm.k}}});
   };
   if (gemm.batch > 1) {
     const std::vector<Range> runs = cut(gemm.batch, weights_of(devices));
@@ -67,16 +83,32 @@ std::vector<Share> partition_by_weight(const GemmModel& gemm, std::span<const We
 }
 
 std::vector<Share> partition_by_owner(const GemmModel& gemm, std::span<const std::size_t> devices) {
-  std::vector<Share> shares(devices.size());
-  std::ranges::transform(devices, shares.begin(), [](std::size_t device) { return Share{.device = device}; });
-  std::size_t turn = 0;
-  for (const Placed& piece : gemm.c) {
-    const auto owner =
-        std::ranges::find_if(shares, [&](const Share& share) { return piece.device == share.device; });
-    (owner != shares.end() ? *owner : shares[turn++ % shares.size()]).regions.push_back(piece.box);
+  return deal_to_homes(gemm.c, devices, [&](Share& share, const Box& box) {
+    share.regions.push_back(box);
+    share.terms = {{0, gemm.k}};
+  });
+}
+
+std::vector<Share> partition_terms(const GemmModel& gemm, std::span<const Weighted> devices) {
+  const std::vector<Range> runs = cut(gemm.k, weights_of(devices));
+  std::vector<Share> shares;
+  for (std::size_t i = 0; i < devices.size(); ++i) {
+    if (runs[i].size() > 0) shares.push_back({devices[i].device, {gemm.output()}, {runs[i]}});
   }
-  std::erase_if(shares, [](const Share& share) { return share.regions.empty(); });
   return shares;
+}
+
+std::vector<Share> partition_terms(const GemmModel& gemm, std::span<const std::size_t> devices,
+                                   const std::vector<Placed>& operand, Range Box::*axis) {
+  // The pieces form a grid, so those along one edge hold each term once.
+  Range Box::*const other = axis == &Box::rows ? &Box::cols : &Box::rows;
+  std::vector<Placed> edge = operand;
+  std::erase_if(edge, [&](const Placed& piece) { return (piece.box.*other).begin > 0; });
+  std::ranges::sort(edge, {}, [&](const Placed& piece) { return piece.box.*axis; });
+  return deal_to_homes(edge, devices, [&](Share& share, const Box& box) {
+    share.regions = {gemm.output()};
+    share.terms.push_back(box.*axis);
+  });
 }
 
 }  // namespace clquilt::detail

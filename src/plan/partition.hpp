@@ -1,4 +1,4 @@
-// Ways to divide a product's output among devices. Each returns only shares that have work.
+// Ways to divide a product among devices. Each returns only shares that have work.
 #pragma once
 
 #include <span>
@@ -20,5 +20,11 @@ std::vector<Share> partition_by_weight(const GemmModel& gemm, std::span<const We
 
 // Each part of the output goes to its home. Parts whose home may not compute are dealt out in turn.
 std::vector<Share> partition_by_owner(const GemmModel& gemm, std::span<const std::size_t> devices);
+
+// Each device sums some of the terms for all of the output: in proportion to the weights, or, in the second
+// form, those whose part of `operand` it holds. `axis` is the operand's along k.
+std::vector<Share> partition_terms(const GemmModel& gemm, std::span<const Weighted> devices);
+std::vector<Share> partition_terms(const GemmModel& gemm, std::span<const std::size_t> devices,
+                                   const std::vector<Placed>& operand, Range Box::*axis);
 
 }  // namespace clquilt::detail

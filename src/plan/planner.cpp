@@ -2,7 +2,10 @@
 #include "plan/planner.hpp"
 
 #include <algorithm>
+#include <bit>
 #include <cmath>
+#include <limits>
+#include <map>
 #include <set>
 
 #include "plan/partition.hpp"
@@ -14,14 +17,15 @@ namespace {
 constexpr double required_gain = 1.05;
 // Beyond this, an output's parts are too small to make good tiles.
 constexpr std::size_t max_owned_parts = 1024;
+// Of all partial sums together, which wait in host memory.
+constexpr double max_partial_bytes = 0x1p27;
 
-// Every count up to 8, then doublings, then all.
+// All, then halvings, then every count from 8 down to 2.
 std::vector<std::size_t> device_counts(std::size_t available) {
   std::vector<std::size_t> counts;
-  for (std::size_t count = 2; count < available; count = count < 8 ? count + 1 : 2 * count) {
+  for (std::size_t count = available; count > 1; count = count > 8 ? std::bit_floor(count - 1) : count - 1) {
     counts.push_back(count);
   }
-  if (available > 1) counts.push_back(available);
   return counts;
 }
 
@@ -34,71 +38,101 @@ std::set<std::size_t> strip_counts(const GemmModel& gemm, std::size_t devices) {
   return {1, static_cast<std::size_t>(square), static_cast<std::size_t>(std::ceil(square)), devices};
 }
 
+// Cutting k leaves the inputs uncopied, at the price of a copy of the output for each device.
+bool may_share_terms(const GemmModel& gemm, std::size_t devices) {
+  return gemm.batch == 1 && gemm.input_size == gemm.output_size && gemm.may_cut_k() &&
+         gemm.k > std::max(gemm.m, gemm.n) &&
+         gemm.output_bytes() * static_cast<double>(devices) <= max_partial_bytes;
+}
+
 class Search {
  public:
   Search(const MachineModel& machine, const GemmModel& gemm, const PlanOptions& options)
       : machine_(machine), gemm_(gemm), options_(options) {}
 
+  // False if these devices would lose to a plan already found, even with every transfer free.
+  bool might_win(std::span<const std::size_t> devices) const {
+    if (best_.empty()) return true;
+    if (options_.always_split) return devices.size() >= best_.rbegin()->first;
+    double rate = 0;
+    for (const std::size_t device : devices) rate += machine_.devices[device].flops_per_second;
+    return gemm_.flops() / rate < fastest_ * required_gain;
+  }
+
   GemmPlan consider(std::vector<Share> shares) {
-    GemmPlan plan = estimate(machine_, gemm_, std::move(shares), options_.tile);
-    if (best_.shares.empty() || beats_best(plan)) best_ = plan;
+    GemmPlan plan = estimate(machine_, gemm_, std::move(shares), options_);
+    fastest_ = std::min(fastest_, plan.seconds);
+    GemmPlan& rival = best_[plan.shares.size()];
+    // A tie goes to the earlier candidate, whatever the rounding.
+    if (rival.shares.empty() || plan.seconds < rival.seconds * (1 - 1e-9)) rival = plan;
     return plan;
   }
 
   // Starts from the devices' rates, then moves work away from those that transfers make late.
-  void consider_balanced(std::span<const std::size_t> devices, std::size_t strips) {
+  template <class Partition>
+  void consider_balanced(std::span<const std::size_t> devices, Partition partition) {
     std::vector<Weighted> weights;
-    for (const std::size_t device : devices) weights.push_back({device, machine_[device].flops_per_second});
+    for (const std::size_t device : devices)
+      weights.push_back({device, machine_.devices[device].flops_per_second});
     std::ranges::sort(weights, {}, &Weighted::device);
     for (int round = 0; round < 3; ++round) {
-      const GemmPlan plan = consider(partition_by_weight(gemm_, weights, strips));
+      const GemmPlan plan = consider(partition(weights));
+      const auto [soonest, latest] = std::ranges::minmax_element(plan.shares, {}, &Share::seconds);
+      if (latest->seconds < soonest->seconds * 1.01 || latest->seconds > 2 * fastest_) return;
       for (const Share& share : plan.shares) {
         std::ranges::find(weights, share.device, &Weighted::device)->weight *=
-            plan.seconds / std::max(share.seconds, plan.seconds / 4);
+            latest->seconds / std::max(share.seconds, latest->seconds / 4);
       }
     }
   }
 
-  GemmPlan take_best() { return std::move(best_); }
-
- private:
-  bool beats_best(const GemmPlan& plan) const {
-    // A tie goes to the earlier candidate, whatever the rounding.
-    if (plan.shares.size() == best_.shares.size()) return plan.seconds < best_.seconds * (1 - 1e-9);
-    const bool has_more = plan.shares.size() > best_.shares.size();
-    if (options_.always_split) return has_more;
-    return has_more ? plan.seconds * required_gain < best_.seconds
-                    : plan.seconds < best_.seconds * required_gain;
+  GemmPlan take_best() {
+    if (options_.always_split) return std::move(best_.rbegin()->second);
+    const auto is_fast = [&](const auto& entry) { return entry.second.seconds <= fastest_ * required_gain; };
+    return std::move(std::ranges::find_if(best_, is_fast)->second);
   }
 
+ private:
   const MachineModel& machine_;
   const GemmModel& gemm_;
   const PlanOptions& options_;
-  GemmPlan best_;
+  std::map<std::size_t, GemmPlan> best_;  // by the number of devices
+  double fastest_ = std::numeric_limits<double>::infinity();
 };
 
 }  // namespace
 
 GemmPlan make_plan(const MachineModel& machine, const GemmModel& gemm, const PlanOptions& options) {
-  const Box output{{0, gemm.batch}, {0, gemm.m}, {0, gemm.n}};
-  if (output.volume() == 0) return {};
+  if (gemm.output().volume() == 0) return {};
 
   // Fastest first. Among equals, a home of the output leads.
   std::vector<std::size_t> devices = options.devices;
   std::ranges::stable_sort(devices, std::greater(), [&](std::size_t device) {
-    return std::pair(machine[device].flops_per_second, !gemm.c.empty() && gemm.c.front().device == device);
+    return std::pair(machine.devices[device].flops_per_second,
+                     !gemm.c.empty() && gemm.c.front().device == device);
   });
 
   Search search(machine, gemm, options);
-  for (const std::size_t device : devices) search.consider({{.device = device, .regions = {output}}});
   if (gemm.c.size() > 1 && gemm.c.size() <= max_owned_parts)
     search.consider(partition_by_owner(gemm, devices));
+  if (devices.size() > 1 && may_share_terms(gemm, devices.size())) {
+    if (gemm.a.size() > 1) search.consider(partition_terms(gemm, devices, gemm.a, &Box::cols));
+    if (gemm.b.size() > 1) search.consider(partition_terms(gemm, devices, gemm.b, &Box::rows));
+  }
   for (const std::size_t count : device_counts(devices.size())) {
+    const std::span<const std::size_t> chosen = std::span(devices).first(count);
+    if (!search.might_win(chosen)) break;
     // Most strips first: whole columns of a column-major output are the cheapest to move.
     const std::set<std::size_t> strips = strip_counts(gemm, count);
     std::for_each(strips.rbegin(), strips.rend(), [&](std::size_t strip_count) {
-      search.consider_balanced(std::span(devices).first(count), strip_count);
+      search.consider_balanced(
+          chosen, [&](const auto& weights) { return partition_by_weight(gemm, weights, strip_count); });
     });
+    if (may_share_terms(gemm, count))
+      search.consider_balanced(chosen, [&](const auto& weights) { return partition_terms(gemm, weights); });
+  }
+  for (const std::size_t& device : devices) {
+    if (search.might_win({&device, 1})) search.consider({{device, {gemm.output()}, {{0, gemm.k}}}});
   }
   return search.take_best();
 }

@@ -44,13 +44,16 @@ DeviceSet open_devices(const Settings& settings) {
     }
   }
 
+  const MemoryBudget budget{settings.memory_limit, std::ranges::count_if(members, [](const auto& member) {
+                              return member.first.properties.shares_host_memory;
+                            })};
   DeviceSet devices;
   std::map<ContextKey, SharedContext> contexts;
   for (const auto& [device, key] : members) {
     const DeviceInfo& info = device.properties.info;
     SharedContext& context = contexts[key];
     if (!context) context = create_context(ids[key], {devices.size(), info.name});
-    devices.push_back(std::make_unique<DeviceState>(devices.size(), device, context, settings.memory_limit));
+    devices.push_back(std::make_unique<DeviceState>(devices.size(), device, context, budget));
     log(LogLevel::info, "opened {}: {}, {}, {} compute units, {} of memory, {}", devices.back()->name.text,
         info.platform, info.version, info.compute_units,
         format_bytes(static_cast<double>(devices.back()->pool.limit())),

@@ -21,7 +21,7 @@ std::vector<BufferUse> buffer_uses(std::initializer_list<KernelArgument> argumen
 }  // namespace
 
 DeviceState::DeviceState(std::size_t index, const FoundDevice& found, SharedContext shared_context,
-                         std::int64_t memory_limit)
+                         MemoryBudget budget)
     : name{index, fmt::format("device {} ({})", index, found.properties.info.name)},
       properties(found.properties),
       id(found.id),
@@ -31,7 +31,7 @@ DeviceState::DeviceState(std::size_t index, const FoundDevice& found, SharedCont
       outbound(context.get(), id, name, "outbound"),
       pinning(context.get(), id, name, "pinning"),
       programs(context.get(), id, name),
-      pool(context.get(), name, properties, memory_limit) {}
+      pool(context.get(), name, properties, budget) {}
 
 void DeviceState::drop(const Failure& cause) {
   if (!dropped.exchange(true)) log(LogLevel::warning, "dropping {}: {}", name.text, cause.message);
@@ -46,6 +46,7 @@ std::shared_ptr<Buffer> DeviceLauncher::scratch(std::int64_t bytes) {
 }
 
 void DeviceLauncher::run(Kernel& kernel, Grid grid, std::initializer_list<KernelArgument> arguments) {
+  if (started_at_ == 0) started_at_ = elapsed_seconds();
   std::vector<BufferUse> uses = buffer_uses(arguments);
   const bool writes_output = std::ranges::any_of(
       uses, [](const BufferUse& use) { return use.writes && use.buffer->purpose() != Purpose::scratch; });

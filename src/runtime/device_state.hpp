@@ -6,6 +6,7 @@
 
 #include "runtime/discovery.hpp"
 #include "runtime/memory_pool.hpp"
+#include "runtime/pace.hpp"
 #include "runtime/programs.hpp"
 #include "runtime/queue.hpp"
 #include "runtime/workers.hpp"
@@ -16,8 +17,7 @@ using SharedContext = std::shared_ptr<_cl_context>;
 
 // One open device, with all that belongs to it alone.
 struct DeviceState {
-  DeviceState(std::size_t index, const FoundDevice& found, SharedContext shared_context,
-              std::int64_t memory_limit);
+  DeviceState(std::size_t index, const FoundDevice& found, SharedContext shared_context, MemoryBudget budget);
 
   std::size_t index() const { return name.index; }
   // From now on it gets work only when no other device can take it.
@@ -35,6 +35,7 @@ struct DeviceState {
   Queue pinning;  // maps and unmaps pinned memory, without waiting behind transfers
   Programs programs;
   MemoryPool pool;
+  Pace pace;
   // Tiles share this lock. One that ran out of memory takes it alone, to try again with no rivals.
   std::shared_mutex memory_turn;
 
@@ -59,12 +60,15 @@ class DeviceLauncher final : public Launcher {
   DeviceState& state() const { return device_; }
   // Whether a kernel that writes anything but scratch was enqueued.
   bool wrote_output() const { return wrote_output_; }
+  // When its first kernel was enqueued.
+  double started_at() const { return started_at_; }
 
  private:
   DeviceState& device_;
   CommandList& commands_;
   Tracking tracking_;
   bool wrote_output_ = false;
+  double started_at_ = 0;
 };
 
 }  // namespace clquilt::detail

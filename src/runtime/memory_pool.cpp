@@ -1,37 +1,54 @@
 #include "runtime/memory_pool.hpp"
 
+#include "plan/model.hpp"
 #include "runtime/text.hpp"
 
 namespace clquilt::detail {
 namespace {
 
-// Where device memory is host memory, caches compete with the user's own program.
-constexpr std::int64_t shared_memory_cache = std::int64_t{256} << 20;
+// Where device memory is host memory, workspaces compete with the user's own program. This is for all of
+// them.
+constexpr std::int64_t host_workspace = std::int64_t{640} << 20;
 
 }  // namespace
 
 MemoryPool::MemoryPool(cl_context context, const DeviceName& name, const DeviceProperties& device,
-                       std::int64_t memory_limit)
+                       MemoryBudget budget)
     : context_(context),
       name_(name),
-      limit_(memory_limit > 0 ? std::min(memory_limit, device.info.memory) : device.info.memory),
+      limit_(budget.limit > 0 ? std::min(budget.limit, device.info.memory) : device.info.memory),
       max_allocation_(std::min(limit_, device.info.max_allocation)),
-      cache_capacity_(device.shares_host_memory ? std::min(limit_, shared_memory_cache)
-                                                : std::min(limit_, device.info.memory / 4)),
-      idle_tiles_(cache_capacity_),
-      idle_scratch_(cache_capacity_) {}
+      has_user_limit_(limit_ == budget.limit),
+      max_workspace_(device.shares_host_memory && budget.limit == 0 ? host_workspace / budget.host_sharers
+                                                                    : limit_),
+      idle_tiles_(max_workspace_),
+      idle_scratch_(max_workspace_) {}
+
+std::int64_t MemoryPool::workspace_beside(std::int64_t stored) const {
+  const double room = static_cast<double>(limit_ - stored) * (has_user_limit_ ? 1 : workspace_fraction);
+  return std::clamp<std::int64_t>(static_cast<std::int64_t>(room), 1, max_workspace_);
+}
 
 std::shared_ptr<Buffer> MemoryPool::allocate(std::int64_t bytes, Purpose purpose) {
-  if (bytes > max_allocation_) {
+  if (bytes > max_allocation_ && max_allocation_ < limit_) {
     throw Fault(name_.index, ErrorKind::out_of_memory,
                 fmt::format("a buffer of {} bytes exceeds the {} bytes that one allocation may have on {}",
                             bytes, max_allocation_, name_.text));
   }
-  if (purpose == Purpose::storage) return create(bytes, purpose);
+  if (purpose == Purpose::storage) {
+    Buffer* const buffer = create(bytes, purpose).release();
+    stored_ += bytes;
+    return {buffer, [this](Buffer* released) {
+              const std::int64_t freed = std::unique_ptr<Buffer>(released)->bytes();
+              stored_ -= freed;
+            }};
+  }
 
   Recycler<Buffer>& idle = purpose == Purpose::tile ? idle_tiles_ : idle_scratch_;
-  bytes = std::min(size_class(bytes), max_allocation_);
+  bytes = std::max(bytes, std::min(size_class(bytes), max_allocation_));
   std::unique_ptr<Buffer> buffer = idle.take(bytes);
+  // An evicted replica turns idle, and is often just the buffer that is needed.
+  while (!buffer && live_ - stored_ + bytes > workspace() && free_one()) buffer = idle.take(bytes);
   if (!buffer) buffer = create(bytes, purpose);
   return {buffer.release(), [&idle](Buffer* released) {
             std::unique_ptr<Buffer> owned(released);
@@ -39,14 +56,14 @@ std::shared_ptr<Buffer> MemoryPool::allocate(std::int64_t bytes, Purpose purpose
           }};
 }
 
-Charge MemoryPool::charge(std::int64_t bytes) {
+Charge MemoryPool::charge(std::int64_t bytes, Purpose purpose) {
   std::int64_t before = live_;
   while (before + bytes > limit_ || !live_.compare_exchange_weak(before, before + bytes)) {
     if (before + bytes <= limit_) continue;
     if (!free_one() && live_ + bytes > limit_) {
-      throw Fault(name_.index, ErrorKind::out_of_memory,
-                  fmt::format("{} has no room for {} more bytes: {} are in use, and the limit is {} ({})",
-                              name_.text, bytes, before, limit_, format_bytes(static_cast<double>(limit_))));
+      // A tile needs its two panels, and its kernel some scratch.
+      refuse(fmt::format("{} has no room for {} more bytes: {} are in use", name_.text, bytes, before),
+             purpose == Purpose::storage ? before + bytes : stored_ + std::max(least_workspace, 4 * bytes));
     }
     before = live_;
   }
@@ -62,7 +79,7 @@ void MemoryPool::free_caches() {
 }
 
 std::unique_ptr<Buffer> MemoryPool::create(std::int64_t bytes, Purpose purpose) {
-  Charge charged = charge(bytes);
+  Charge charged = charge(bytes, purpose);
   cl_int status = CL_SUCCESS;
   const auto attempt = [&] {
     return clCreateBuffer(context_, CL_MEM_READ_WRITE, static_cast<std::size_t>(bytes), nullptr, &status);
@@ -74,6 +91,13 @@ std::unique_ptr<Buffer> MemoryPool::create(std::int64_t bytes, Purpose purpose) 
   }
   if (status != CL_SUCCESS) check(status, fmt::format("allocating {} bytes", bytes), name_);
   return std::make_unique<Buffer>(memory, bytes, purpose, std::move(charged));
+}
+
+void MemoryPool::refuse(const std::string& cause, std::int64_t enough) const {
+  const std::string limit = fmt::format("{} ({})", limit_, format_bytes(static_cast<double>(limit_)));
+  throw Fault(name_.index, ErrorKind::out_of_memory,
+              has_user_limit_ ? fmt::format("{}, and memory_limit is {}; {} would do", cause, limit, enough)
+                              : fmt::format("{}, and its memory is {}", cause, limit));
 }
 
 bool MemoryPool::free_one() {

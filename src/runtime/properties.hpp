@@ -29,6 +29,7 @@ struct DeviceProperties {
   std::int64_t global_cache = 0;
   bool shares_host_memory = false;
   std::string driver_version{};
+  bool is_remote = false;  // on another machine, through PoCL-Remote
 
   bool supports(ElementType type) const { return !needs_double(type) || info.supports_double; }
 };

@@ -49,7 +49,7 @@ class Recycler {
   }
 
  private:
-  static constexpr std::size_t max_blocks = 128;
+  static constexpr std::size_t max_blocks = 256;
 
   std::unique_ptr<Block> remove(typename std::list<std::unique_ptr<Block>>::iterator position) {
     auto block = std::move(*position);

@@ -1,7 +1,5 @@
 #include "runtime/settings.hpp"
 
-#include <charconv>
-#include <cmath>
 #include <initializer_list>
 #include <utility>
 
@@ -24,28 +22,12 @@ Value choice_variable(const char* name, std::initializer_list<std::pair<std::str
   reject("{} is \"{}\", but must be one of: {}", name, *text, words);
 }
 
-// Bytes in a unit: K, M, G and T and their KiB forms are powers of 1024, and the KB forms powers of 1000.
-std::optional<double> unit_size(const std::string& unit) {
-  if (unit.empty() || unit == "b") return 1;
-  const std::size_t power = std::string_view("kmgt").find(unit.front());
-  const std::string rest = unit.substr(1);
-  if (power == std::string_view::npos || !(rest.empty() || rest == "i" || rest == "ib" || rest == "b")) {
-    return std::nullopt;
-  }
-  return std::pow(rest == "b" ? 1000.0 : 1024.0, static_cast<double>(power + 1));
-}
-
 std::int64_t bytes_variable(const char* name) {
   const auto given = environment(name);
   if (!given) return 0;
-  const std::string text = normalized(*given);
-  double number = 0;
-  const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), number);
-  const double bytes = number * unit_size(normalized(end)).value_or(NAN);
-  if (error != std::errc() || !(bytes == 0 || (bytes >= 1 && bytes < 0x1p63))) {
-    reject("{} is \"{}\", but must be a size such as 4GiB, 512M or 1000000", name, *given);
-  }
-  return static_cast<std::int64_t>(bytes);
+  const auto bytes = parse_bytes(*given);
+  if (!bytes) reject("{} is \"{}\", but must be a size such as 4GiB, 512M or 1000000", name, *given);
+  return *bytes;
 }
 
 Route route_variable() {

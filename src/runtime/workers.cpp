@@ -1,7 +1,10 @@
 #include "runtime/workers.hpp"
 
+#include <atomic>
+#include <shared_mutex>
 #include <system_error>
 
+#include "runtime/failure.hpp"
 #include "runtime/log.hpp"
 
 namespace clquilt::detail {
@@ -22,6 +25,30 @@ void Workers::post(Client client, std::function<void()> work) {
     }
   }
   wake_.notify_one();
+}
+
+void Workers::run_together(Client client, std::size_t count, const std::function<void()>& work) {
+  if (count < 2) return work();
+  struct Team {
+    std::shared_mutex working;
+    std::atomic<bool> is_dismissed{false};
+    std::once_flag failed;
+    std::optional<Failure> failure;
+  };
+  const auto team = std::make_shared<Team>();
+  const auto take_part = [team, &work] {
+    const std::shared_lock working(team->working);
+    if (team->is_dismissed) return;
+    if (auto failure = failure_of(work))
+      std::call_once(team->failed, [&] { team->failure = std::move(failure); });
+  };
+  failure_of([&] {
+    for (std::size_t helper = 1; helper < count; ++helper) post(client, take_part);
+  });
+  take_part();
+  team->is_dismissed = true;
+  const std::unique_lock alone(team->working);
+  if (team->failure) team->failure->raise();
 }
 
 void Workers::stop() {

@@ -11,9 +11,10 @@
 
 namespace clquilt::detail {
 
-// One device's threads. A task may block in the driver, so a new thread starts whenever all are busy. Each
-// client has only a few tasks running at a time, so one whose tasks are stuck leaves threads for the others.
-// Tasks must not throw, and must not wait for a task that has not started.
+// The threads of one device, or those that stage memory. A task may block in the driver, so a new thread
+// starts whenever all are busy. Each client has only a few tasks running at a time, so one whose tasks are
+// stuck leaves threads for the others. Tasks must not throw, and must not wait for a task that has not
+// started.
 class Workers {
  public:
   using Client = std::uintptr_t;
@@ -22,6 +23,9 @@ class Workers {
   ~Workers() { stop(); }
 
   void post(Client client, std::function<void()> work);
+  // Runs `work` here, and on up to `count` - 1 workers that are free before it returns here. Waits for those,
+  // and throws the first failure.
+  void run_together(Client client, std::size_t count, const std::function<void()>& work);
   // Runs what is queued, then joins the threads.
   void stop();
 

@@ -6,7 +6,7 @@ namespace clquilt::detail {
 namespace {
 
 // Small copies cost more in bookkeeping and driver objects than their bytes show.
-constexpr std::size_t max_entries = 1024;
+constexpr std::size_t max_entries = 2048;
 
 }  // namespace
 
@@ -18,10 +18,20 @@ Replicas::Replicas(MemoryPool& pool) : pool_(pool) {
 
 std::optional<HeldBlock> Replicas::find(const Storage& storage, const Window& window) {
   const std::lock_guard lock(mutex_);
-  const auto found = index_.find({&storage, window});
-  if (found == index_.end()) return std::nullopt;
+  auto found = index_.find({&storage, window});
+  std::optional<Rect> part = all_of(window);
+  if (found == index_.end()) {
+    for (found = first_of(storage); found != index_.end() && found->first.storage == &storage; ++found) {
+      if ((part = position_in(found->first.window, window))) break;
+    }
+    if (found == index_.end() || found->first.storage != &storage) return std::nullopt;
+  }
   entries_.splice(entries_.begin(), entries_, found->second);
-  return found->second->copy;
+  return HeldBlock{found->second->copy.block.part(*part), found->second->copy.hold};
+}
+
+Replicas::Index::iterator Replicas::first_of(const Storage& storage) {
+  return index_.lower_bound({&storage, {.origin = {-1, -1}}});
 }
 
 void Replicas::insert(const Storage& storage, const Window& window, const HeldBlock& copy) {
@@ -31,24 +41,19 @@ void Replicas::insert(const Storage& storage, const Window& window, const HeldBl
   if (index_.contains(key)) return;
   entries_.push_front({key, copy});
   index_.emplace(key, entries_.begin());
-  bytes_ += copy.hold->bytes();
-  while (bytes_ > pool_.cache_capacity() || entries_.size() > max_entries) {
-    remove(std::prev(entries_.end()), removed);
-  }
+  if (entries_.size() > max_entries) remove(std::prev(entries_.end()), removed);
 }
 
 void Replicas::drop(const Storage& storage, const Footprint& changed) {
   Entries removed;
   const std::lock_guard lock(mutex_);
-  const Key before_all{&storage, {.origin = {-1, -1}}};
-  for (auto next = index_.lower_bound(before_all); next != index_.end() && next->first.storage == &storage;) {
+  for (auto next = first_of(storage); next != index_.end() && next->first.storage == &storage;) {
     const auto entry = (next++)->second;
     if (overlaps(storage.footprint_of(entry->key.window), changed)) remove(entry, removed);
   }
 }
 
 void Replicas::remove(Entries::iterator entry, Entries& removed) {
-  bytes_ -= entry->copy.hold->bytes();
   index_.erase(entry->key);
   removed.splice(removed.end(), entries_, entry);
 }

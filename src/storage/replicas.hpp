@@ -14,12 +14,13 @@ namespace clquilt::detail {
 class Storage;
 
 // One device's read-only copies of data whose home is elsewhere. The least recently used go first, when the
-// cache is full or the device's pool needs room.
+// device's pool needs room.
 class Replicas {
  public:
   explicit Replicas(MemoryPool& pool);
   ~Replicas() { pool_.set_evictor({}); }
 
+  // A copy of the window, or the part of a larger copy that holds it.
   std::optional<HeldBlock> find(const Storage& storage, const Window& window);
   void insert(const Storage& storage, const Window& window, const HeldBlock& copy);
   // Drops the copies of any element in `changed`.
@@ -37,15 +38,16 @@ class Replicas {
     HeldBlock copy;
   };
   using Entries = std::list<Entry>;
+  using Index = std::map<Key, Entries::iterator>;
 
+  Index::iterator first_of(const Storage& storage);
   void remove(Entries::iterator entry, Entries& removed);
   bool evict();
 
   MemoryPool& pool_;
   std::mutex mutex_;
   Entries entries_;  // the most recently used first
-  std::map<Key, Entries::iterator> index_;
-  std::int64_t bytes_ = 0;
+  Index index_;
 };
 
 }  // namespace clquilt::detail

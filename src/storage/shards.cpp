@@ -83,8 +83,10 @@ void check_capacity(const DeviceSet& devices, const Home& home, const StorageSha
   const double bytes = static_cast<double>(shape.rows) * static_cast<double>(shape.cols) *
                        static_cast<double>(size_of(shape.type));
   if (bytes <= limit) return;
-  fail(ErrorKind::out_of_memory, "{} needs {:.0f} bytes ({}), but the limit of {} is {:.0f} bytes ({})",
-       describe(shape), bytes, format_bytes(bytes), owner, limit, format_bytes(limit));
+  const bool is_users = !home.devices.empty() && devices[home.devices.front()]->pool.has_user_limit();
+  fail(ErrorKind::out_of_memory, "{} needs {:.0f} bytes ({}), but the {} of {} is {:.0f} bytes ({})",
+       describe(shape), bytes, format_bytes(bytes), is_users ? "memory_limit" : "limit", owner, limit,
+       format_bytes(limit));
 }
 
 Shards::Shards(const DeviceSet& devices, Home home, const StorageShape& shape) : home_(std::move(home)) {

@@ -23,6 +23,12 @@ Storage::~Storage() {
   if (abandoned_) machine_->abandoned -= bytes();
 }
 
+// After a wrap or an overflow two versions may be equal, which costs at most a worse plan.
+std::uint64_t Storage::first_version() {
+  static std::atomic<std::uint64_t> storages{0};
+  return ++storages << 32;
+}
+
 void Storage::abandon() {
   machine_->abandoned += bytes();
   abandoned_ = true;

@@ -28,6 +28,9 @@ class Storage {
   // Real addresses if borrowed, so that two borrowings of one array can be compared.
   Footprint footprint_of(const Window& window) const;
 
+  // Changes with each queued write, and is never that of another storage.
+  std::atomic<std::uint64_t> version{first_version()};
+
   // The user's last handle has gone.
   void abandon();
   bool is_abandoned() const { return abandoned_; }
@@ -66,6 +69,7 @@ class Storage {
     std::shared_ptr<const Failure> cause;
   };
 
+  static std::uint64_t first_version();
   std::int64_t bytes() const { return shape_.rows * shape_.cols * size_of(shape_.type); }
   void refuse_if_mapped(const Window& window, std::string_view routine, std::string_view operand) const;
 

@@ -1,6 +1,6 @@
 #include "storage/transfers.hpp"
 
-#include <array>
+#include <limits>
 
 #include "runtime/log.hpp"
 #include "storage/commands.hpp"
@@ -9,29 +9,11 @@ namespace clquilt::detail {
 namespace {
 
 constexpr std::int64_t mebibyte = 1 << 20;
+constexpr std::int64_t race_bytes = 4 * mebibyte;
 
-// A driver moves pageable memory over a link at a fifth of the rate, so large blocks go through pinned ones.
-bool is_direct(const Block& from, const Block& to) {
-  if ((from.device == nullptr) == (to.device == nullptr) || !are_congruent(from, to)) return false;
-  const Block& host = from.device == nullptr ? from : to;
-  const DeviceState& device = from.device == nullptr ? *to.device : *from.device;
-  return host.pinned || device.properties.shares_host_memory || host.bytes() < mebibyte;
-}
-
-Queue& queue_between(const Block& from, const Block& to) {
-  return to.device != nullptr ? to.device->inbound : from.device->outbound;
-}
-
-// A staging block that mirrors a device's block, so that one command moves it.
-Block staging_for(const Block& model, const HostBlock& memory) {
-  Block block = packed_like(model);
-  block.host = memory.data();
-  block.pinned = true;  // or as near as it gets
-  if (!model.runs_forward()) {
-    block.offset = block.rows * block.cols - 1;
-    block.row_stride = block.col_stride = -1;
-  }
-  return block;
+// Two devices of one OpenCL context.
+bool are_neighbours(const DeviceState* from, const DeviceState* to) {
+  return from != nullptr && to != nullptr && from != to && from->context == to->context;
 }
 
 // Fills a tile buffer on the device of `from`, and migrates it to its own device.
@@ -70,29 +52,9 @@ void copy_on_device(const Block& from, const Block& to) {
 
 }  // namespace
 
-std::vector<Rect> chunks_of(const Block& block, std::int64_t bytes) {
-  const std::int64_t elements = std::max<std::int64_t>(bytes / size_of(block.type), 1);
-  const bool row_major = block.is_row_major();
-  const Range inner{0, row_major ? block.cols : block.rows};
-  const Range outer{0, row_major ? block.rows : block.cols};
-  const std::int64_t inner_step = std::min(inner.size(), elements);
-  const std::int64_t outer_step = elements / inner_step;
-  std::vector<Rect> chunks;
-  for (std::int64_t j = 0; j < ceil_div(outer.size(), outer_step); ++j) {
-    for (std::int64_t i = 0; i < ceil_div(inner.size(), inner_step); ++i) {
-      Rect chunk{inner.part(i, inner_step), outer.part(j, outer_step)};
-      if (row_major) std::swap(chunk.rows, chunk.cols);
-      chunks.push_back(chunk);
-    }
-  }
-  return chunks;
-}
-
 Transfers::Transfers(const DeviceSet& devices, Route route)
-    : devices_(devices),
-      route_(route),
-      has_link_(!pinning_device(devices).properties.shares_host_memory),
-      staging_(has_link_ ? &pinning_device(devices) : nullptr) {
+    : devices_(devices), route_(route), relay_(devices) {
+  for (const auto& device : devices) races_[device->context.get()];
   if (!logs(LogLevel::info)) return;
   for (std::size_t second = 1; second < devices.size(); ++second) {
     for (std::size_t first = 0; first < second; ++first) {
@@ -103,15 +65,50 @@ Transfers::Transfers(const DeviceSet& devices, Route route)
 }
 
 bool Transfers::migrates(const DeviceState& device) const {
-  // NVIDIA's driver migrates through pageable memory, far more slowly than pinned staging.
-  const bool wanted =
-      route_ == Route::migrate || (route_ == Route::automatic && device.properties.driver != Driver::nvidia);
-  return wanted && device.properties.opencl_version >= 120;
+  if (route_ == Route::staged || device.properties.opencl_version < 120) return false;
+  const Verdict verdict = races_.at(device.context.get()).verdict;
+  if (route_ == Route::migrate || verdict == Verdict::migrate) return true;
+  // NVIDIA's driver migrates through pageable memory, so there staging is the better guess.
+  return verdict == Verdict::open && device.properties.driver != Driver::nvidia;
+}
+
+// Times both routes, once for each OpenCL context. If that fails, the guess stands.
+void Transfers::race_routes(DeviceState& from, DeviceState& to) {
+  Race& race = races_.at(from.context.get());
+  if (std::min(from.properties.opencl_version, to.properties.opencl_version) < 120 ||
+      race.has_started.exchange(true))
+    return;
+  failure_of([&] {
+    const Block model =
+        host_block(ElementType::float32, nullptr, race_bytes / size_of(ElementType::float32), 1);
+    const HeldBlock source = allocate_tile(from, model);
+    const HeldBlock target = allocate_tile(to, model);
+    const Charge visit = from.pool.charge(target.hold->bytes());
+    CommandList zeroing;
+    enqueue_zero_fill(zeroing, from, *source.hold);
+    zeroing.wait();
+    // The best of three, since either may also wait for a kernel.
+    const auto best_time = [](auto&& move) {
+      double best = std::numeric_limits<double>::infinity();
+      for (int round = 0; round < 3; ++round) {
+        const double start = elapsed_seconds();
+        move();
+        best = std::min(best, elapsed_seconds() - start);
+      }
+      return best;
+    };
+    const double migrating = best_time([&] { migrate_in(source.block, target.block); });
+    const double staging = best_time([&] { copy_by_host(source.block, target.block); });
+    race.verdict = migrating <= staging ? Verdict::migrate : Verdict::stage;
+    log(LogLevel::info,
+        "from {} to {}, {} bytes migrate in {:.3f} ms and are staged in {:.3f} ms: the route is {}",
+        from.name.text, to.name.text, race_bytes, migrating * 1e3, staging * 1e3,
+        migrates(from) ? "migrate" : "staged");
+  });
 }
 
 bool Transfers::migrates(const DeviceState* from, const DeviceState* to) const {
-  return from != nullptr && to != nullptr && from != to && from->context == to->context && migrates(*from) &&
-         migrates(*to);
+  return are_neighbours(from, to) && migrates(*from) && migrates(*to);
 }
 
 void Transfers::copy(const Block& from, const Block& to) {
@@ -123,6 +120,8 @@ void Transfers::copy_once(const Block& from, const Block& to) {
     if (from.device != nullptr && from.device == to.device && from.buffer != to.buffer) {
       return copy_on_device(from, to);
     }
+    if (route_ == Route::automatic && from.bytes() >= race_bytes && are_neighbours(from.device, to.device))
+      race_routes(*from.device, *to.device);
     if (from.runs_forward() && migrates(from.device, to.device) && try_migration(from, to)) {
       migrated += from.bytes();
       return;
@@ -149,12 +148,10 @@ void Transfers::commit(const Block& tile, std::span<const Piece> pieces,
     point_of_no_return();
     return scatter(tile, pieces);
   }
-  const auto memory = staging_.take(tile.bytes());
-  const Block safe = staging_for(tile, *memory);
-  copy_by_host(tile, safe);
+  const Relay::Staged safe = relay_.download(tile);
   point_of_no_return();
   for (const Piece& piece : pieces) {
-    retry_with_caches_freed(devices_, [&] { copy_by_host(safe.part(piece.part), piece.block); });
+    retry_with_caches_freed(devices_, [&] { copy_by_host(safe.block.part(piece.part), piece.block); });
     count_host_route(tile, piece.block);
   }
 }
@@ -165,48 +162,6 @@ void Transfers::count_host_route(const Block& from, const Block& to) {
   } else if (to.device != nullptr) {
     uploaded += to.bytes();
   }
-}
-
-void Transfers::copy_by_host(const Block& from, const Block& to) {
-  if (from.device == nullptr && to.device == nullptr) return copy_on_host(from, to);
-  if (!is_direct(from, to)) return relay(from, to);
-  CommandList commands;
-  enqueue_copy(commands, queue_between(from, to), from, to);
-  commands.wait();
-}
-
-// Passes the block through staging memory in chunks, so that one chunk leaves while the next arrives.
-void Transfers::relay(const Block& from, const Block& to) {
-  const Block& model = from.device != nullptr ? from : to;
-  // With no link in the way, a chunk that stays in the cache is best.
-  const std::vector<Rect> chunks = chunks_of(model, (has_link_ ? 16 : 4) * mebibyte);
-  struct Slot {
-    std::shared_ptr<HostBlock> memory;
-    Block block;
-    CommandList commands;
-  };
-  std::array<Slot, 3> slots;
-  const auto start = [&](Slot& slot, const Block& source, const Block& target) {
-    slot.commands.wait_and_clear();
-    if (is_direct(source, target)) {
-      enqueue_copy(slot.commands, queue_between(source, target), source, target);
-    } else {
-      copy_by_host(source, target);
-    }
-  };
-  for (std::size_t index = 0; index <= chunks.size(); ++index) {
-    if (index < chunks.size()) {
-      Slot& slot = slots[index % slots.size()];
-      if (!slot.memory) slot.memory = staging_.take(model.part(chunks.front()).bytes());
-      slot.block = staging_for(model.part(chunks[index]), *slot.memory);
-      start(slot, from.part(chunks[index]), slot.block);
-    }
-    if (index > 0) {
-      Slot& slot = slots[(index - 1) % slots.size()];
-      start(slot, slot.block, to.part(chunks[index - 1]));
-    }
-  }
-  for (Slot& slot : slots) slot.commands.wait();
 }
 
 // Shards stay at home, so what migrates is a tile buffer. It counts against the memory of both devices while

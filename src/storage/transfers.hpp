@@ -1,11 +1,10 @@
 #pragma once
 
 #include <atomic>
+#include <map>
 #include <span>
 
-#include "runtime/device_set.hpp"
-#include "runtime/host_memory.hpp"
-#include "storage/block.hpp"
+#include "storage/relay.hpp"
 
 namespace clquilt::detail {
 
@@ -26,7 +25,7 @@ class Transfers {
 
   void copy(const Block& from, const Block& to);
   // Never migrates, and counts nothing: for the library's own small checks and partial sums.
-  void copy_by_host(const Block& from, const Block& to);
+  void copy_by_host(const Block& from, const Block& to) { relay_.copy(from, to); }
   void gather(std::span<const Piece> pieces, const Block& to);
   void scatter(const Block& from, std::span<const Piece> pieces);
   // Scatters a tile whose device might fail. `point_of_no_return` is called before any piece is written, and
@@ -40,19 +39,22 @@ class Transfers {
   std::atomic<std::int64_t> downloaded{0};
 
  private:
+  enum class Verdict { open, migrate, stage };
+  struct Race {
+    std::atomic<bool> has_started{false};
+    std::atomic<Verdict> verdict{Verdict::open};
+  };
+
   bool migrates(const DeviceState* from, const DeviceState* to) const;
   void copy_once(const Block& from, const Block& to);
   void count_host_route(const Block& from, const Block& to);
-  void relay(const Block& from, const Block& to);
+  void race_routes(DeviceState& from, DeviceState& to);
   bool try_migration(const Block& from, const Block& to);
 
   const DeviceSet& devices_;
   Route route_;
-  bool has_link_;  // some device does not share the host's memory
-  StagingPool staging_;
+  std::map<cl_context, Race> races_;
+  Relay relay_;
 };
-
-// Cuts a block into parts of at most `bytes`, along its own order.
-std::vector<Rect> chunks_of(const Block& block, std::int64_t bytes);
 
 }  // namespace clquilt::detail

@@ -56,6 +56,12 @@ Rect clip(const Window& window, const Rect& cells) {
   return part;
 }
 
+std::optional<Rect> position_in(const Window& window, const Window& part) {
+  if (window.down != part.down || window.across != part.across) return std::nullopt;
+  const Rect position = clip(window, bounds(part));
+  return subwindow(window, position) == part ? std::optional(position) : std::nullopt;
+}
+
 std::vector<Window> subtract(const Window& window, const Rect& cells) {
   const Rect gone = clip(window, cells);
   if (gone.area() == 0) return {window};

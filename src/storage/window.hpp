@@ -3,6 +3,7 @@
 
 #include <clquilt/detail/view.hpp>
 #include <cstdint>
+#include <optional>
 #include <vector>
 
 #include "plan/geometry.hpp"
@@ -20,6 +21,8 @@ Rect bounds(const Window& window);
 bool is_solid(const Window& window);
 // The part of the window that lies in `cells`. It may be empty.
 Rect clip(const Window& window, const Rect& cells);
+// Where `part` lies in the window, if all of it does and it runs the same way.
+std::optional<Rect> position_in(const Window& window, const Window& part);
 // What is left of the window outside `cells`.
 std::vector<Window> subtract(const Window& window, const Rect& cells);
 

@@ -55,8 +55,12 @@ void read_environment() {
       base.poses.push_back({.no_double = true});
     } else if (word == "blocking") {
       base.blocking = true;
+    } else if (word == "slow-second") {
+      base.slowdowns.push_back({.target = {.position = 1}, .factor = 3});
     } else if (!word.empty()) {
-      fmt::print(stderr, "CLQUILT_STRICT: '{}' is none of opencl-1.1, gpu, no-double and blocking\n", word);
+      fmt::print(stderr,
+                 "CLQUILT_STRICT: '{}' is none of opencl-1.1, gpu, no-double, blocking and slow-second\n",
+                 word);
       std::_Exit(EXIT_FAILURE);
     }
   }

@@ -38,7 +38,8 @@ struct Site {
 
   bool matches(const Target& target) const {
     return (!target.context || target.context == context->handle) &&
-           (!target.device || target.device == device.handle) && (!target.queue || target.queue == queue);
+           (!target.device || target.device == device.handle) && (!target.queue || target.queue == queue) &&
+           (!target.position || target.position == device.index);
   }
 };
 

@@ -101,6 +101,7 @@ struct Target {
   cl_context context = nullptr;
   cl_device_id device = nullptr;
   cl_command_queue queue = nullptr;
+  std::optional<unsigned> position{};  ///< As Pose::device.
 };
 
 /// What devices claim to be. The layer enforces each claim as a real driver would.
@@ -141,7 +142,8 @@ struct Settings {
 };
 
 /// Adds `settings` to those in force while it lives. Guards nest, on top of the base settings that
-/// CLQUILT_STRICT lists: `opencl-1.1`, `gpu`, `no-double` and `blocking`, separated by commas.
+/// CLQUILT_STRICT lists: `opencl-1.1`, `gpu`, `no-double`, `blocking` and `slow-second`, which makes the
+/// kernels of the second device or sub-device take three times as long. Commas separate them.
 class Provoke {
  public:
   explicit Provoke(Settings settings);

@@ -1,0 +1,152 @@
+#include "simulate/simulation.hpp"
+
+#include <deque>
+#include <limits>
+
+namespace bench {
+namespace {
+
+// Steps flow like a fluid. Each needs some seconds of several resources, and those that run at once share a
+// resource equally. A step goes at the pace of the resource that holds it back most.
+class Fluid {
+ public:
+  Fluid(const model::MachineModel& machine, const model::GemmModel& gemm, std::vector<Step>& steps)
+      : machine_(machine),
+        gemm_(gemm),
+        steps_(steps),
+        lanes_(lane_count * machine.devices.size()),
+        has_ended_(steps.size()) {
+    for (std::size_t position = 0; position < steps.size(); ++position)
+      lanes_[lane_of(steps[position].device, steps[position].lane)].waiting.push_back(position);
+  }
+
+  double run() {
+    double now = 0;
+    while (true) {
+      std::vector<double> users(lanes_.size() + 3);
+      for (Queue& lane : lanes_) {
+        if (lane.needs.empty()) try_start(lane, now);
+        for (const Need& need : lane.needs) ++users[need.resource];
+      }
+      double interval = std::numeric_limits<double>::infinity();
+      for (Queue& lane : lanes_) {
+        lane.duration = 0;
+        for (const Need& need : lane.needs)
+          lane.duration = std::max(lane.duration, need.seconds * users[need.resource]);
+        if (!lane.needs.empty()) interval = std::min(interval, lane.left * lane.duration);
+      }
+      if (interval == std::numeric_limits<double>::infinity()) return now;
+      now += interval;
+      for (Queue& lane : lanes_) advance(lane, interval, now);
+    }
+  }
+
+ private:
+  static constexpr std::size_t lane_count = 3;
+
+  struct Need {
+    std::size_t resource;  // a lane's hardware; or after those the host's memory, then its staging in and out
+    double seconds;
+  };
+  struct Queue {
+    std::deque<std::size_t> waiting;  // the first is running if it has needs
+    std::vector<Need> needs;
+    double left = 0;      // the part of it that is not done
+    double duration = 0;  // of all of it, at its present pace
+  };
+
+  static std::size_t lane_of(std::size_t device, Lane lane) {
+    return device * lane_count + static_cast<std::size_t>(lane);
+  }
+
+  Need link_need(std::size_t device, Lane lane, double bytes) const {
+    const model::DeviceModel& link = machine_.devices[device];
+    return {lane_of(link.hardware, link.is_cpu ? Lane::compute : lane),
+            bytes / link.link_bytes_per_second + model::transfer_latency};
+  }
+
+  std::vector<Need> needs_of(const Step& step) const {
+    const model::DeviceModel& device = machine_.devices[step.device];
+    if (step.lane == Lane::compute) {
+      const model::TileShape shape{step.box.batch.size(), step.box.rows.size(), step.box.cols.size(),
+                                   std::max<std::int64_t>(step.terms.size(), 1)};
+      const double flops = step.box.volume() * static_cast<double>(step.terms.size()) * gemm_.flops_per_term;
+      return {{lane_of(device.hardware, Lane::compute), launch_seconds(device, shape, flops)}};
+    }
+    const bool is_inbound = step.lane == Lane::inbound;
+    std::vector<Need> needs{link_need(step.device, step.lane, step.bytes)};
+    if (step.home)
+      needs.push_back(link_need(*step.home, is_inbound ? Lane::outbound : Lane::inbound, step.bytes));
+    const bool migrates = step.home && device.migration_group &&
+                          device.migration_group == machine_.devices[*step.home].migration_group;
+    if (!migrates)
+      needs.push_back({lanes_.size(), (step.home ? 2 : 1) * step.bytes / machine_.host_bytes_per_second});
+    if (step.is_pageable && !device.is_cpu)
+      needs.push_back({lanes_.size() + (is_inbound ? 1 : 2), step.bytes / machine_.staging_bytes_per_second});
+    return needs;
+  }
+
+  void try_start(Queue& lane, double now) {
+    if (lane.waiting.empty()) return;
+    Step& step = steps_[lane.waiting.front()];
+    if (!std::ranges::all_of(step.after, [&](std::size_t earlier) { return has_ended_[earlier]; })) return;
+    step.start = now;
+    lane.needs = needs_of(step);
+    lane.left = 1;
+  }
+
+  void advance(Queue& lane, double interval, double now) {
+    if (lane.needs.empty()) return;
+    lane.left -= interval / lane.duration;
+    if (lane.left > 1e-9) return;
+    steps_[lane.waiting.front()].end = now;
+    has_ended_[lane.waiting.front()] = true;
+    lane.waiting.pop_front();
+    lane.needs.clear();
+  }
+
+  const model::MachineModel& machine_;
+  const model::GemmModel& gemm_;
+  std::vector<Step>& steps_;
+  std::vector<Queue> lanes_;
+  std::vector<bool> has_ended_;
+};
+
+std::vector<double> peaks_of(const Schedule& schedule, std::size_t devices) {
+  std::vector<std::tuple<double, double, std::size_t>> changes;  // at one time, releases come first
+  for (const Tenancy& buffer : schedule.buffers) {
+    changes.emplace_back(schedule.steps[buffer.first].start, buffer.bytes, buffer.device);
+    changes.emplace_back(schedule.steps[buffer.last].end, -buffer.bytes, buffer.device);
+  }
+  std::ranges::sort(changes);
+  std::vector<double> live(devices);
+  std::vector<double> peaks(devices);
+  for (const auto& [time, bytes, device] : changes)
+    peaks[device] = std::max(peaks[device], live[device] += bytes);
+  return peaks;
+}
+
+}  // namespace
+
+Simulation simulate(const model::MachineModel& machine, const model::GemmModel& gemm, model::GemmPlan plan) {
+  Schedule schedule = spell_out(gemm, plan);
+  double seconds = Fluid(machine, gemm, schedule.steps).run();
+  if (plan.adds_partial_sums) seconds += adding_seconds(gemm, plan.shares.size());
+  double bytes = 0;
+  for (const Step& step : schedule.steps) bytes += step.bytes;
+  std::vector<double> peaks = peaks_of(schedule, machine.devices.size());
+  return {std::move(plan), std::move(schedule.steps), std::move(peaks), bytes, seconds};
+}
+
+double grid_bytes(const model::GemmModel& gemm, std::size_t devices) {
+  double lines = std::numeric_limits<double>::infinity();  // of a and b, each k long
+  for (std::size_t down = 1; down <= devices; ++down) {
+    if (devices % down != 0) continue;
+    const std::size_t across = devices / down;
+    lines = std::min(lines, static_cast<double>(gemm.m) * static_cast<double>(across) +
+                                static_cast<double>(gemm.n) * static_cast<double>(down));
+  }
+  return lines * static_cast<double>(gemm.k) * static_cast<double>(gemm.input_size) + gemm.output_bytes();
+}
+
+}  // namespace bench

@@ -1,0 +1,60 @@
+#include "runtime/pace.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+namespace clquilt::detail {
+namespace {
+
+constexpr double least_blocking_wait = 50e-6;
+constexpr double least_measured_seconds = 5e-3;
+constexpr double memory_seconds = 0.1;  // of kernels, after which an older launch counts for a third
+constexpr double expiry_seconds = 60;
+constexpr std::int64_t least_timed_bytes = std::int64_t{1} << 20;
+constexpr std::int64_t least_transfers = 3;
+
+}  // namespace
+
+Pace::Ticket Pace::queued(ElementType type, double flops, double now) {
+  const std::lock_guard lock(mutex_);
+  return {type, flops, now, ++tickets_};
+}
+
+void Pace::awaited(const Ticket& ticket, double since, double now) {
+  const std::lock_guard lock(mutex_);
+  if (ticket.number < last_ended_) return;
+  // It started when it was queued or when the launch before it ended, whichever was later.
+  const bool start_is_known =
+      ticket.number == last_ended_ + 1 && (last_end_is_exact_ || last_end_ <= ticket.queued_at);
+  const double seconds = now - std::max(ticket.queued_at, last_end_);
+  last_ended_ = ticket.number;
+  last_end_ = now;
+  last_end_is_exact_ = now - since >= least_blocking_wait;
+  if (!start_is_known || !last_end_is_exact_ || ticket.flops == 0 || seconds <= 0) return;
+
+  Record& record = records_[static_cast<std::size_t>(ticket.type)];
+  const double weight = now - record.updated_at > expiry_seconds ? 0 : std::exp(-seconds / memory_seconds);
+  record = {record.flops * weight + ticket.flops, record.seconds * weight + seconds, now};
+}
+
+std::optional<double> Pace::flops_per_second(ElementType type, double now) const {
+  const std::lock_guard lock(mutex_);
+  const Record& record = records_[static_cast<std::size_t>(type)];
+  if (record.seconds < least_measured_seconds || now - record.updated_at > expiry_seconds)
+    return std::nullopt;
+  return record.flops / record.seconds;
+}
+
+void Pace::moved(std::int64_t bytes, double seconds) {
+  if (bytes < least_timed_bytes || seconds <= 0) return;
+  const std::lock_guard lock(mutex_);
+  best_link_rate_ = std::max(best_link_rate_, static_cast<double>(bytes) / seconds);
+  ++transfers_;
+}
+
+std::optional<double> Pace::link_bytes_per_second() const {
+  const std::lock_guard lock(mutex_);
+  return transfers_ < least_transfers ? std::nullopt : std::optional(best_link_rate_);
+}
+
+}  // namespace clquilt::detail
