@@ -62,6 +62,11 @@ add_run(blocking-enqueues heavy SUITES library,threads STRICT ENV CLQUILT_DEVICE
 add_run(clover heavy SUITES library,threads
         ENV LP_CL=1 CLQUILT_TEST_NEEDS=clover CLQUILT_DEVICES=clover,pocl CLQUILT_ROUTE=migrate ${light})
 
+# Two PoCL-Remote daemons in a network namespace.
+add_test(NAME remote COMMAND "${PROJECT_SOURCE_DIR}/scripts/remote" $<TARGET_FILE:clquilt_tests> --test-suite=library)
+set_tests_properties(remote PROPERTIES LABELS heavy SKIP_RETURN_CODE 77 TIMEOUT 600
+                     ENVIRONMENT "CLQUILT_BUILD_DIR=${PROJECT_BINARY_DIR};CLQUILT_DEVICES=all;${own_cache};${light}")
+
 set(gpu CLQUILT_TEST_NEEDS=gpu)
 add_run(gpu gpu SUITES library,threads,large ENV ${gpu} CLQUILT_DEVICES=0)
 add_run(gpu-twice gpu SUITES library,threads ENV ${gpu} CLQUILT_DEVICES=0,0)

@@ -31,6 +31,7 @@ void TileJob::start(Done done) {
     if (share == shares.end()) continue;
     crew.cursor = TileCursor(*share, static_cast<std::size_t>(share - shares.begin()));
     for (const Box& region : share->regions) crew.unclaimed += region.volume();
+    crew.has_share = true;
     crew.max_lanes = share->walk.lanes;
     crew.lends = share->lends && crew.device->properties.info.kind == DeviceKind::cpu;
     crew.awaits_first_inputs = true;
@@ -63,6 +64,10 @@ void TileJob::lane(Crew& crew) {
       work_on(crew, *task, feeding);
       lock.lock();
       crew.under_way -= task->box.volume();
+      // This tile may have shown the device to be late, after the others had gone.
+      for (Crew& other : crews_) {
+        if (adapts_ && !crew.cursor.done() && other.has_share && !other.failed) add_lanes(other, 1);
+      }
       continue;
     }
     feeding.unlock();
@@ -85,7 +90,7 @@ std::optional<TileTask> TileJob::claim(Crew& crew) {
   for (Crew& other : crews_) {
     if (!task && other.failed) task = take(other);
   }
-  return task || !adapts_ ? task : take_over(crew);
+  return task || !adapts_ || !crew.has_share ? task : take_over(crew);
 }
 
 std::optional<TileTask> TileJob::take_over(Crew& crew) {

@@ -60,6 +60,7 @@ class TileJob : public Job {
     double under_way = 0;  // and those that its lanes work on
     int lanes = 0;
     int max_lanes = 2;
+    bool has_share = false;
     bool lends = false;
     bool awaits_first_inputs = false;
     bool failed = false;

@@ -2,6 +2,7 @@
 #include <algorithm>
 #include <map>
 #include <set>
+#include <tuple>
 
 #include "plan/planner.hpp"
 #include "plan/tiling.hpp"
@@ -115,6 +116,13 @@ class Load {
   std::vector<double> homes_;
 };
 
+bool is_like(const DeviceModel& first, const DeviceModel& second) {
+  const auto traits = [](const DeviceModel& device) {
+    return std::tie(device.flops_per_second, device.workspace, device.max_allocation, device.is_cpu);
+  };
+  return traits(first) == traits(second);
+}
+
 // Sets the extents of a demand.
 void measure_share(Demand& demand, const GemmModel& gemm, const Share& share, std::int64_t max_extent) {
   const std::int64_t cap = max_extent > 0 ? std::min(max_extent, max_kernel_extent) : max_kernel_extent;
@@ -197,7 +205,11 @@ GemmPlan estimate(const MachineModel& machine, const GemmModel& gemm, std::vecto
     if (shares.size() > 1)
       demand.max_tile_seconds =
           std::max(long_tile_seconds, share.flops / device.flops_per_second / long_share_tiles);
-    tilings.push_back(choose_tiling(gemm, device, demand));
+    // Equal devices mostly have equal shares, and the search is the costly part of planning.
+    std::size_t twin = 0;
+    while (twin < i && !(demands[twin] == demand && is_like(machine.devices[shares[twin].device], device)))
+      ++twin;
+    tilings.push_back(twin < i ? tilings[twin] : choose_tiling(gemm, device, demand));
     if (own.a.from_devices.size() + own.b.from_devices.size() + own.c_out.from_devices.size() > 0)
       borrowers_launches = std::max(borrowers_launches, tilings.back().launches);
   }

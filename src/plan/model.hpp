@@ -45,6 +45,8 @@ struct TileShape {
   std::int64_t rows = 1;
   std::int64_t cols = 1;
   std::int64_t depth = 1;  // of the panels of a and b that stream past the tile
+
+  bool operator==(const TileShape&) const = default;
 };
 
 // How much longer a launch takes than its operations would at the device's full rate.

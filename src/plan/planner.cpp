@@ -64,7 +64,7 @@ class Search {
     fastest_ = std::min(fastest_, plan.seconds);
     GemmPlan& rival = best_[plan.shares.size()];
     // A tie goes to the earlier candidate, whatever the rounding.
-    if (rival.shares.empty() || plan.seconds < rival.seconds * (1 - 1e-9)) rival = plan;
+    if (rival.shares.empty() || price(plan) < price(rival) * (1 - 1e-9)) rival = plan;
     return plan;
   }
 
@@ -78,7 +78,7 @@ class Search {
     for (int round = 0; round < 3; ++round) {
       const GemmPlan plan = consider(partition(weights));
       const auto [soonest, latest] = std::ranges::minmax_element(plan.shares, {}, &Share::seconds);
-      if (latest->seconds < soonest->seconds * 1.01 || latest->seconds > 2 * fastest_) return;
+      if (latest->seconds < soonest->seconds * 1.02 || latest->seconds > 1.5 * fastest_) return;
       for (const Share& share : plan.shares) {
         std::ranges::find(weights, share.device, &Weighted::device)->weight *=
             latest->seconds / std::max(share.seconds, latest->seconds / 4);
@@ -93,6 +93,14 @@ class Search {
   }
 
  private:
+  // Transfers that a pipeline hides still take links and memory from other work.
+  double price(const GemmPlan& plan) const {
+    double link_seconds = 0;
+    for (const Share& share : plan.shares)
+      link_seconds += share.traffic.total() / machine_.devices[share.device].link_bytes_per_second;
+    return plan.seconds + 0.25 * link_seconds / static_cast<double>(plan.shares.size());
+  }
+
   const MachineModel& machine_;
   const GemmModel& gemm_;
   const PlanOptions& options_;

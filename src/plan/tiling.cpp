@@ -43,16 +43,15 @@ class TilingSearch {
   Tiling run() {
     const TileShape& largest = demand_.largest;
     const double elements = std::min(room_ / 16, real(device_.max_allocation)) / real(gemm_.output_size);
-    const std::int64_t least =
-        gemm_.may_cut_k()
-            ? std::clamp<std::int64_t>(std::llround(std::sqrt(elements) / 2), smallest_extent, 256)
-            : smallest_extent;
-    depths_ = gemm_.may_cut_k() ? extents(largest.depth, least) : std::vector{largest.depth};
+    least_ = gemm_.may_cut_k()
+                 ? std::clamp<std::int64_t>(std::llround(std::sqrt(elements) / 2), smallest_extent, 256)
+                 : smallest_extent;
+    depths_ = gemm_.may_cut_k() ? extents(largest.depth, least_) : std::vector{largest.depth};
     for (const std::int64_t batch : extents(largest.batch, 1)) {
       if (batch > 1) try_depths({batch, largest.rows, largest.cols});
     }
-    const std::vector<std::int64_t> widths = extents(largest.cols, least);
-    for (const std::int64_t rows : extents(largest.rows, least)) {
+    const std::vector<std::int64_t> widths = extents(largest.cols, least_);
+    for (const std::int64_t rows : extents(largest.rows, least_)) {
       for (const std::int64_t cols : widths) try_depths({1, rows, cols});
     }
     return best_;
@@ -77,7 +76,8 @@ class TilingSearch {
     tile.depth = depths_.front();
     const bool has_fit = best_rank_.memory_excess == 1 && best_rank_.time_excess == 1;
     if (has_fit && launch_seconds(device_, tile, demand_.flops) >= best_rank_.seconds) return;
-    if (has_fit && tile_bytes(tile) > room_) return;
+    const bool is_smallest = tile.batch == 1 && std::max(tile.rows, tile.cols) <= least_;
+    if (!is_smallest && tile_bytes(tile) > std::min(room_, real(device_.max_allocation))) return;
     Rank previous;
     for (const std::int64_t depth : depths_) {
       tile.depth = depth;
@@ -184,6 +184,7 @@ class TilingSearch {
   const DeviceModel& device_;
   const Demand& demand_;
   double room_;
+  std::int64_t least_ = 0;  // of the extents tried
   std::vector<std::int64_t> depths_;
   Tiling best_;
   Rank best_rank_;

@@ -12,6 +12,8 @@ struct Demand {
   struct Operand {
     bool is_copied = false;      // or else used in place
     double element_seconds = 0;  // on the link, as a mean over its elements
+
+    bool operator==(const Operand&) const = default;
   };
 
   TileShape whole;
@@ -25,6 +27,8 @@ struct Demand {
   // These two are kept to unless that would take tiny tiles.
   double max_launch_seconds = std::numeric_limits<double>::infinity();
   double max_tile_seconds = std::numeric_limits<double>::infinity();
+
+  bool operator==(const Demand&) const = default;
 };
 
 struct Tiling {

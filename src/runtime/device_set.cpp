@@ -64,7 +64,8 @@ DeviceSet open_devices(const Settings& settings) {
 
 DeviceState& pinning_device(const DeviceSet& devices) {
   return **std::ranges::min_element(devices, {}, [](const auto& device) {
-    return std::pair(device->dropped.load(), device->properties.shares_host_memory);
+    return std::tuple(device->dropped.load(), !device->properties.is_behind_bus(),
+                      device->properties.is_remote);
   });
 }
 

@@ -109,9 +109,11 @@ FoundDevice describe(const cl::Platform& platform, std::size_t platform_number, 
   properties.max_work_group =
       static_cast<std::int64_t>(query<std::size_t>(device, CL_DEVICE_MAX_WORK_GROUP_SIZE));
   properties.global_cache = bytes(CL_DEVICE_GLOBAL_MEM_CACHE_SIZE);
-  properties.shares_host_memory =
-      properties.info.kind == DeviceKind::cpu || number(CL_DEVICE_HOST_UNIFIED_MEMORY) != 0;
-  return {device, platform_number, hardware_of(device, properties.info, extensions), properties};
+  properties.is_remote = properties.info.version.find("pocl-remote") != std::string::npos;
+  properties.shares_host_memory = !properties.is_remote && (properties.info.kind == DeviceKind::cpu ||
+                                                            number(CL_DEVICE_HOST_UNIFIED_MEMORY) != 0);
+  return {device, platform_number,
+          properties.is_remote ? "remote" : hardware_of(device, properties.info, extensions), properties};
 }
 
 std::vector<FoundDevice> devices_of(const cl::Platform& platform, std::size_t platform_number) {

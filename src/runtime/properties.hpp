@@ -31,6 +31,8 @@ struct DeviceProperties {
   std::string driver_version{};
   bool is_remote = false;  // on another machine, through PoCL-Remote
 
+  // Whether it takes pinned memory faster than pageable.
+  bool is_behind_bus() const { return !shares_host_memory && !is_remote; }
   bool supports(ElementType type) const { return !needs_double(type) || info.supports_double; }
 };
 

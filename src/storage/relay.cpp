@@ -17,7 +17,7 @@ bool is_direct(const Block& from, const Block& to) {
   if ((from.device == nullptr) == (to.device == nullptr) || !are_congruent(from, to)) return false;
   const Block& host = from.device == nullptr ? from : to;
   const DeviceState& device = from.device == nullptr ? *to.device : *from.device;
-  return host.pinned || device.properties.shares_host_memory || host.bytes() < least_staged_bytes;
+  return host.pinned || !device.properties.is_behind_bus() || host.bytes() < least_staged_bytes;
 }
 
 Queue& queue_between(const Block& from, const Block& to) {
@@ -57,7 +57,7 @@ std::vector<Rect> chunks_of(const Block& block, std::int64_t bytes) {
 }
 
 Relay::Relay(const DeviceSet& devices)
-    : has_link_(!pinning_device(devices).properties.shares_host_memory),
+    : has_link_(pinning_device(devices).properties.is_behind_bus()),
       staging_(has_link_ ? &pinning_device(devices) : nullptr) {}
 
 void Relay::copy(const Block& from, const Block& to) {
@@ -81,7 +81,7 @@ void Relay::copy_in_chunks(const Block& from, const Block& to) {
   const Block& model = from.device != nullptr ? from : to;
   static const std::size_t cores = std::thread::hardware_concurrency();
   const bool host_copies = from.device == nullptr || to.device == nullptr;
-  const std::size_t threads = host_copies && !model.device->properties.shares_host_memory
+  const std::size_t threads = host_copies && model.device->properties.is_behind_bus()
                                   ? std::clamp<std::size_t>(cores / 2, 1, max_staging_threads)
                                   : 1;
   // A chunk that the processor touches should stay in its cache.

@@ -28,7 +28,7 @@ class Relay {
   void pass_chunks(const Block& from, const Block& to, std::span<const Rect> chunks,
                    std::atomic<std::size_t>& next);
 
-  bool has_link_;  // some device does not share the host's memory
+  bool has_link_;  // some device is behind a bus
   StagingPool staging_;
   Workers helpers_;
 };

@@ -49,7 +49,9 @@ void allocate(Shard& shard, ElementType type, DeviceState& device, bool pinned) 
   shard.block = host_block(type, nullptr, shard.cells.rows.size(), shard.cells.cols.size());
   shard.fresh = true;
   if (pinned) {
-    shard.pinned = std::make_unique<HostBlock>(shard.block.bytes(), device);
+    // A remote driver would allocate on its own machine too, for no gain.
+    shard.pinned = device.properties.is_remote ? std::make_unique<HostBlock>(shard.block.bytes())
+                                               : std::make_unique<HostBlock>(shard.block.bytes(), device);
     shard.block.host = shard.pinned->data();
     shard.block.pinned = true;
   } else {

@@ -10,16 +10,19 @@ target_link_libraries(clquilt_broken_openblas PRIVATE clquilt_warnings)
 set_target_properties(clquilt_broken_openblas PROPERTIES OUTPUT_NAME openblas SUFFIX .so.0
                       LIBRARY_OUTPUT_DIRECTORY "${CMAKE_CURRENT_BINARY_DIR}/broken")
 
-add_executable(clquilt_bench_tests main.cpp check_test.cpp npy_test.cpp program_test.cpp)
+add_executable(clquilt_bench_tests main.cpp check_test.cpp npy_test.cpp program_test.cpp simulate_test.cpp)
+clquilt_compile_by_folder(clquilt_bench_tests .)
+set_source_files_properties(main.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 target_link_libraries(clquilt_bench_tests PRIVATE clquilt_bench_host clquilt_warnings doctest::doctest
                       nlohmann_json::nlohmann_json)
 target_compile_definitions(clquilt_bench_tests PRIVATE BENCH_PROGRAM="$<TARGET_FILE:clquilt-bench>"
+                           MACHINES_FOLDER="${PROJECT_SOURCE_DIR}/machines"
                            BROKEN_OPENBLAS_FOLDER="$<TARGET_FILE_DIR:clquilt_broken_openblas>")
 # The work is in the code under test, so optimising the assertions would only slow the build.
 target_compile_options(clquilt_bench_tests PRIVATE -O0)
 add_dependencies(clquilt_bench_tests clquilt-bench clquilt_broken_openblas)
 
-foreach(suite IN ITEMS check npy program)
+foreach(suite IN ITEMS check npy program simulate)
   add_test(NAME bench.${suite} COMMAND clquilt_bench_tests --test-suite=${suite})
   set_tests_properties(bench.${suite} PROPERTIES ENVIRONMENT "${own_cache}")
 endforeach()

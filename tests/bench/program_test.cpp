@@ -74,6 +74,30 @@ TEST_CASE("devices lists the same device as text and as JSON") {
   check_mentions(run("devices").out, "0: " + device["name"].get<std::string>());
 }
 
+TEST_CASE("plan simulates a described machine with no driver, and draws it") {
+  const Folder folder;
+  const std::string plan = "plan --machine " MACHINES_FOLDER "/eight-gpus.json --type double -n 65536";
+  const Outcome outcome = run(plan + " --svg run.svg --json", "OCL_ICD_VENDORS=/nonexistent", folder);
+  REQUIRE_MESSAGE(outcome.status == 0, outcome.errors);
+  const Json forecast = Json::parse(outcome.out);
+  CHECK(forecast["shares"].size() == 8);
+  CHECK(forecast["efficiency"] >= 0.85);
+  CHECK(forecast["grid_bytes"] == 224 * 0x1p30);
+  CHECK(forecast["bytes_moved"] <= 1.2 * 224 * 0x1p30);
+  check_mentions(folder.get("run.svg"), "device 7 (GPU)");
+
+  check_failure(run(plan + " --home device --svg other.svg", "", folder), 1, "the memory of device 0");
+  check_failure(run("plan --machine absent.json", "", folder), 1, "cannot read absent.json");
+  check_failure(run("plan --machine .", "", folder), 1, "cannot read .");
+  CHECK(folder.file_count() == 1);
+}
+
+TEST_CASE("a memory limit is kept, and one that holds no tile is named") {
+  CHECK(split_product("--home pinned --memory-limit 256KiB")["clquilt"]["correct"] == true);
+  check_failure(run("gemm -n 96 --home pinned --memory-limit 1000"), 1, "memory_limit is 1000");
+  check_failure(run("gemm --memory-limit lots"), 2, "not a size");
+}
+
 TEST_CASE("lists run every combination, and the summary follows from the results") {
   Json report = run_json(
       "gemm --devices 0 -m 5 -n 17,33 --type float,complex-float --trans NN,ct --repeats 1 "

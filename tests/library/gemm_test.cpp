@@ -1,5 +1,6 @@
 #include <algorithm>
 #include <limits>
+#include <numeric>
 #include <sstream>
 
 #include "support/guarded.hpp"
@@ -245,6 +246,62 @@ TEST_CASE_TEMPLATE("kernels: a batch equals its products one by one", T, ALL_TYP
     }
     CHECK(all[2].mismatch() == "");
   }
+}
+
+TEST_CASE_TEMPLATE("the Gram matrix of a tall spread matrix moves only partial sums", T, float,
+                   std::complex<double>) {
+  const cq::Context& context = shared_context();
+  const Index devices = std::ssize(context.devices());
+  Random random(13);
+  const auto a =
+      Twin<T>::make(cq::spread(context, {.axis = cq::Axis::rows, .block = full_or_light(4096, 512)}),
+                    full_or_light(30001, 3001), 9)
+          .randomize(random);
+  for (const Value beta : {Value(0), Value(2, -1)}) {
+    const auto c = Twin<T>::make(context.device(0), 9, 9, NAN);
+    if (beta != 0.0) c.randomize(random);
+    const auto moved = [&] {
+      context.wait();
+      const cq::Statistics now = context.statistics();
+      return now.migrated_bytes + now.staged_bytes + now.uploaded_bytes + now.downloaded_bytes;
+    };
+    const Index before = moved();
+    twin_gemm(splitting(), {1, 2}, a.h(), a, beta, c.h());
+    CHECK(moved() - before <= (devices + 2) * 81 * static_cast<Index>(sizeof(T)));
+    CHECK(c.mismatch() == "");
+  }
+}
+
+TEST_CASE("pageable operands of many chunks arrive whole") {
+  const cq::Context& context = shared_context();
+  const Index rows = full_or_light(2503, 50);
+  std::vector<double> values(static_cast<std::size_t>(rows * 1009));
+  std::iota(values.begin(), values.end(), 0.0);
+  const auto host = cq::borrow(values.data(), rows, 1009);
+  CHECK(host.clone(context.device(0)).read() == values);
+  CHECK(host.t().clone(context.devices().back()).t().read() == values);
+}
+
+TEST_CASE("progress rises to 1, and its callback may not enqueue or wait") {
+  const cq::Context& context = shared_context();
+  const auto ones = filled(context.device(0), 48, 48, 1.0F);
+  const cq::Matrix<float> c(context.device(0), 48, 48);
+  std::vector<double> fractions;
+  Index refusals = 0;
+  const auto record = [&, held = ones](const cq::Progress& progress) {
+    fractions.push_back(progress.routine == "gemm" ? progress.fraction : NAN);
+    refusals += error_of([&] { cq::gemm(context, held, held, c); }).has_value();
+    refusals += error_of([&] { context.wait(); }).has_value();
+    refusals += error_of([&] { c.read(); }).has_value();
+  };
+  // The stream's last handle waits for the call.
+  cq::gemm(cq::Stream(context, {.split = cq::Split::always, .tile = 16, .progress = record}), ones, ones, c);
+  REQUIRE(fractions.size() >= 27);
+  CHECK(std::ranges::adjacent_find(fractions, std::greater_equal()) == fractions.end());
+  CHECK(fractions.front() > 0);
+  CHECK(fractions.back() == 1);
+  CHECK(refusals == 3 * std::ssize(fractions));
+  CHECK(all_equal(c, 48));
 }
 
 TEST_CASE("plan_gemm names the devices, tiles, bytes and time, and runs nothing") {

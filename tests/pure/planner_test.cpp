@@ -14,7 +14,7 @@ constexpr Index gibibyte = Index{1} << 30;
 MachineModel gpus(std::size_t count) {
   MachineModel machine;
   for (std::size_t i = 0; i < count; ++i)
-    machine.push_back({"gpu", 55e12, 55e9, 1e-5, 24 * gibibyte, 6 * gibibyte, true, i});
+    machine.devices.push_back({"gpu", 55e12, 55e9, 18 * gibibyte, 6 * gibibyte, false, i});
   return machine;
 }
 
@@ -27,7 +27,7 @@ GemmModel product_on(std::optional<std::size_t> home, Index m, Index n, Index k,
 
 PlanOptions using_all(const MachineModel& machine) {
   PlanOptions options;
-  for (std::size_t device = 0; device < machine.size(); ++device) options.devices.push_back(device);
+  for (std::size_t device = 0; device < machine.devices.size(); ++device) options.devices.push_back(device);
   return options;
 }
 
@@ -39,11 +39,11 @@ std::vector<Placed> cyclic_columns(const GemmModel& gemm, Index block, std::size
   return pieces;
 }
 
-void cover(std::vector<int>& counts, const GemmModel& gemm, const Box& box) {
+void cover(std::vector<Index>& counts, const GemmModel& gemm, const Box& box, Index terms) {
   for (Index matrix = box.batch.begin; matrix < box.batch.end; ++matrix) {
     for (Index col = box.cols.begin; col < box.cols.end; ++col) {
       for (Index row = box.rows.begin; row < box.rows.end; ++row) {
-        ++counts.at(static_cast<std::size_t>(row + (col + matrix * gemm.n) * gemm.m));
+        counts.at(static_cast<std::size_t>(row + (col + matrix * gemm.n) * gemm.m)) += terms;
       }
     }
   }
@@ -58,40 +58,40 @@ TEST_CASE("on random machines, tiles cover each output element once and keep to 
   for (int round = 0; round < 400; ++round) {
     CAPTURE(round);
     MachineModel machine = gpus(static_cast<std::size_t>(random.between(1, 9)));
-    for (DeviceModel& device : machine) {
+    for (DeviceModel& device : machine.devices) {
       device.flops_per_second = std::pow(10, 9 + 2 * random.real());
-      device.memory = random.between(64, 512) << 10;
-      device.max_allocation = device.memory / 4;
-      device.overlaps_transfers = random.coin();
+      device.workspace = random.between(64, 512) << 10;
+      device.max_allocation = device.workspace / 4;
+      device.is_cpu = random.coin();
     }
     GemmModel gemm = product_on({}, random.between(1, 120), random.between(1, 120), random.between(1, 999),
                                 round % 5 == 0 ? random.between(2, 12) : 1);
     if (gemm.batch == 1 && random.coin())
-      gemm.c = cyclic_columns(gemm, random.between(1, 50), machine.size());
+      gemm.c = cyclic_columns(gemm, random.between(1, 50), machine.devices.size());
     PlanOptions options = using_all(machine);
     options.always_split = random.coin();
     options.tile = random.coin() ? random.between(4, 60) : 0;
 
     const GemmPlan plan = make_plan(machine, gemm, options);
-    std::vector<int> counts(static_cast<std::size_t>(gemm.batch * gemm.m * gemm.n));
+    std::vector<Index> counts(static_cast<std::size_t>(gemm.batch * gemm.m * gemm.n));
     for (const Share& share : plan.shares) {
       double tiles = 0;
-      for (TileCursor cursor(share); !cursor.done(); ++tiles) {
+      for (TileCursor cursor(share, 0); !cursor.done(); ++tiles) {
         const TileTask task = cursor.next();
         const std::vector<TileTask> smaller = random.coin() ? shrink(task, true) : std::vector<TileTask>();
         for (const TileTask& part : smaller.empty() ? std::vector{task} : smaller)
-          cover(counts, gemm, part.box);
+          cover(counts, gemm, part.box, share.term_count());
       }
       CHECK(tiles == share.tile_count());
       const TileShape& tile = share.tile;
       CHECK(tile.batch * std::max(tile.rows, tile.cols) * tile.depth * 8 <=
-            machine[share.device].memory / 16);
+            machine.devices[share.device].max_allocation);
       if (options.tile > 0) CHECK(std::max({tile.rows, tile.cols, tile.depth}) <= options.tile);
     }
-    CHECK(std::ranges::count(counts, 1) == std::ssize(counts));
+    CHECK(std::ranges::count(counts, gemm.k) == std::ssize(counts));
     if (options.always_split &&
-        (gemm.batch > 1 ? gemm.batch : std::max(gemm.m, gemm.n)) >= std::ssize(machine)) {
-      CHECK(plan.shares.size() == machine.size());
+        (gemm.batch > 1 ? gemm.batch : std::max(gemm.m, gemm.n)) >= std::ssize(machine.devices)) {
+      CHECK(plan.shares.size() == machine.devices.size());
     }
   }
 }
@@ -108,15 +108,15 @@ TEST_CASE("a product is split only when that pays") {
 
 TEST_CASE("a CPU that would not help a GPU is left out") {
   MachineModel machine = gpus(1);
-  machine.push_back({"cpu", 1e12, 8e9, 3e-5, 64 * gibibyte, 16 * gibibyte, false, 1});
+  machine.devices.push_back({"cpu", 1e12, 8e9, gibibyte / 2, 16 * gibibyte, true, 1});
   for (Index n = 256; n <= 16384; n *= 2)
     CHECK(make_plan(machine, product_on(0, n, n, n), using_all(machine)).shares.size() == 1);
 }
 
 TEST_CASE("shares follow the devices' rates") {
   MachineModel machine = gpus(2);
-  machine[0].flops_per_second = 1e12;
-  machine[1].flops_per_second = 3e12;
+  machine.devices[0].flops_per_second = 1e12;
+  machine.devices[1].flops_per_second = 3e12;
   const GemmPlan plan = make_plan(machine, product_on({}, 16384, 16384, 16384), using_all(machine));
   REQUIRE(plan.shares.size() == 2);
   CHECK(plan.shares[1].flops / plan.shares[0].flops == doctest::Approx(3).epsilon(0.05));
@@ -124,8 +124,8 @@ TEST_CASE("shares follow the devices' rates") {
 
 TEST_CASE("the owner of a spread output computes it") {
   const MachineModel machine = gpus(2);
-  GemmModel gemm = product_on({}, 16384, 16384, 8192);
-  gemm.c = cyclic_columns(gemm, 4096, 2);
+  GemmModel gemm = product_on({}, 16384, 32768, 8192);
+  gemm.c = cyclic_columns(gemm, 8192, 2);
   for (const Share& share : make_plan(machine, gemm, using_all(machine)).shares) {
     CHECK(share.regions.size() == 2);
     CHECK(share.traffic.staged == 0);
@@ -134,13 +134,37 @@ TEST_CASE("the owner of a spread output computes it") {
 
 TEST_CASE("no cost overflows at m = n = k = 2^21") {
   constexpr Index n = Index{1} << 21;
-  const MachineModel machine = gpus(64);
+  MachineModel machine = gpus(64);
+  machine.host_bytes_per_second = 64 * 55e9;
   const GemmPlan plan = make_plan(machine, product_on({}, n, n, n), using_all(machine));
   double flops = 0;
   for (const Share& share : plan.shares) flops += share.flops;
   CHECK(flops == 0x1p64);
   CHECK(plan.seconds == doctest::Approx(0x1p64 / 64 / 55e12).epsilon(0.05));
   CHECK(describe(machine, product_on({}, n, n, n), plan).find("on 64 devices") != std::string::npos);
+}
+
+TEST_CASE("a small output of a long spread sum is cut along k, where the terms live") {
+  const MachineModel machine = gpus(4);
+  GemmModel gemm = product_on(0, 256, 256, 1 << 22);
+  gemm.a.clear();
+  gemm.b.clear();
+  for (Index panel = 0; panel < 64; ++panel) {
+    const Range terms = Range{0, gemm.k}.part(panel, gemm.k / 64);
+    gemm.a.push_back({{{0, 1}, {0, 256}, terms}, panel % 4});
+    gemm.b.push_back({{{0, 1}, terms, {0, 256}}, panel % 4});
+  }
+  const GemmPlan plan = make_plan(machine, gemm, using_all(machine));
+  CHECK(plan.adds_partial_sums);
+  REQUIRE(plan.shares.size() == 4);
+  for (const Share& share : plan.shares) CHECK(share.traffic.total() == 256 * 256 * 8);
+}
+
+TEST_CASE("inputs that fit are kept, and fetched once") {
+  const MachineModel machine = gpus(1);
+  const Share share = make_plan(machine, product_on({}, 16384, 16384, 16384), {{0}}).shares.at(0);
+  CHECK((share.walk.keeps_a && share.walk.keeps_b));
+  CHECK(share.traffic.uploaded == 4 * gibibyte);
 }
 
 TEST_CASE("a 16-bit output is never cut along k") {

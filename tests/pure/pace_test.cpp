@@ -1,0 +1,36 @@
+#include "runtime/pace.hpp"
+
+#include "support/rig.hpp"
+
+TEST_SUITE_BEGIN("pure");
+
+TEST_CASE("a rate comes only from launches whose start and end are both known") {
+  constexpr auto type = cq::detail::ElementType::float64;
+  cq::detail::Pace pace;
+  const auto first = pace.queued(type, 100, 1);
+  const auto second = pace.queued(type, 100, 1.1);
+  const auto third = pace.queued(type, 100, 1.2);
+  const auto fourth = pace.queued(type, 50, 1.3);
+  pace.awaited(first, 3, 3);  // it had ended long before
+  pace.awaited(second, 3, 4);
+  CHECK_FALSE(pace.flops_per_second(type, 4));
+  pace.awaited(third, 4, 6);
+  CHECK(pace.flops_per_second(type, 6) == 50);
+  CHECK_FALSE(pace.flops_per_second(cq::detail::ElementType::float32, 6));
+
+  pace.awaited(fourth, 6, 11);
+  CHECK(pace.flops_per_second(type, 11).value() == doctest::Approx(10));
+  CHECK_FALSE(pace.flops_per_second(type, 100));
+}
+
+TEST_CASE("a link's rate is the best of several large transfers") {
+  cq::detail::Pace pace;
+  pace.moved(100, 1e-12);
+  pace.moved(1 << 24, 4);
+  pace.moved(1 << 24, 2);
+  CHECK_FALSE(pace.link_bytes_per_second());
+  pace.moved(1 << 24, 8);
+  CHECK(pace.link_bytes_per_second() == 1 << 23);
+}
+
+TEST_SUITE_END();
