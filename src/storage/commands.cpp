@@ -95,8 +95,10 @@ bool are_congruent(const Block& first, const Block& second) {
          first.runs_forward() == second.runs_forward();
 }
 
+bool is_contiguous(const Block& block) { return runs_of(block).is_contiguous(); }
+
 void enqueue_copy(CommandList& list, Queue& queue, const Block& from, const Block& to) {
-  const bool linear = runs_of(from).is_contiguous() && runs_of(to).is_contiguous();
+  const bool linear = is_contiguous(from) && is_contiguous(to);
   if (!linear && !(is_safe_rectangle(from) && is_safe_rectangle(to))) {
     for (const Rect& part : split_off_last_run(from))
       enqueue_copy(list, queue, from.part(part), to.part(part));

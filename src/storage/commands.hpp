@@ -10,6 +10,9 @@ namespace clquilt::detail {
 // conjugation.
 bool are_congruent(const Block& first, const Block& second);
 
+// Whether the block is one run of bytes.
+bool is_contiguous(const Block& block);
+
 // A read, a write, or a copy between two buffers. The blocks are congruent, and the buffers on `queue`'s
 // device.
 void enqueue_copy(CommandList& list, Queue& queue, const Block& from, const Block& to);

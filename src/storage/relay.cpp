@@ -17,6 +17,8 @@ bool is_direct(const Block& from, const Block& to) {
   if ((from.device == nullptr) == (to.device == nullptr) || !are_congruent(from, to)) return false;
   const Block& host = from.device == nullptr ? from : to;
   const DeviceState& device = from.device == nullptr ? *to.device : *from.device;
+  if (device.properties.is_remote)
+    return is_contiguous(host);  // PoCL-Remote ignores the pitch of host memory
   return host.pinned || !device.properties.is_behind_bus() || host.bytes() < least_staged_bytes;
 }
 
