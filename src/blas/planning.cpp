@@ -8,7 +8,7 @@ namespace clquilt::detail {
 namespace {
 
 // Devices of one model whose rates differ by less than this are taken as equal: that much is noise.
-constexpr double equal_rates = 1.1;
+constexpr double equal_rates = 1.15;
 // With this part of all the speed on the operands' home, no split can promise the gain that it must.
 constexpr double dominant_rate = 0.96;
 

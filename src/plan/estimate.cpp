@@ -15,7 +15,7 @@ constexpr double progress_launch_seconds = 0.25;
 constexpr double lender_launch_seconds = 0.025;
 // A long share has this many tiles or more, so that another device can take some over.
 constexpr double long_share_tiles = 8;
-constexpr double long_tile_seconds = 1;
+constexpr double long_share_seconds = 4;
 
 // One pass of a share over one operand.
 struct Flow {
@@ -202,9 +202,8 @@ GemmPlan estimate(const MachineModel& machine, const GemmModel& gemm, std::vecto
     Demand& demand = demands.emplace_back(
         demand_of(gemm, share, own, fetches.seconds_per_byte(device, {&own.a, &own.b, &own.c_in}),
                   commits.seconds_per_byte(device, {&own.c_out}), options));
-    if (shares.size() > 1)
-      demand.max_tile_seconds =
-          std::max(long_tile_seconds, share.flops / device.flops_per_second / long_share_tiles);
+    const double seconds = share.flops / device.flops_per_second;
+    if (shares.size() > 1 && seconds > long_share_seconds) demand.max_tile_seconds = seconds / long_share_tiles;
     // Equal devices mostly have equal shares, and the search is the costly part of planning.
     std::size_t twin = 0;
     while (twin < i && !(demands[twin] == demand && is_like(machine.devices[shares[twin].device], device)))

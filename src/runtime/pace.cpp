@@ -8,7 +8,11 @@ namespace {
 
 constexpr double least_blocking_wait = 50e-6;
 constexpr double least_measured_seconds = 5e-3;
-constexpr double memory_seconds = 0.1;  // of kernels, after which an older launch counts for a third
+// Seconds of kernels after which an older launch counts for a third. Noise is averaged, but a launch that is far off
+// the average is believed sooner.
+constexpr double long_memory = 2;
+constexpr double short_memory = 0.05;
+constexpr double far_off = 1.6;
 constexpr double expiry_seconds = 60;
 constexpr std::int64_t least_timed_bytes = std::int64_t{1} << 20;
 constexpr std::int64_t least_transfers = 3;
@@ -33,7 +37,9 @@ void Pace::awaited(const Ticket& ticket, double since, double now) {
   if (!start_is_known || !last_end_is_exact_ || ticket.flops == 0 || seconds <= 0) return;
 
   Record& record = records_[static_cast<std::size_t>(ticket.type)];
-  const double weight = now - record.updated_at > expiry_seconds ? 0 : std::exp(-seconds / memory_seconds);
+  const double change = ticket.flops * record.seconds / (seconds * std::max(record.flops, 1.0));
+  const double memory = change < far_off && change > 1 / far_off ? long_memory : short_memory;
+  const double weight = now - record.updated_at > expiry_seconds ? 0 : std::exp(-seconds / memory);
   record = {record.flops * weight + ticket.flops, record.seconds * weight + seconds, now};
 }
 
