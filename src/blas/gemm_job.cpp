@@ -9,7 +9,7 @@ namespace clquilt::detail {
 namespace {
 
 // A tile that is committed safely waits in host memory, this much of it at a time.
-constexpr std::int64_t max_commit_bytes = std::int64_t{128} << 20;
+constexpr std::int64_t max_commit_bytes = std::int64_t{64} << 20;
 // A launch with a smaller extent says little about the device's rate.
 constexpr std::int64_t least_timed_extent = 128;
 

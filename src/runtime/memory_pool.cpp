@@ -19,8 +19,8 @@ MemoryPool::MemoryPool(cl_context context, const DeviceName& name, const DeviceP
       limit_(budget.limit > 0 ? std::min(budget.limit, device.info.memory) : device.info.memory),
       max_allocation_(std::min(limit_, device.info.max_allocation)),
       has_user_limit_(limit_ == budget.limit),
-      max_workspace_(device.shares_host_memory && budget.limit == 0 ? host_workspace / budget.host_sharers
-                                                                    : limit_),
+      max_workspace_(device.shares_host_memory ? std::min(limit_, host_workspace / budget.host_sharers)
+                                               : limit_),
       idle_tiles_(max_workspace_),
       idle_scratch_(max_workspace_) {}
 

@@ -9,6 +9,7 @@ namespace clquilt::detail {
 namespace {
 
 constexpr std::int64_t least_staged_bytes = std::int64_t{1} << 20;
+constexpr std::int64_t max_message_bytes = std::int64_t{16} << 20;
 // One thread copies about 11 GB/s, and a GPU's link takes five times that.
 constexpr std::size_t max_staging_threads = 8;
 
@@ -17,8 +18,8 @@ bool is_direct(const Block& from, const Block& to) {
   if ((from.device == nullptr) == (to.device == nullptr) || !are_congruent(from, to)) return false;
   const Block& host = from.device == nullptr ? from : to;
   const DeviceState& device = from.device == nullptr ? *to.device : *from.device;
-  if (device.properties.is_remote)
-    return is_contiguous(host);  // PoCL-Remote ignores the pitch of host memory
+  // PoCL-Remote ignores the pitch of host memory, and its daemon allocates anew for each large message.
+  if (device.properties.is_remote) return is_contiguous(host) && host.bytes() <= max_message_bytes;
   return host.pinned || !device.properties.is_behind_bus() || host.bytes() < least_staged_bytes;
 }
 

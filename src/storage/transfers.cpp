@@ -9,7 +9,9 @@ namespace clquilt::detail {
 namespace {
 
 constexpr std::int64_t mebibyte = 1 << 20;
-constexpr std::int64_t race_bytes = 4 * mebibyte;
+// The first transfer of at least the one size is rehearsed, with up to the other.
+constexpr std::int64_t least_race_bytes = 4 * mebibyte;
+constexpr std::int64_t max_race_bytes = 32 * mebibyte;
 
 // Two devices of one OpenCL context.
 bool are_neighbours(const DeviceState* from, const DeviceState* to) {
@@ -73,14 +75,13 @@ bool Transfers::migrates(const DeviceState& device) const {
 }
 
 // Times both routes, once for each OpenCL context. If that fails, the guess stands.
-void Transfers::race_routes(DeviceState& from, DeviceState& to) {
+void Transfers::race_routes(DeviceState& from, DeviceState& to, std::int64_t bytes) {
   Race& race = races_.at(from.context.get());
   if (std::min(from.properties.opencl_version, to.properties.opencl_version) < 120 ||
       race.has_started.exchange(true))
     return;
   failure_of([&] {
-    const Block model =
-        host_block(ElementType::float32, nullptr, race_bytes / size_of(ElementType::float32), 1);
+    const Block model = host_block(ElementType::float32, nullptr, bytes / size_of(ElementType::float32), 1);
     const HeldBlock source = allocate_tile(from, model);
     const HeldBlock target = allocate_tile(to, model);
     const Charge visit = from.pool.charge(target.hold->bytes());
@@ -102,7 +103,7 @@ void Transfers::race_routes(DeviceState& from, DeviceState& to) {
     race.verdict = migrating <= staging ? Verdict::migrate : Verdict::stage;
     log(LogLevel::info,
         "from {} to {}, {} bytes migrate in {:.3f} ms and are staged in {:.3f} ms: the route is {}",
-        from.name.text, to.name.text, race_bytes, migrating * 1e3, staging * 1e3,
+        from.name.text, to.name.text, bytes, migrating * 1e3, staging * 1e3,
         migrates(from) ? "migrate" : "staged");
   });
 }
@@ -120,8 +121,9 @@ void Transfers::copy_once(const Block& from, const Block& to) {
     if (from.device != nullptr && from.device == to.device && from.buffer != to.buffer) {
       return copy_on_device(from, to);
     }
-    if (route_ == Route::automatic && from.bytes() >= race_bytes && are_neighbours(from.device, to.device))
-      race_routes(*from.device, *to.device);
+    if (route_ == Route::automatic && from.bytes() >= least_race_bytes &&
+        are_neighbours(from.device, to.device))
+      race_routes(*from.device, *to.device, std::min(from.bytes(), max_race_bytes));
     if (from.runs_forward() && migrates(from.device, to.device) && try_migration(from, to)) {
       migrated += from.bytes();
       return;

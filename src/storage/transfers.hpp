@@ -48,7 +48,7 @@ class Transfers {
   bool migrates(const DeviceState* from, const DeviceState* to) const;
   void copy_once(const Block& from, const Block& to);
   void count_host_route(const Block& from, const Block& to);
-  void race_routes(DeviceState& from, DeviceState& to);
+  void race_routes(DeviceState& from, DeviceState& to, std::int64_t bytes);
   bool try_migration(const Block& from, const Block& to);
 
   const DeviceSet& devices_;
