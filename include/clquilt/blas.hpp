@@ -4,6 +4,7 @@
 
 #include <clquilt/batch.hpp>
 #include <clquilt/matrix.hpp>
+#include <clquilt/scalar.hpp>
 #include <clquilt/stream.hpp>
 
 #include <complex>
@@ -13,21 +14,6 @@
 #include <vector>
 
 namespace clquilt {
-
-/// What alpha and beta accept: any number, rounded to T. Only a complex T takes a complex number.
-template <detail::Element T>
-class Scalar {
- public:
-  template <std::convertible_to<double> Number>
-  Scalar(Number value) : value_(static_cast<double>(value)) {}
-  template <class Real>
-  requires(!std::convertible_to<T, double>) Scalar(std::complex<Real> value) : value_(value) {}
-
-  friend std::complex<double> value_of(const Scalar& scalar) noexcept { return scalar.value_; }
-
- private:
-  std::complex<double> value_;
-};
 
 /// How a product would run. Printing it gives the tiles, bytes, routes and estimated time.
 class CLQUILT_API Plan {
@@ -50,24 +36,26 @@ namespace detail {
 
 // The inputs have one type. The output has it too, or is float where they have 16 bits.
 template <class A, class B, class C>
-concept Product = ReadsAs<B, std::remove_const_t<A>> &&(ReadsAs<A, C> || std::same_as<Sum<A>, C>);
+concept Product = Floating<A> && ReadsAs<B, std::remove_const_t<A>> &&
+    (ReadsAs<A, C> || std::same_as<Sum<A>, C>);
 
 template <class Operand>
 struct GemmArguments {
   ElementType type;
   ElementType output;
-  std::complex<double> alpha;
+  const ScalarArgument& alpha;
   const Operand& a;
   const Operand& b;
-  std::complex<double> beta;
+  const ScalarArgument& beta;
   const Operand& c;
 };
 
 template <template <class> class Handle, class A, class B, class C>
-auto gemm_arguments(Scalar<Sum<C>> alpha, const Handle<A>& a, const Handle<B>& b, Scalar<Sum<C>> beta,
-                    const Handle<C>& c) {
+auto gemm_arguments(const Scalar<Sum<C>>& alpha, const Handle<A>& a, const Handle<B>& b,
+                    const Scalar<Sum<C>>& beta, const Handle<C>& c) {
   return GemmArguments<std::remove_cvref_t<decltype(view_of(a))>>{
-      element_type<A>, element_type<C>, value_of(alpha), view_of(a), view_of(b), value_of(beta), view_of(c)};
+      element_type<A>, element_type<C>,   argument_of(alpha), view_of(a),
+      view_of(b),      argument_of(beta), view_of(c)};
 }
 
 CLQUILT_API void gemm(const Stream& stream, const GemmArguments<View>& arguments);
@@ -83,8 +71,8 @@ CLQUILT_API std::complex<double> dot(const Stream& stream, const View& x, const 
 /// Returns at once, unless an operand is borrowed or a kernel has to be built.
 template <class A, class B, class C>
 requires detail::Product<A, B, C>
-void gemm(const Stream& stream, Scalar<detail::Sum<C>> alpha, const Matrix<A>& a, const Matrix<B>& b,
-          Scalar<detail::Sum<C>> beta, const Matrix<C>& c) {
+void gemm(const Stream& stream, const Scalar<detail::Sum<C>>& alpha, const Matrix<A>& a, const Matrix<B>& b,
+          const Scalar<detail::Sum<C>>& beta, const Matrix<C>& c) {
   detail::gemm(stream, detail::gemm_arguments(alpha, a, b, beta, c));
 }
 
@@ -98,8 +86,8 @@ void gemm(const Stream& stream, const Matrix<A>& a, const Matrix<B>& b, const Ma
 /// c[i] = alpha a[i] b[i] + beta c[i] for every i. Devices take whole products.
 template <class A, class B, class C>
 requires detail::Product<A, B, C>
-void gemm(const Stream& stream, Scalar<detail::Sum<C>> alpha, const Batch<A>& a, const Batch<B>& b,
-          Scalar<detail::Sum<C>> beta, const Batch<C>& c) {
+void gemm(const Stream& stream, const Scalar<detail::Sum<C>>& alpha, const Batch<A>& a, const Batch<B>& b,
+          const Scalar<detail::Sum<C>>& beta, const Batch<C>& c) {
   detail::gemm(stream, detail::gemm_arguments(alpha, a, b, beta, c));
 }
 
@@ -111,9 +99,9 @@ void gemm(const Stream& stream, const Batch<A>& a, const Batch<B>& b, const Batc
 
 /// The plan that gemm would follow with these arguments. Nothing runs.
 template <class A, class B, class C>
-requires detail::Product<A, B, C> Plan plan_gemm(const Stream& stream, Scalar<detail::Sum<C>> alpha,
+requires detail::Product<A, B, C> Plan plan_gemm(const Stream& stream, const Scalar<detail::Sum<C>>& alpha,
                                                  const Matrix<A>& a, const Matrix<B>& b,
-                                                 Scalar<detail::Sum<C>> beta, const Matrix<C>& c) {
+                                                 const Scalar<detail::Sum<C>>& beta, const Matrix<C>& c) {
   return detail::plan_gemm(stream, detail::gemm_arguments(alpha, a, b, beta, c));
 }
 
@@ -136,7 +124,7 @@ void copy(const Stream& stream, const Vector<From>& from, const Vector<T>& to) {
 
 /// The sum of x[i] y[i], with nothing conjugated, added in a fixed order. Waits for the result, which is a
 /// float for the 16-bit types.
-template <class X, detail::ReadsAs<std::remove_const_t<X>> Y>
+template <detail::Floating X, detail::ReadsAs<std::remove_const_t<X>> Y>
 detail::Sum<X> dot(const Stream& stream, const Vector<X>& x, const Vector<Y>& y) {
   const std::complex<double> sum = detail::dot(stream, view_of(x), view_of(y));
   if constexpr (std::is_floating_point_v<detail::Sum<X>>) {

@@ -11,4 +11,6 @@
 #include <clquilt/mapping.hpp>
 #include <clquilt/matrix.hpp>
 #include <clquilt/placement.hpp>
+#include <clquilt/scalar.hpp>
 #include <clquilt/stream.hpp>
+#include <clquilt/triangle.hpp>

@@ -6,7 +6,6 @@
 #include "blas/gemm_job.hpp"
 #include "blas/planning.hpp"
 #include "kernels/sweeps.hpp"
-#include "storage/host_values.hpp"
 
 namespace clquilt {
 
@@ -38,16 +37,19 @@ CheckedProduct check_product(Call& call, const GemmArguments<Handle>& arguments)
   }
   call.check_disjoint(c, a);
   call.check_disjoint(c, b);
-  const std::complex<double> alpha = round_to_sum_type(arguments.type, arguments.alpha);
+  const Factor alpha = call.factor("alpha", arguments.alpha, arguments.type, c);
+  const Factor beta = call.factor("beta", arguments.beta, arguments.type, c);
   return {.type = arguments.type,
           .output = arguments.output,
-          .k = alpha == 0.0 ? 0 : a.first.cols,
-          .alpha = alpha,
+          .k = alpha.value == 0.0 ? 0 : a.first.cols,
+          .alpha = alpha.value,
           .a = a,
           .b = b,
-          .beta = round_to_sum_type(arguments.type, arguments.beta),
+          .beta = beta.value,
           .c = c,
-          .allow_tf32 = call.stream()->math == Math::tf32 && arguments.type == ElementType::float32};
+          .allow_tf32 = call.stream()->math == Math::tf32 && arguments.type == ElementType::float32,
+          .alpha_factor = alpha,
+          .beta_factor = beta};
 }
 
 bool changes_nothing(const CheckedProduct& product) {
@@ -69,6 +71,7 @@ bool prepare(Engine& engine, const CheckedProduct& product, const Choice& choice
   const auto is_ready = [&](std::size_t device) {
     const auto attempt = [&] {
       if (product.k == 0) return prepare_scale(engine.device(device), product.output);
+      if (!product.alpha_factor.is_known()) prepare_scale(engine.device(device), product.output);
       engine.kernels[device].prepare({product.type, product.output, product.allow_tf32});
     };
     auto failure = failure_of(attempt);
@@ -102,6 +105,8 @@ void multiply(const Stream& stream, const GemmArguments<Handle>& arguments) {
     call.use(product.a, Mode::read);
     call.use(product.b, Mode::read);
   }
+  call.use(product.alpha_factor);
+  call.use(product.beta_factor);
   call.use(product.c, product.reads_c() ? Mode::update : Mode::overwrite);
   engine.scheduler.submit(
       std::make_shared<GemmJob>(engine, call.take_accesses(), product, *choice.lead, options, choice.plan),

@@ -39,7 +39,7 @@ GemmJob::GemmJob(Engine& engine, std::vector<Access> accesses, const CheckedProd
       options_(std::move(options)),
       plan_(std::move(plan)),
       progress_("gemm", product.flops()) {
-  if (!plan_.shares.empty()) return;
+  if (!plan_.shares.empty() || !product.alpha_factor.is_known() || !product.beta_factor.is_known()) return;
   offer_short_way(product.flops() / engine.kernels[lead.index()].flops_per_second(product.type));
 }
 
@@ -60,6 +60,9 @@ void GemmJob::launch(DeviceLauncher& launcher) {
 }
 
 TileJob::Assignment GemmJob::assignment() {
+  if (!product_.alpha_factor.is_known()) product_.alpha = product_.alpha_factor.read(engine_.machine);
+  if (!product_.beta_factor.is_known()) product_.beta = product_.beta_factor.read(engine_.machine);
+  if (product_.alpha == 0.0) product_.k = 0;
   const GemmModel model = model_product(product_);
   if (plan_.shares.empty()) {
     plan_ = make_plan(model_machine(engine_, product_.type, Figures::frozen), model,

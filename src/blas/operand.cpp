@@ -1,7 +1,10 @@
 #include "blas/operand.hpp"
 
+#include <cmath>
+
 #include "api/internals.hpp"
 #include "execute/progress.hpp"
+#include "storage/host_values.hpp"
 
 namespace clquilt::detail {
 namespace {
@@ -35,6 +38,16 @@ bool Operand::has_gaps(const Box& part) const {
   return part.batch.size() > 1 && (step.row > part.rows.size() || step.col > part.cols.size());
 }
 
+std::complex<double> Factor::read(Machine& machine) const {
+  if (is_known()) return value;
+  const auto shards = source.storage->shards();
+  const HostValues element(source.storage->shape().type, 1, 1);
+  retry_with_caches_freed(machine.devices, [&] {
+    machine.transfers.copy_by_host(shards->pieces(source.first).front().block, element.block());
+  });
+  return element.get(0, 0);
+}
+
 Call::Call(const Stream& stream, std::string_view routine)
     : engine_(*Internals::engine(stream)), stream_(Internals::state(stream)), routine_(routine) {
   refuse_call_from_callback();
@@ -49,6 +62,16 @@ Operand Call::operand(std::string_view name, const View& view) {
 Operand Call::operand(std::string_view name, const BatchView& batch) {
   return checked({name, nullptr, Internals::window(batch.first()), batch.step(), batch.count()},
                  batch.first());
+}
+
+Factor Call::factor(std::string_view name, const ScalarArgument& scalar, ElementType type,
+                    const Operand& output) {
+  if (!scalar.element) return {round_to_sum_type(type, scalar.value)};
+  const Operand source = operand(name, *scalar.element);
+  if (source.first.rows != 1)
+    reject("{}: {} has {} elements, but must have 1", routine_, name, source.first.rows);
+  check_disjoint(output, source);
+  return {NAN, source};
 }
 
 Operand Call::checked(Operand operand, const View& view) {
@@ -80,6 +103,10 @@ void Call::use(const Operand& operand, Mode mode) {
   for (std::int64_t index = 0; index < operand.count; ++index) {
     accesses_.back().parts.push_back(operand.around({all.batch.part(index, 1), all.rows, all.cols}));
   }
+}
+
+void Call::use(const Factor& factor) {
+  if (!factor.is_known()) use(factor.source, Mode::read);
 }
 
 DeviceState& home_device(const Engine& engine, const Storage& storage, const Window& window) {

@@ -1,7 +1,7 @@
 // A routine's view of its arguments, and the checks that all routines share.
 #pragma once
 
-#include <clquilt/detail/view.hpp>
+#include <clquilt/scalar.hpp>
 #include <string_view>
 
 #include "execute/engine.hpp"
@@ -24,6 +24,17 @@ struct Operand {
   bool has_gaps(const Box& part) const;
 };
 
+// A checked Scalar.
+struct Factor {
+  // NaN while it is in `source`, so that no test for 0 or 1 holds.
+  std::complex<double> value{};
+  Operand source{};  // empty if the caller gave the value
+
+  bool is_known() const { return source.empty(); }
+  // The value, for a job that has started the general way and that uses the source.
+  std::complex<double> read(Machine& machine) const;
+};
+
 // Checks a call's operands one by one, and collects what its job will read and write.
 class Call {
  public:
@@ -35,10 +46,14 @@ class Call {
   // These throw on a handle of another context.
   Operand operand(std::string_view name, const View& view);
   Operand operand(std::string_view name, const BatchView& batch);
+  // Rounds a value to the sum type of `type`. Throws if a vector has not one element, or overlaps `output`.
+  Factor factor(std::string_view name, const ScalarArgument& scalar, ElementType type, const Operand& output);
   void check_disjoint(const Operand& output, const Operand& input) const;
 
   // Adds an operand that is not empty to the job's accesses.
   void use(const Operand& operand, Mode mode);
+  // Adds the factor's source, if it has one.
+  void use(const Factor& factor);
   std::vector<Access> take_accesses() { return std::move(accesses_); }
 
  private:

@@ -18,6 +18,9 @@ struct CheckedProduct {
   std::complex<double> beta;
   Operand c;
   bool allow_tf32;
+  // Where alpha and beta come from. The job reads those that are in a vector when it starts.
+  Factor alpha_factor{};
+  Factor beta_factor{};
 
   bool reads_c() const { return beta != 0.0; }
   double flops() const { return c.all().volume() * static_cast<double>(k) * flops_per_term(type); }

@@ -19,6 +19,8 @@ auto with_type(ElementType type, Visit visit) {
       return visit(std::complex<double>());
     case ElementType::float16:
       return visit(half());
+    case ElementType::int64:
+      return visit(std::int64_t{0});
     default:
       return visit(bfloat16());
   }
@@ -35,7 +37,11 @@ T narrow(std::complex<double> value) {
 
 template <class T>
 std::complex<double> widen(T value) {
-  return std::complex<double>(Sum<T>(value));
+  if constexpr (is_complex(element_type<T>)) {
+    return value;
+  } else {
+    return static_cast<double>(Sum<T>(value));
+  }
 }
 
 }  // namespace
