@@ -1,6 +1,6 @@
 # Turns one OpenCL source into a C++ header, with the files that it includes pasted in.
-#   cmake -DSOURCE=cl/dot.cl -DHEADER=generated/cl/dot.hpp -P EmbedKernel.cmake
-# The header defines clquilt::detail::cl_source::dot.
+#   cmake -DSOURCE=cl/copy.cl -DHEADER=generated/cl/copy.hpp -P EmbedKernel.cmake
+# The header defines clquilt::detail::cl_source::copy.
 get_filename_component(name "${SOURCE}" NAME_WE)
 get_filename_component(folder "${SOURCE}" DIRECTORY)
 file(READ "${SOURCE}" text)

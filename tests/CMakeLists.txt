@@ -17,13 +17,13 @@ list(FILTER sources EXCLUDE REGEX "/bench/[^/]*$")
 add_executable(clquilt_tests ${sources})
 target_include_directories(clquilt_tests PRIVATE .)
 target_link_libraries(clquilt_tests PRIVATE clquilt_objects clquilt_planner clquilt_strict_layer clquilt_warnings
-                      doctest::doctest nlohmann_json::nlohmann_json)
+                      doctest::doctest nlohmann_json::nlohmann_json ${CMAKE_DL_LIBS})
 target_compile_definitions(clquilt_tests PRIVATE DOCTEST_CONFIG_SUPER_FAST_ASSERTS
                            SUBJECT_PROGRAM="$<TARGET_FILE:clquilt_subject>")
 add_dependencies(clquilt_tests clquilt_subject)
 # Optimising the assertions would only slow the build. The host model is where the time goes.
 target_compile_options(clquilt_tests PRIVATE -O0)
-set_source_files_properties(support/model.cpp PROPERTIES COMPILE_OPTIONS -O2)
+set_source_files_properties(support/model.cpp support/oracle.cpp PROPERTIES COMPILE_OPTIONS -O2)
 clquilt_compile_by_folder(clquilt_tests library provoked pure)
 
 # One run of some suites on some devices. Its label says who runs it: see docs/reliability.md.

@@ -2,12 +2,15 @@
 #pragma once
 
 #include <clquilt/batch.hpp>
-#include <clquilt/blas.hpp>
 #include <clquilt/borrow.hpp>
 #include <clquilt/context.hpp>
 #include <clquilt/device.hpp>
 #include <clquilt/error.hpp>
 #include <clquilt/float16.hpp>
+#include <clquilt/gemm.hpp>
+#include <clquilt/level1.hpp>
+#include <clquilt/level2.hpp>
+#include <clquilt/level3.hpp>
 #include <clquilt/mapping.hpp>
 #include <clquilt/matrix.hpp>
 #include <clquilt/placement.hpp>

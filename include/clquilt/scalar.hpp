@@ -39,4 +39,12 @@ class Scalar {
   detail::ScalarArgument argument_;
 };
 
+namespace detail {
+
+// A parameter that takes no part in deducing T.
+template <class T>
+using ScalarOf = Scalar<Sum<T>>;
+
+}  // namespace detail
+
 }  // namespace clquilt

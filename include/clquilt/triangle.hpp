@@ -13,4 +13,8 @@ enum class Side { left, right };
 /// With `unit`, the diagonal counts as ones, whatever it holds.
 enum class Diag { non_unit, unit };
 
+namespace detail {
+enum class Symmetry { symmetric, hermitian };
+}
+
 }  // namespace clquilt

@@ -1,4 +1,6 @@
 // The members of View that create, move, read and write elements.
+#include <clquilt/level1.hpp>
+
 #include "api/internals.hpp"
 #include "blas/operand.hpp"
 #include "execute/progress.hpp"

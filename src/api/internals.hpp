@@ -1,7 +1,7 @@
 // The way from the public handles to what is behind them, and back.
 #pragma once
 
-#include <clquilt/blas.hpp>
+#include <clquilt/gemm.hpp>
 
 #include "execute/engine.hpp"
 

@@ -1,3 +1,5 @@
+#include <clquilt/level1.hpp>
+
 #include "api/internals.hpp"
 #include "blas/operand.hpp"
 #include "kernels/sweeps.hpp"
@@ -33,28 +35,13 @@ void copy_block(Machine& machine, const Block& from, const Block& to) {
   });
 }
 
-// Whether each element of one is the element of the other at the same indices.
-bool are_identical(const Operand& from, const Operand& to) {
-  const auto same_elements = [&](const Rect& part) {
-    return from.storage->footprint_of(subwindow(from.first, part)) ==
-           to.storage->footprint_of(subwindow(to.first, part));
-  };
-  const Rect all = all_of(to.first);
-  return (from.storage == to.storage || (from.storage->is_borrowed() && to.storage->is_borrowed())) &&
-         from.first.conjugated == to.first.conjugated && same_elements({{0, 1}, {0, 1}}) &&
-         same_elements({all.rows, {0, 1}}) && same_elements({{0, 1}, all.cols});
-}
-
 }  // namespace
 
 void copy(const Stream& stream, const View& from_view, const View& to_view) {
   Call call(stream, "copy");
   const Operand from = call.operand("from", from_view);
   const Operand to = call.operand("to", to_view);
-  if (from.first.rows != to.first.rows || from.first.cols != to.first.cols) {
-    reject("copy: from is {} x {}, but to is {} x {}", from.first.rows, from.first.cols, to.first.rows,
-           to.first.cols);
-  }
+  call.check_same_shape(from, to);
   if (to.empty() || are_identical(from, to)) return;
   call.check_disjoint(to, from);
   call.use(from, Mode::read);

@@ -3,8 +3,10 @@
 #include <ostream>
 
 #include "api/internals.hpp"
+#include "blas/composite.hpp"
 #include "blas/gemm_job.hpp"
 #include "blas/planning.hpp"
+#include "kernels/gemv.hpp"
 #include "kernels/sweeps.hpp"
 
 namespace clquilt {
@@ -17,15 +19,16 @@ namespace {
 template <class Handle>
 CheckedProduct check_product(Call& call, const GemmArguments<Handle>& arguments) {
   const Operand a = call.operand("a", arguments.a);
-  const Operand b = call.operand("b", arguments.b);
-  const Operand c = call.operand("c", arguments.c);
+  const Operand b = call.operand(arguments.b_name, arguments.b);
+  const Operand c = call.operand(arguments.c_name, arguments.c);
   if (a.first.cols != b.first.rows) {
-    reject("gemm: a is {} x {} and b is {} x {}, but the columns of a must match the rows of b", a.first.rows,
-           a.first.cols, b.first.rows, b.first.cols);
+    reject("{0}: a is {2} x {3} and {1} is {4} x {5}, but the columns of a must match the rows of {1}",
+           call.routine(), b.name, a.first.rows, a.first.cols, b.first.rows, b.first.cols);
   }
   if (c.first.rows != a.first.rows || c.first.cols != b.first.cols) {
-    reject("gemm: c is {} x {}, but a ({} x {}) times b ({} x {}) is {} x {}", c.first.rows, c.first.cols,
-           a.first.rows, a.first.cols, b.first.rows, b.first.cols, a.first.rows, b.first.cols);
+    reject("{}: {} is {} x {}, but a ({} x {}) times {} ({} x {}) is {} x {}", call.routine(), c.name,
+           c.first.rows, c.first.cols, a.first.rows, a.first.cols, b.name, b.first.rows, b.first.cols,
+           a.first.rows, b.first.cols);
   }
   if (a.count != c.count || b.count != c.count) {
     reject("gemm: the batches a, b and c hold {}, {} and {} matrices, but must hold equally many", a.count,
@@ -39,7 +42,8 @@ CheckedProduct check_product(Call& call, const GemmArguments<Handle>& arguments)
   call.check_disjoint(c, b);
   const Factor alpha = call.factor("alpha", arguments.alpha, arguments.type, c);
   const Factor beta = call.factor("beta", arguments.beta, arguments.type, c);
-  return {.type = arguments.type,
+  return {.routine = call.routine(),
+          .type = arguments.type,
           .output = arguments.output,
           .k = alpha.value == 0.0 ? 0 : a.first.cols,
           .alpha = alpha.value,
@@ -58,8 +62,8 @@ bool changes_nothing(const CheckedProduct& product) {
 
 PlanOptions plan_options(const Call& call, ElementType type) {
   const StreamState& stream = *call.stream();
-  return {call.engine().usable(stream.devices, type, "gemm"), stream.split == Split::always, stream.tile,
-          stream.progress != nullptr};
+  return {call.engine().usable(stream.devices, type, call.routine()), stream.split == Split::always,
+          stream.tile, stream.progress != nullptr && !is_within_composite()};
 }
 
 Figures figures_for(const Call& call) {
@@ -72,6 +76,11 @@ bool prepare(Engine& engine, const CheckedProduct& product, const Choice& choice
     const auto attempt = [&] {
       if (product.k == 0) return prepare_scale(engine.device(device), product.output);
       if (!product.alpha_factor.is_known()) prepare_scale(engine.device(device), product.output);
+      if (product.is_gemv()) {
+        return rehearse(engine.device(device), [&](Launcher& launcher) {
+          launch_gemv(launcher, {product.type, product.type, 0, 1, 0, 0, {}, {}, 0, {}});
+        });
+      }
       engine.kernels[device].prepare({product.type, product.output, product.allow_tf32});
     };
     auto failure = failure_of(attempt);
@@ -83,15 +92,16 @@ bool prepare(Engine& engine, const CheckedProduct& product, const Choice& choice
     if (!failure) return true;
     if (failure->kind == ErrorKind::device_failure) engine.device(device).drop(*failure);
     std::erase(options.devices, device);
-    if (options.devices.empty()) throw Error(failure->kind, "gemm: " + failure->message, failure->status);
+    if (options.devices.empty())
+      throw Error(failure->kind, fmt::format("{}: {}", product.routine, failure->message), failure->status);
     return false;
   };
   return is_ready(choice.lead->index()) && std::ranges::all_of(choice.plan.shares, is_ready, &Share::device);
 }
 
 template <class Handle>
-void multiply(const Stream& stream, const GemmArguments<Handle>& arguments) {
-  Call call(stream, "gemm");
+void run_gemm(const Stream& stream, const GemmArguments<Handle>& arguments) {
+  Call call(stream, arguments.routine);
   Engine& engine = call.engine();
   const CheckedProduct product = check_product(call, arguments);
   if (changes_nothing(product)) return;
@@ -116,9 +126,9 @@ void multiply(const Stream& stream, const GemmArguments<Handle>& arguments) {
 
 }  // namespace
 
-void gemm(const Stream& stream, const GemmArguments<View>& arguments) { multiply(stream, arguments); }
+void gemm(const Stream& stream, const GemmArguments<View>& arguments) { run_gemm(stream, arguments); }
 
-void gemm(const Stream& stream, const GemmArguments<BatchView>& arguments) { multiply(stream, arguments); }
+void gemm(const Stream& stream, const GemmArguments<BatchView>& arguments) { run_gemm(stream, arguments); }
 
 Plan plan_gemm(const Stream& stream, const GemmArguments<View>& arguments) {
   Call call(stream, "gemm");

@@ -33,14 +33,18 @@ struct Panel {
 
 GemmJob::GemmJob(Engine& engine, std::vector<Access> accesses, const CheckedProduct& product,
                  DeviceState& lead, PlanOptions options, GemmPlan plan)
-    : TileJob("gemm", std::move(accesses), lead, engine.machine.devices),
+    : TileJob(product.routine, std::move(accesses), lead, engine.machine.devices),
       engine_(engine),
       product_(product),
       options_(std::move(options)),
       plan_(std::move(plan)),
-      progress_("gemm", product.flops()) {
+      progress_(product.routine, product.flops()) {
   if (!plan_.shares.empty() || !product.alpha_factor.is_known() || !product.beta_factor.is_known()) return;
-  offer_short_way(product.flops() / engine.kernels[lead.index()].flops_per_second(product.type));
+  const TileShape shape{product.c.count, product.c.first.rows, product.c.first.cols,
+                        std::max<std::int64_t>(product.k, 1)};
+  offer_short_way(product.c.all().volume() * static_cast<double>(shape.depth) * flops_per_term(product.type) *
+                  launch_overhead(lead.properties.info.kind == DeviceKind::cpu, shape) /
+                  engine.kernels[lead.index()].flops_per_second(product.type));
 }
 
 void GemmJob::launch(DeviceLauncher& launcher) {
@@ -48,8 +52,9 @@ void GemmJob::launch(DeviceLauncher& launcher) {
     return batched(operand, operand.all(),
                    *operand.storage->shards()->in_place(operand.around(operand.all()), lead()));
   };
-  BlockProduct product{product_.alpha,     {}, {}, product_.beta, whole(product_.c), product_.c.count,
-                       product_.allow_tf32};
+  BlockProduct product{
+      product_.alpha,    {}, {}, product_.beta, whole(product_.c), product_.c.count, product_.allow_tf32,
+      product_.is_gemv()};
   if (product_.k > 0) {
     product.a = whole(product_.a);
     product.b = whole(product_.b);
@@ -62,7 +67,7 @@ void GemmJob::launch(DeviceLauncher& launcher) {
 TileJob::Assignment GemmJob::assignment() {
   if (!product_.alpha_factor.is_known()) product_.alpha = product_.alpha_factor.read(engine_.machine);
   if (!product_.beta_factor.is_known()) product_.beta = product_.beta_factor.read(engine_.machine);
-  if (product_.alpha == 0.0) product_.k = 0;
+  if (product_.alpha == 0.0 && std::exchange(product_.k, 0) > 0) plan_ = {};
   const GemmModel model = model_product(product_);
   if (plan_.shares.empty()) {
     plan_ = make_plan(model_machine(engine_, product_.type, Figures::frozen), model,
@@ -95,7 +100,7 @@ void GemmJob::run(Attempt& attempt) {
 
 void GemmJob::finish() {
   if (partial_sums_) std::exchange(partial_sums_, nullptr)->add_into_output(engine_.machine.transfers);
-  progress_.finish(stream());
+  if (options_.reports_progress) progress_.finish(stream());
 }
 
 double GemmJob::element_seconds(const DeviceState& device, std::size_t share) const {
@@ -166,7 +171,7 @@ void GemmJob::stream_panels(Attempt& attempt, const Block& c, bool in_place, std
     panel.kernels.wait();
     if (panel.ticket) device.pace.awaited(*panel.ticket, since, elapsed_seconds());
     panel.a = panel.b = {};
-    progress_.advance(stream(), panel.flops);
+    if (options_.reports_progress) progress_.advance(stream(), panel.flops);
   };
 
   std::deque<Panel> panels;
@@ -184,7 +189,8 @@ void GemmJob::stream_panels(Attempt& attempt, const Block& c, bool in_place, std
                         term == first_term ? beta : 1,
                         batched(product_.c, box, c),
                         box.batch.size(),
-                        product_.allow_tf32};
+                        product_.allow_tf32,
+                        product_.is_gemv()};
       if (depth.size() > 0) {
         step.a = fetch(product_.a, {box.batch, box.rows, depth}, share.walk.keeps_a, panel.a);
         step.b = fetch(product_.b, {box.batch, depth, box.cols}, share.walk.keeps_b, panel.b);

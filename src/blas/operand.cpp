@@ -86,6 +86,16 @@ Operand Call::checked(Operand operand, const View& view) {
   return operand;
 }
 
+void Call::check_same_shape(const Operand& first, const Operand& second) const {
+  // An empty vector may have no column.
+  const auto shape = [](const Operand& operand) { return std::pair(operand.first.rows, operand.first.cols); };
+  if (shape(first) == shape(second) ||
+      (first.first.rows + second.first.rows == 0 && first.first.cols + second.first.cols == 1))
+    return;
+  reject("{}: {} is {} x {}, but {} is {} x {}", routine_, first.name, first.first.rows, first.first.cols,
+         second.name, second.first.rows, second.first.cols);
+}
+
 void Call::check_disjoint(const Operand& output, const Operand& input) const {
   if (output.empty() || input.empty()) return;
   const bool comparable =
@@ -107,6 +117,19 @@ void Call::use(const Operand& operand, Mode mode) {
 
 void Call::use(const Factor& factor) {
   if (!factor.is_known()) use(factor.source, Mode::read);
+}
+
+bool are_identical(const Operand& from, const Operand& to) {
+  if (from.empty() || to.empty()) return false;
+  const auto same_elements = [&](const Rect& part) {
+    return from.storage->footprint_of(subwindow(from.first, part)) ==
+           to.storage->footprint_of(subwindow(to.first, part));
+  };
+  const Rect all = all_of(to.first);
+  return (from.storage == to.storage || (from.storage->is_borrowed() && to.storage->is_borrowed())) &&
+         from.storage->shape().type == to.storage->shape().type &&
+         from.first.conjugated == to.first.conjugated && same_elements({{0, 1}, {0, 1}}) &&
+         same_elements({all.rows, {0, 1}}) && same_elements({{0, 1}, all.cols});
 }
 
 DeviceState& home_device(const Engine& engine, const Storage& storage, const Window& window) {

@@ -40,6 +40,7 @@ class Call {
  public:
   Call(const Stream& stream, std::string_view routine);
 
+  std::string_view routine() const { return routine_; }
   Engine& engine() const { return engine_; }
   const std::shared_ptr<StreamState>& stream() const { return stream_; }
 
@@ -48,6 +49,7 @@ class Call {
   Operand operand(std::string_view name, const BatchView& batch);
   // Rounds a value to the sum type of `type`. Throws if a vector has not one element, or overlaps `output`.
   Factor factor(std::string_view name, const ScalarArgument& scalar, ElementType type, const Operand& output);
+  void check_same_shape(const Operand& first, const Operand& second) const;
   void check_disjoint(const Operand& output, const Operand& input) const;
 
   // Adds an operand that is not empty to the job's accesses.
@@ -65,6 +67,9 @@ class Call {
   std::vector<std::shared_ptr<Storage>> storages_;
   std::vector<Access> accesses_;
 };
+
+// Whether each element of one is the element of the other at the same indices.
+bool are_identical(const Operand& from, const Operand& to);
 
 // The device of the window's first element, or the context's first device if that is on the host.
 DeviceState& home_device(const Engine& engine, const Storage& storage, const Window& window);

@@ -9,6 +9,7 @@ namespace clquilt::detail {
 
 // A checked GEMM call: c = alpha a b + beta c.
 struct CheckedProduct {
+  std::string_view routine;
   ElementType type;
   ElementType output;
   std::int64_t k;  // 0 also when alpha is, and then a and b go unused
@@ -22,6 +23,9 @@ struct CheckedProduct {
   Factor alpha_factor{};
   Factor beta_factor{};
 
+  bool is_gemv() const {
+    return c.count == 1 && size_of(type) > 2 && std::min(c.first.rows, c.first.cols) == 1;
+  }
   bool reads_c() const { return beta != 0.0; }
   double flops() const { return c.all().volume() * static_cast<double>(k) * flops_per_term(type); }
 };

@@ -19,6 +19,7 @@ void ProgressMeter::advance(StreamState& stream, double work) {
 void ProgressMeter::finish(StreamState& stream) {
   if (stream.progress == nullptr) return;
   const std::lock_guard lock(stream.progress_mutex);
+  done_ = total_;
   report(stream, 1);
 }
 

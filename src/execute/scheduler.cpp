@@ -95,15 +95,11 @@ void Scheduler::report(StreamState& stream) {
 // Leaves the job with one blocker of its own, which the caller takes away.
 void Scheduler::admit(Lock& lock, const std::shared_ptr<Job>& job) {
   refuse_call_from_callback();
-  if (pending_.size() >= max_pending) {
+  while (pending_.size() >= max_pending || is_reserved(job->accesses_)) {
     for (const auto& device : devices_) watch(*device);
-    changed_.wait(lock, [&] { return pending_.size() < max_pending; });
+    changed_.wait(lock);
   }
-  for (const Access& access : job->accesses_) {
-    if (access.is_for_mapping) continue;
-    for (const Window& window : access.used())
-      access.storage->check_unmapped(window, job->routine_, access.name);
-  }
+  check_unmapped(job->routine_, job->accesses_);
   job->number_ = ++submitted_;
   job->blockers_ = 1;
   const auto in_place = [&](const Access& access) {

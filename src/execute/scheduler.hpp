@@ -5,6 +5,7 @@
 #include <deque>
 #include <map>
 #include <mutex>
+#include <thread>
 
 #include "execute/job.hpp"
 
@@ -20,6 +21,22 @@ class Scheduler {
 
   explicit Scheduler(const DeviceSet& devices) : devices_(devices), short_ways_(devices.size()) {}
   ~Scheduler();
+
+  // While it lives, other threads' jobs that conflict with the accesses wait to be admitted.
+  class Reservation {
+   public:
+    Reservation(Scheduler& scheduler, std::string_view routine, const std::vector<Access>& accesses);
+    Reservation(const Reservation&) = delete;
+    Reservation& operator=(const Reservation&) = delete;
+    ~Reservation();
+
+   private:
+    friend Scheduler;
+
+    Scheduler& scheduler_;
+    const std::vector<Access>& accesses_;
+    std::thread::id thread_ = std::this_thread::get_id();
+  };
 
   // Both throw, with nothing queued, if the job would touch a mapped view.
   // Returns at once, and a failure goes to the stream. A job on borrowed memory is run() instead.
@@ -59,6 +76,10 @@ class Scheduler {
   template <class Wanted>
   bool await_each(Lock& lock, Wanted is_wanted, Deadline deadline);
 
+  // In reservation.cpp.
+  bool is_reserved(const std::vector<Access>& accesses) const;
+  void check_unmapped(std::string_view routine, const std::vector<Access>& accesses) const;
+
   // In outcome.cpp.
   static std::optional<Failure> inherit_damage(Job& job);
   void record_outcome(Job& job, std::optional<Failure> failure);
@@ -70,6 +91,7 @@ class Scheduler {
   std::uint64_t submitted_ = 0;
   std::map<std::uint64_t, std::shared_ptr<Job>> pending_;
   std::vector<ShortWays> short_ways_;
+  std::vector<const Reservation*> reservations_;
 };
 
 }  // namespace clquilt::detail

@@ -1,5 +1,6 @@
 #include "kernels/gemm_kernels.hpp"
 
+#include "kernels/gemv.hpp"
 #include "kernels/sweeps.hpp"
 #include "runtime/log.hpp"
 #include "storage/host_values.hpp"
@@ -84,7 +85,8 @@ void GemmKernels::launch(DeviceLauncher& launcher, const BlockProduct& product) 
   if (problem.k == 0) return launch_scale(launcher, problem);
   const Precision precision{problem.type, problem.output, problem.allow_tf32};
   Choice& choice = choice_for(precision);
-  while (true) {
+  if (product.is_gemv) launch_gemv(launcher, problem);
+  while (!product.is_gemv) {
     prepare(precision);
     const GemmFamily* family = choice.family;
     if (family == nullptr) continue;  // another thread has just given up on it

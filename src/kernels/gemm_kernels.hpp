@@ -25,6 +25,7 @@ struct BlockProduct {
   BatchedBlock c;
   std::int64_t batch = 1;
   bool allow_tf32 = false;
+  bool is_gemv = false;  // see launch_gemv
 };
 
 // What decides the kernels of a product, beside its shape.

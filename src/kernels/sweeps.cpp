@@ -3,20 +3,14 @@
 #include <algorithm>
 
 #include "cl/copy.hpp"
-#include "cl/dot.hpp"
 #include "cl/scale.hpp"
-#include "kernels/elements.hpp"
+#include "kernels/segments.hpp"
 
 namespace clquilt::detail {
 namespace {
 
-// Clover calls itself a CPU, but ends long loops early, so it needs many work-items as a GPU does.
-bool takes_stretches(const DeviceProperties& device) {
-  return device.driver == Driver::pocl ||
-         (device.info.kind == DeviceKind::cpu && !device.info.name.starts_with("llvmpipe"));
-}
-
-Grid sweep_grid(const DeviceProperties& device, std::int64_t count, std::int64_t max_items) {
+Grid sweep_grid(const DeviceProperties& device, std::int64_t count) {
+  constexpr std::int64_t max_items = std::int64_t{1} << 24;
   if (takes_stretches(device)) return {256, 1};
   const std::int64_t group_size = std::min<std::int64_t>(device.max_work_group, 64);
   return {ceil_div(std::min(ceil_div(count, 4), max_items), group_size), group_size};
@@ -41,23 +35,12 @@ Kernel& scale_kernel(Launcher& launcher, ElementType type) {
   return sweep_kernel(launcher, "scale", cl_source::scale, element_options(type, type));
 }
 
-// Launches a kernel over no elements, if it has never run.
-template <class Launch>
-void prepare(DeviceState& device, ElementType type, Kernel& (*kernel)(Launcher&, ElementType),
-             Launch launch) {
-  CommandList commands;
-  DeviceLauncher launcher(device, commands);
-  if (!kernel(launcher, type).was_launched() && device.properties.driver == Driver::pocl) launch(launcher);
-}
-
-constexpr std::int64_t max_writing_items = std::int64_t{1} << 24;
-
 }  // namespace
 
 void launch_copy(Launcher& launcher, const Block& from, const Block& to) {
   if (to.is_row_major()) return launch_copy(launcher, from.transposed(), to.transposed());
   launcher.run(
-      copy_kernel(launcher, to.type), sweep_grid(launcher.device(), to.rows * to.cols, max_writing_items),
+      copy_kernel(launcher, to.type), sweep_grid(launcher.device(), to.rows * to.cols),
       {to.rows, to.cols, std::int32_t{from.conjugated != to.conjugated}, Reads{from.buffer}, from.offset,
        from.row_stride, from.col_stride, Writes{to.buffer}, to.offset, to.row_stride, to.col_stride});
 }
@@ -65,29 +48,19 @@ void launch_copy(Launcher& launcher, const Block& from, const Block& to) {
 void launch_scale(Launcher& launcher, const GemmProblem& problem) {
   const DeviceMatrix& c = problem.c;
   launcher.run(scale_kernel(launcher, problem.output),
-               sweep_grid(launcher.device(), problem.m * problem.n * problem.batch, max_writing_items),
+               sweep_grid(launcher.device(), problem.m * problem.n * problem.batch),
                {problem.m, problem.n, problem.batch, value_argument(problem.output, problem.beta),
                 Writes{c.buffer}, c.offset, c.col_stride, c.batch_stride});
 }
 
 void prepare_copy(DeviceState& device, ElementType type) {
-  prepare(device, type, copy_kernel, [&](Launcher& launcher) { launch_copy(launcher, {type}, {type}); });
+  rehearse(device, [&](Launcher& launcher) { launch_copy(launcher, {type}, {type}); });
 }
 
 void prepare_scale(DeviceState& device, ElementType type) {
-  prepare(device, type, scale_kernel, [&](Launcher& launcher) {
+  rehearse(device, [&](Launcher& launcher) {
     launch_scale(launcher, {type, type, 0, 0, 0, 0, {}, {}, 0, {}});
   });
-}
-
-HeldBlock launch_dot(DeviceLauncher& launcher, const Block& x, const Block& y) {
-  const Grid grid = sweep_grid(launcher.device(), x.rows, std::int64_t{1} << 16);
-  HeldBlock partials = allocate_tile(launcher.state(),
-                                     host_block(sum_type(x.type), nullptr, grid.groups * grid.group_size, 1));
-  launcher.run(sweep_kernel(launcher, "partial_dots", cl_source::dot, element_options(x.type, x.type)), grid,
-               {x.rows, Reads{x.buffer}, x.offset, x.row_stride, std::int32_t{x.conjugated}, Reads{y.buffer},
-                y.offset, y.row_stride, std::int32_t{y.conjugated}, Writes{partials.block.buffer}});
-  return partials;
 }
 
 }  // namespace clquilt::detail

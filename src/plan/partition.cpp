@@ -52,6 +52,15 @@ std::vector<Share> deal_to_homes(const std::vector<Placed>& pieces, std::span<co
   return shares;
 }
 
+// The pieces form a grid, so those along one edge hold each index of the axis once.
+std::vector<Placed> edge_of(const std::vector<Placed>& operand, Range Box::*axis) {
+  Range Box::*const other = axis == &Box::rows ? &Box::cols : &Box::rows;
+  std::vector<Placed> edge = operand;
+  std::erase_if(edge, [&](const Placed& piece) { return (piece.box.*other).begin > 0; });
+  std::ranges::sort(edge, {}, [&](const Placed& piece) { return piece.box.*axis; });
+  return edge;
+}
+
 }  // namespace
 
 std::vector<Share> partition_by_weight(const GemmModel& gemm, std::span<const Weighted> devices,
@@ -89,6 +98,14 @@ std::vector<Share> partition_by_owner(const GemmModel& gemm, std::span<const std
   });
 }
 
+std::vector<Share> partition_by_input(const GemmModel& gemm, std::span<const std::size_t> devices,
+                                      const std::vector<Placed>& operand, Range Box::*axis) {
+  return deal_to_homes(edge_of(operand, axis), devices, [&](Share& share, const Box& box) {
+    share.regions.emplace_back(gemm.output()).*axis = box.*axis;
+    share.terms = {{0, gemm.k}};
+  });
+}
+
 std::vector<Share> partition_terms(const GemmModel& gemm, std::span<const Weighted> devices) {
   const std::vector<Range> runs = cut(gemm.k, weights_of(devices));
   std::vector<Share> shares;
@@ -100,12 +117,7 @@ std::vector<Share> partition_terms(const GemmModel& gemm, std::span<const Weight
 
 std::vector<Share> partition_terms(const GemmModel& gemm, std::span<const std::size_t> devices,
                                    const std::vector<Placed>& operand, Range Box::*axis) {
-  // The pieces form a grid, so those along one edge hold each term once.
-  Range Box::*const other = axis == &Box::rows ? &Box::cols : &Box::rows;
-  std::vector<Placed> edge = operand;
-  std::erase_if(edge, [&](const Placed& piece) { return (piece.box.*other).begin > 0; });
-  std::ranges::sort(edge, {}, [&](const Placed& piece) { return piece.box.*axis; });
-  return deal_to_homes(edge, devices, [&](Share& share, const Box& box) {
+  return deal_to_homes(edge_of(operand, axis), devices, [&](Share& share, const Box& box) {
     share.regions = {gemm.output()};
     share.terms.push_back(box.*axis);
   });

@@ -41,7 +41,7 @@ std::set<std::size_t> strip_counts(const GemmModel& gemm, std::size_t devices) {
 // Cutting k leaves the inputs uncopied, at the price of a copy of the output for each device.
 bool may_share_terms(const GemmModel& gemm, std::size_t devices) {
   return gemm.batch == 1 && gemm.input_size == gemm.output_size && gemm.may_cut_k() &&
-         gemm.k > std::max(gemm.m, gemm.n) &&
+         gemm.k > 2 * std::min(gemm.m, gemm.n) &&
          gemm.output_bytes() * static_cast<double>(devices) <= max_partial_bytes;
 }
 
@@ -123,6 +123,10 @@ GemmPlan make_plan(const MachineModel& machine, const GemmModel& gemm, const Pla
   Search search(machine, gemm, options);
   if (gemm.c.size() > 1 && gemm.c.size() <= max_owned_parts)
     search.consider(partition_by_owner(gemm, devices));
+  for (const auto& [operand, axis] : {std::pair(&gemm.a, &Box::rows), std::pair(&gemm.b, &Box::cols)}) {
+    if (gemm.batch == 1 && operand->size() > 1 && operand->size() <= max_owned_parts)
+      search.consider(partition_by_input(gemm, devices, *operand, axis));
+  }
   if (devices.size() > 1 && may_share_terms(gemm, devices.size())) {
     if (gemm.a.size() > 1) search.consider(partition_terms(gemm, devices, gemm.a, &Box::cols));
     if (gemm.b.size() > 1) search.consider(partition_terms(gemm, devices, gemm.b, &Box::rows));

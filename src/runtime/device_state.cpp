@@ -46,6 +46,7 @@ std::shared_ptr<Buffer> DeviceLauncher::scratch(std::int64_t bytes) {
 }
 
 void DeviceLauncher::run(Kernel& kernel, Grid grid, std::initializer_list<KernelArgument> arguments) {
+  if (is_rehearsal_ && kernel.was_launched()) return;
   if (started_at_ == 0) started_at_ = elapsed_seconds();
   std::vector<BufferUse> uses = buffer_uses(arguments);
   const bool writes_output = std::ranges::any_of(
@@ -63,6 +64,14 @@ void DeviceLauncher::run(Kernel& kernel, Grid grid, std::initializer_list<Kernel
   ++device_.launches;
   // PoCL compiles at the first launch, and the process must not start to exit while it does.
   if (device().driver == Driver::pocl && kernel.claim_first_launch()) commands_.wait();
+}
+
+void rehearse(DeviceState& device, const std::function<void(DeviceLauncher&)>& launch) {
+  if (device.properties.driver != Driver::pocl) return;
+  CommandList commands;
+  DeviceLauncher launcher(device, commands);
+  launcher.is_rehearsal_ = true;
+  launch(launcher);
 }
 
 }  // namespace clquilt::detail

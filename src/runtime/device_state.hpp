@@ -64,11 +64,19 @@ class DeviceLauncher final : public Launcher {
   double started_at() const { return started_at_; }
 
  private:
+  friend void rehearse(DeviceState& device, const std::function<void(DeviceLauncher&)>& launch);
+
   DeviceState& device_;
   CommandList& commands_;
   Tracking tracking_;
   bool wrote_output_ = false;
+  bool is_rehearsal_ = false;
   double started_at_ = 0;
 };
+
+// On PoCL, runs those kernels of `launch` that have never run; they must be given no elements. PoCL compiles
+// at a kernel's first launch, and a call must not return meanwhile: exit would destroy the compiler's statics
+// under it.
+void rehearse(DeviceState& device, const std::function<void(DeviceLauncher&)>& launch);
 
 }  // namespace clquilt::detail

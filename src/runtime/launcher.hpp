@@ -19,7 +19,7 @@ class Kernel;
 
 struct ProgramSpec {
   std::string_view name;    // with the options, the key of the program cache
-  std::string_view source;  // from a generated header, such as cl/dot.hpp
+  std::string_view source;  // from a generated header, such as cl/copy.hpp
   std::string options;
   // If set, the built binary goes through this function, and its result is loaded instead.
   std::string (*rewrite_binary)(const std::string& binary) = nullptr;
@@ -32,9 +32,10 @@ struct Reads {
 struct Writes {
   Buffer* buffer;
 };
+using Long4 = std::array<std::int64_t, 4>;
 using Long16 = std::array<std::int64_t, 16>;
 using KernelArgument = std::variant<Reads, Writes, std::int32_t, std::int64_t, float, double,
-                                    std::complex<float>, std::complex<double>, Long16>;
+                                    std::complex<float>, std::complex<double>, Long4, Long16>;
 
 // A launch is one-dimensional. PoCL 3.1 aborts when a kernel's global size grows from one launch to the
 // next on several queues, so on Driver::pocl each kernel must always get the same grid.

@@ -65,6 +65,9 @@ concept Floating = Element<T> && !std::integral<T>;
 template <class T>
 concept Standard = Floating<T> && sizeof(T) >= 4;
 
+template <class T>
+concept Output = Standard<T> && !std::is_const_v<T>;
+
 // `From` is `To`, mutable or read-only.
 template <class From, class To>
 concept ReadsAs = std::same_as<std::remove_const_t<From>, To>;

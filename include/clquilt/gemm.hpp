@@ -1,5 +1,4 @@
-// The routines. Each checks its operands before it enqueues anything, and throws ErrorKind::invalid_argument
-// on mismatched shapes, a handle of another context, a mapped view, or an output that overlaps an input.
+// The general matrix product.
 #pragma once
 
 #include <clquilt/batch.hpp>
@@ -11,6 +10,7 @@
 #include <cstddef>
 #include <iosfwd>
 #include <string>
+#include <string_view>
 #include <vector>
 
 namespace clquilt {
@@ -20,7 +20,7 @@ class CLQUILT_API Plan {
  public:
   /// The Device::index() of each device that gets a part, in rising order.
   const std::vector<std::size_t>& devices() const noexcept { return devices_; }
-  /// Modelled from the devices' properties.
+  /// Modelled, from the devices' measured rates as far as those are known.
   double estimated_seconds() const noexcept { return estimated_seconds_; }
 
   friend CLQUILT_API std::ostream& operator<<(std::ostream& out, const Plan& plan);
@@ -48,6 +48,9 @@ struct GemmArguments {
   const Operand& b;
   const ScalarArgument& beta;
   const Operand& c;
+  std::string_view routine = "gemm";
+  std::string_view b_name = "b";
+  std::string_view c_name = "c";
 };
 
 template <template <class> class Handle, class A, class B, class C>
@@ -61,8 +64,6 @@ auto gemm_arguments(const Scalar<Sum<C>>& alpha, const Handle<A>& a, const Handl
 CLQUILT_API void gemm(const Stream& stream, const GemmArguments<View>& arguments);
 CLQUILT_API void gemm(const Stream& stream, const GemmArguments<BatchView>& arguments);
 CLQUILT_API Plan plan_gemm(const Stream& stream, const GemmArguments<View>& arguments);
-CLQUILT_API void copy(const Stream& stream, const View& from, const View& to);
-CLQUILT_API std::complex<double> dot(const Stream& stream, const View& x, const View& y);
 
 }  // namespace detail
 
@@ -109,29 +110,6 @@ template <class A, class B, class C>
 requires detail::Product<A, B, C> Plan plan_gemm(const Stream& stream, const Matrix<A>& a, const Matrix<B>& b,
                                                  const Matrix<C>& c) {
   return plan_gemm(stream, 1, a, b, 0, c);
-}
-
-/// to = from, between any two placements. The two may be the identical view.
-template <class T, detail::ReadsAs<T> From>
-void copy(const Stream& stream, const Matrix<From>& from, const Matrix<T>& to) {
-  detail::copy(stream, view_of(from), view_of(to));
-}
-
-template <class T, detail::ReadsAs<T> From>
-void copy(const Stream& stream, const Vector<From>& from, const Vector<T>& to) {
-  copy(stream, from.as_matrix(), to.as_matrix());
-}
-
-/// The sum of x[i] y[i], with nothing conjugated, added in a fixed order. Waits for the result, which is a
-/// float for the 16-bit types.
-template <detail::Floating X, detail::ReadsAs<std::remove_const_t<X>> Y>
-detail::Sum<X> dot(const Stream& stream, const Vector<X>& x, const Vector<Y>& y) {
-  const std::complex<double> sum = detail::dot(stream, view_of(x), view_of(y));
-  if constexpr (std::is_floating_point_v<detail::Sum<X>>) {
-    return static_cast<detail::Sum<X>>(sum.real());
-  } else {
-    return detail::Sum<X>(sum);
-  }
 }
 
 }  // namespace clquilt

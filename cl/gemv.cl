@@ -1,0 +1,105 @@
+// y = alpha a x + beta y, in two launches. The first cuts the sum into splits of `depth` terms and leaves
+// each split's sums in scratch; the second adds them in order. A conjugated a comes as a conjugated x and
+// sum.
+#include "elements.cl"
+#include "segments.cl"
+
+// The launches.
+#define ALONG_COLUMNS 0
+#define ALONG_ROWS 1
+#define ADD_SPLITS 2
+
+// For a column-major a. `length` rows from `a` and `sums` on.
+void sum_along_columns(long length, long terms, const global value* a, long leading, const global value* x,
+                       long4 x_layout, global value* sums) {
+#if GROUP == 1
+  // Several columns at a time, so that the sums pass through the cache less often.
+  for (long row = 0; row < length; ++row) sums[row] = 0;
+  long term = 0;
+  for (; term + 4 <= terms; term += 4, a += 4 * leading) {
+    value factors[4];
+    for (int j = 0; j < 4; ++j) factors[j] = as_laid_out(x[(term + j) * x_layout.y], x_layout);
+    long row = 0;
+    for (; row + LANES <= length; row += LANES) {
+      value next[LANES];
+      EACH_LANE next[lane] = sums[row + lane];
+      _Pragma("unroll") for (int j = 0; j < 4; ++j) {
+        EACH_LANE next[lane] += times(a[row + lane + j * leading], factors[j]);
+      }
+      EACH_LANE sums[row + lane] = next[lane];
+    }
+    for (; row < length; ++row) {
+      for (int j = 0; j < 4; ++j) sums[row] += times(a[row + j * leading], factors[j]);
+    }
+  }
+  for (; term < terms; ++term, a += leading) {
+    const value factor = as_laid_out(x[term * x_layout.y], x_layout);
+    for (long row = 0; row < length; ++row) sums[row] += times(a[row], factor);
+  }
+#else
+  const long row = get_local_id(0);
+  if (row >= length) return;
+  value sum = 0;
+  _Pragma("unroll 8") for (long term = 0; term < terms; ++term) sum +=
+      times(a[row + term * leading], as_laid_out(x[term * x_layout.y], x_layout));
+  sums[row] = sum;
+#endif
+}
+
+// This work-item's part of one row of a row-major a.
+INLINED value sum_along_row(long terms, const global value* a, const global value* x, long4 x_layout) {
+  value sums[LANES];
+  EACH_LANE sums[lane] = 0;
+  long term = get_local_id(0);
+  for (; term + (LANES - 1) * GROUP < terms; term += LANES * GROUP) {
+    EACH_LANE sums[lane] +=
+        times(a[term + lane * GROUP], as_laid_out(x[(term + lane * GROUP) * x_layout.y], x_layout));
+  }
+  value sum = 0;
+  for (; term < terms; term += GROUP) sum += times(a[term], as_laid_out(x[term * x_layout.y], x_layout));
+  EACH_LANE sum += sums[lane];
+  return sum;
+}
+
+// A task is `length` rows of one split. With a row-major a, a group takes them one after another.
+GROUP_KERNEL void gemv(int launch, long rows, long terms, long length, long depth, value alpha,
+                       const global value* a, long4 a_layout, const global value* x, long4 x_layout,
+                       value beta, global value* y, long4 y_layout, global value* sums) {
+#if GROUP > 1
+  local value shared[GROUP];
+#endif
+  const int item = get_local_id(0);
+  const long splits = count_parts(terms, depth);
+  const long tasks = count_parts(rows, length) * (launch == ADD_SPLITS ? 1 : splits);
+  for (long task = get_group_id(0); task < tasks; task += get_num_groups(0)) {
+    const Segment part = segment_at(task, rows, length);
+    const long first = part.col * depth, count = min(depth, terms - first);
+    const global value* factors = x + position(x_layout, first, 0);
+    if (launch == ALONG_COLUMNS) {
+      sum_along_columns(part.end - part.begin, count, a + position(a_layout, part.begin, first), a_layout.z,
+                        factors, x_layout, sums + part.col * rows + part.begin);
+    }
+    for (long row = part.begin; launch == ALONG_ROWS && row < part.end; ++row) {
+      const global value* line = a + position(a_layout, row, first);
+      value sum = x_layout.y == 1 && !x_layout.w ? sum_along_row(count, line, factors, (long4)(0, 1, 0, 0))
+                                                 : sum_along_row(count, line, factors, x_layout);
+#if GROUP > 1
+      shared[item] = sum;
+      for (int half_way = GROUP / 2; half_way > 0; half_way /= 2) {
+        barrier(CLK_LOCAL_MEM_FENCE);
+        if (item < half_way) shared[item] += shared[item + half_way];
+      }
+      if (item == 0) sum = shared[0];
+      barrier(CLK_LOCAL_MEM_FENCE);
+#endif
+      if (item == 0) sums[part.col * rows + row] = sum;
+    }
+    for (long row = part.begin + item; launch == ADD_SPLITS && row < part.end; row += GROUP) {
+      value sum = 0;
+      for (long split = 0; split < splits; ++split) sum += sums[split * rows + row];
+      sum = times(alpha, as_laid_out(sum, a_layout));
+      global value* const target = y + position(y_layout, row, 0);
+      *target = is_zero(beta) ? sum : sum + times(beta, *target);
+    }
+  }
+}

@@ -1,0 +1,64 @@
+#include "kernels/gemv.hpp"
+
+#include "cl/gemv.hpp"
+#include "kernels/segments.hpp"
+
+namespace clquilt::detail {
+namespace {
+
+// The launches of cl/gemv.cl.
+constexpr std::int32_t along_columns = 0;
+constexpr std::int32_t along_rows = 1;
+constexpr std::int32_t add_splits = 2;
+
+// Bounds a work-item's rounding error and its loops.
+constexpr std::int64_t max_terms_per_item = 16384;
+constexpr std::int64_t max_rows = std::int64_t{1} << 21;
+
+DeviceMatrix flipped(DeviceMatrix matrix) {
+  std::swap(matrix.row_stride, matrix.col_stride);
+  return matrix;
+}
+
+}  // namespace
+
+void launch_gemv(Launcher& launcher, const GemmProblem& problem) {
+  const bool is_column = problem.n == 1;
+  const DeviceMatrix a = is_column ? problem.a : flipped(problem.b);
+  const DeviceMatrix x = is_column ? problem.b : flipped(problem.a);
+  const DeviceMatrix y = is_column ? problem.c : flipped(problem.c);
+  const std::int64_t all_rows = is_column ? problem.m : problem.n;
+  const std::int64_t rows = std::clamp<std::int64_t>(all_rows, 1, max_rows);
+  const bool by_columns = a.row_stride == 1 && all_rows > 1;
+
+  const SegmentKernel kernel(launcher, "gemv", cl_source::gemv, problem.type);
+  const std::int64_t units = launcher.device().info.compute_units;
+  // A CPU's sums stay in its first cache, and each of its tasks reads long runs.
+  const std::int64_t column_length = kernel.is_serial() ? 16384 / size_of(problem.type) : kernel.group_size();
+  const std::int64_t length = by_columns ? column_length : kernel.is_serial() ? 32 : 1;
+  const std::int64_t items_per_row = by_columns ? 1 : kernel.group_size();
+  const std::int64_t splits = ceil_div(units * (kernel.is_serial() ? 8 : 32), ceil_div(rows, length));
+  const std::int64_t least_depth =
+      kernel.is_serial() && !by_columns ? 4096 : 64 * std::min<std::int64_t>(items_per_row, 64);
+  const std::int64_t depth =
+      std::clamp(ceil_div(problem.k, splits), least_depth, max_terms_per_item * items_per_row);
+  const auto sums =
+      problem.k > 0 ? launcher.scratch(ceil_div(problem.k, depth) * rows * size_of(problem.type)) : nullptr;
+
+  for (std::int64_t first = 0; first < std::max<std::int64_t>(all_rows, 1); first += rows) {
+    const std::int64_t count = std::min(rows, all_rows - first);
+    const auto run = [&](std::int32_t launch, std::int64_t task_rows, std::int64_t task_splits) {
+      kernel.run(
+          ceil_div(count, task_rows) * task_splits,
+          {launch, count, problem.k, task_rows, depth, value_argument(problem.type, problem.alpha),
+           Reads{a.buffer}, Long4{a.offset + first * a.row_stride, a.row_stride, a.col_stride, a.conjugated},
+           Reads{x.buffer}, Long4{x.offset, x.row_stride, 0, x.conjugated != a.conjugated},
+           value_argument(problem.type, problem.beta), Writes{launch == add_splits ? y.buffer : nullptr},
+           Long4{y.offset + first * y.row_stride, y.row_stride, 0, 0}, Writes{sums.get()}});
+    };
+    run(by_columns ? along_columns : along_rows, length, ceil_div(problem.k, depth));
+    run(add_splits, column_length, 1);
+  }
+}
+
+}  // namespace clquilt::detail

@@ -1,0 +1,35 @@
+#include "kernels/segments.hpp"
+
+#include <bit>
+
+namespace clquilt::detail {
+namespace {
+
+std::int64_t group_size_on(const DeviceProperties& device) {
+  if (device.driver == Driver::pocl ? device.info.kind == DeviceKind::cpu : takes_stretches(device)) return 1;
+  const std::int64_t wanted = device.driver == Driver::nvidia ? 256 : 64;
+  return static_cast<std::int64_t>(
+      std::bit_floor(static_cast<std::uint64_t>(std::min(device.max_work_group, wanted))));
+}
+
+}  // namespace
+
+SegmentKernel::SegmentKernel(Launcher& launcher, std::string_view name, std::string_view source,
+                             ElementType type, const std::string& options)
+    : launcher_(launcher),
+      group_size_(group_size_on(launcher.device())),
+      lanes_(is_serial() ? 128 / size_of(sum_type(type)) : 4),
+      kernel_(launcher.kernel({name, source,
+                               element_options(type, type) + " -DGROUP=" + std::to_string(group_size_) +
+                                   " -DLANES=" + std::to_string(lanes_) + options},
+                              name)) {}
+
+void SegmentKernel::run(std::int64_t tasks, std::initializer_list<KernelArgument> arguments) const {
+  constexpr std::int64_t fixed_groups = 256;
+  constexpr std::int64_t max_groups = std::int64_t{1} << 22;
+  const std::int64_t groups =
+      takes_stretches(launcher_.device()) ? fixed_groups : std::clamp<std::int64_t>(tasks, 1, max_groups);
+  launcher_.run(kernel_, {groups, group_size_}, arguments);
+}
+
+}  // namespace clquilt::detail
