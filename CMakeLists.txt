@@ -36,6 +36,7 @@ target_compile_options(clquilt_warnings INTERFACE -Wall -Wextra -Wconversion
 
 include(cmake/Unity.cmake)
 include(cmake/Library.cmake)
+include(cmake/DropIn.cmake)
 include(cmake/Install.cmake)
 
 if(CLQUILT_BUILD_BENCHMARKS)

@@ -4,7 +4,7 @@ include(CMakePackageConfigHelpers)
 set(package_folder "${CMAKE_INSTALL_LIBDIR}/cmake/clquilt")
 get_target_property(library_type clquilt TYPE)
 
-install(TARGETS clquilt EXPORT clquilt-targets)
+install(TARGETS clquilt clquilt_blas EXPORT clquilt-targets)
 install(DIRECTORY include/clquilt TYPE INCLUDE)
 install(FILES LICENSE TYPE DOC)
 install(EXPORT clquilt-targets NAMESPACE clquilt:: DESTINATION "${package_folder}")

@@ -23,6 +23,7 @@ target_link_libraries(clquilt_planner PUBLIC fmt::fmt PRIVATE clquilt_warnings)
 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS "${PROJECT_SOURCE_DIR}/src/*.cpp")
 list(REMOVE_ITEM sources ${planner_sources})
+list(FILTER sources EXCLUDE REGEX "/src/dropin/[^/]*$")
 add_library(clquilt_objects OBJECT ${sources} ${kernel_headers})
 target_include_directories(clquilt_objects PRIVATE "${generated}")
 target_link_libraries(clquilt_objects

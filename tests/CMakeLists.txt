@@ -8,12 +8,13 @@ set(strict_environment "OPENCL_LAYERS=$<TARGET_FILE:clquilt_strict_layer>"
 set(own_cache "CLQUILT_CACHE_DIR=${CMAKE_CURRENT_BINARY_DIR}/cache")
 add_subdirectory(layer)
 add_subdirectory(bench)
+add_subdirectory(dropin)
 
 add_executable(clquilt_subject process/subject.cpp)
 target_link_libraries(clquilt_subject PRIVATE clquilt::clquilt Threads::Threads clquilt_warnings)
 
 file(GLOB sources CONFIGURE_DEPENDS support/*.cpp */*_test.cpp)
-list(FILTER sources EXCLUDE REGEX "/bench/[^/]*$")
+list(FILTER sources EXCLUDE REGEX "/(bench|dropin)/[^/]*$")
 add_executable(clquilt_tests ${sources})
 target_include_directories(clquilt_tests PRIVATE .)
 target_link_libraries(clquilt_tests PRIVATE clquilt_objects clquilt_planner clquilt_strict_layer clquilt_warnings

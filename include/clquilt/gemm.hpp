@@ -51,6 +51,9 @@ struct GemmArguments {
   std::string_view routine = "gemm";
   std::string_view b_name = "b";
   std::string_view c_name = "c";
+  // For a borrowed c, whose owner can do the rest after a failure: blocks of c in its own indices. A block
+  // leaves the list when its result has arrived, and until then keeps its old values if those are needed.
+  std::vector<Window>* unfinished = nullptr;
 };
 
 template <template <class> class Handle, class A, class B, class C>

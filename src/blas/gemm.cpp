@@ -53,7 +53,8 @@ CheckedProduct check_product(Call& call, const GemmArguments<Handle>& arguments)
           .c = c,
           .allow_tf32 = call.stream()->math == Math::tf32 && arguments.type == ElementType::float32,
           .alpha_factor = alpha,
-          .beta_factor = beta};
+          .beta_factor = beta,
+          .unfinished = arguments.unfinished};
 }
 
 bool changes_nothing(const CheckedProduct& product) {

@@ -93,9 +93,20 @@ void GemmJob::run(Attempt& attempt) {
   stream_panels(attempt, tile.block, false, beta);
 
   // With beta == 0, a second try simply overwrites whatever the first one left.
-  if (beta != 0.0 && attempt.has_stand_in) return commit(attempt, *shards, tile.block);
+  if (beta != 0.0 && (attempt.has_stand_in || product_.unfinished != nullptr))
+    return commit(attempt, *shards, tile.block);
   attempt.repeatable = beta == 0.0;
   transfers.scatter(tile.block, pieces);
+  mark_finished(box);
+}
+
+void GemmJob::mark_finished(const Box& box) {
+  if (product_.unfinished == nullptr) return;
+  const std::lock_guard lock(unfinished_mutex_);
+  std::vector<Window> rest;
+  for (const Window& block : *product_.unfinished)
+    std::ranges::copy(subtract(block, {box.rows, box.cols}), std::back_inserter(rest));
+  *product_.unfinished = std::move(rest);
 }
 
 void GemmJob::finish() {
@@ -141,6 +152,7 @@ void GemmJob::commit(Attempt& attempt, const Shards& shards, const Block& tile) 
             ? tile
             : tile.part({slice.rows.shifted(-whole.rows.begin), slice.cols.shifted(-whole.cols.begin)});
     engine_.machine.transfers.commit(part, output_pieces(shards, slice), [&] { attempt.repeatable = false; });
+    mark_finished(slice);
     (rest.*axis).begin = (slice.*axis).end;
     attempt.repeatable = true;
   }

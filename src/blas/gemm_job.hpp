@@ -23,6 +23,7 @@ class GemmJob final : public TileJob {
   double transfer_seconds(const DeviceState& device, const TileTask& task) const override;
 
   void sum_partially(Attempt& attempt);
+  void mark_finished(const Box& box);
   void commit(Attempt& attempt, const Shards& shards, const Block& tile);
   void stream_panels(Attempt& attempt, const Block& c, bool in_place, std::complex<double> beta);
   Pace::Ticket ticket_for(const DeviceLauncher& launcher, const TileShape& shape) const;
@@ -34,6 +35,7 @@ class GemmJob final : public TileJob {
   GemmPlan plan_;
   ProgressMeter progress_;
   std::unique_ptr<PartialSums> partial_sums_;
+  std::mutex unfinished_mutex_;
 };
 
 }  // namespace clquilt::detail

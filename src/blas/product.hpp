@@ -22,6 +22,7 @@ struct CheckedProduct {
   // Where alpha and beta come from. The job reads those that are in a vector when it starts.
   Factor alpha_factor{};
   Factor beta_factor{};
+  std::vector<Window>* unfinished = nullptr;  // see GemmArguments
 
   bool is_gemv() const {
     return c.count == 1 && size_of(type) > 2 && std::min(c.first.rows, c.first.cols) == 1;
