@@ -14,7 +14,9 @@ target_link_libraries(clquilt_bench_host PUBLIC clquilt::clquilt fmt::fmt Thread
 add_executable(clquilt-bench
   gemm_command.cpp json_report.cpp latency.cpp library_contestant.cpp main.cpp measure.cpp options.cpp
   plan_command.cpp text_report.cpp tune_command.cpp peers/clblast.cpp peers/cublas.cpp peers/cublasxt.cpp
-  peers/cuda.cpp peers/openblas.cpp peers/peers.cpp peers/shared_library.cpp)
+  peers/cuda.cpp peers/openblas.cpp peers/peers.cpp peers/shared_library.cpp routine_command.cpp
+  routines/routine.cpp routines/runners.cpp)
+add_dependencies(clquilt-bench clquilt_blas)
 target_compile_definitions(clquilt-bench PRIVATE CL_TARGET_OPENCL_VERSION=110)
 target_link_libraries(clquilt-bench PRIVATE clquilt_bench_host clquilt_warnings CLI11::CLI11
                       nlohmann_json::nlohmann_json OpenCL::OpenCL ${CMAKE_DL_LIBS})
@@ -23,6 +25,6 @@ set_target_properties(clquilt-bench PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${PROJE
 set_source_files_properties(json_report.cpp options.cpp PROPERTIES COMPILE_OPTIONS -O0)
 
 clquilt_compile_by_folder(clquilt_bench_host . simulate)
-clquilt_compile_by_folder(clquilt-bench . peers)
+clquilt_compile_by_folder(clquilt-bench . peers routines)
 
 install(TARGETS clquilt-bench RUNTIME DESTINATION "${CMAKE_INSTALL_BINDIR}")

@@ -2,6 +2,7 @@
 #include "failure.hpp"
 #include "gemm_command.hpp"
 #include "plan_command.hpp"
+#include "routine_command.hpp"
 #include "tune_command.hpp"
 
 #include <csignal>
@@ -14,6 +15,7 @@ namespace {
 ExitStatus run(const Options& options) {
   if (options.command == Command::tune) return run_tune(options);
   if (options.command == Command::plan) return run_plan(options);
+  if (options.command == Command::routine) return run_routines(options);
   const std::unique_ptr<Report> report = options.json ? json_report() : text_report();
   if (options.command == Command::demonstration) return run_demonstration(*report);
   if (options.command == Command::gemm) return run_gemm(options, *report);

@@ -139,6 +139,30 @@ void add_file_flags(CLI::App& gemm, Options& options, const std::vector<CLI::Opt
   for (CLI::Option* const flag : problem_flags) a->excludes(flag);
 }
 
+void add_peer_flags(CLI::App& command, Options& options, const Words& names) {
+  add_choices(command, "--vs", names, "Peers to compare with", [&options, names](std::size_t index) {
+    const std::string name = names[index];
+    if (std::ranges::count(options.peers, name) == 0) options.peers.push_back(name);
+  })->delimiter(',');
+  command.add_option("--repeats", options.repeats, "Timed runs of each contestant (default: 5; 1 for files)")
+      ->transform(whole_number(1));
+}
+
+void add_routine_flags(CLI::App& command, Options& options, Lists& lists) {
+  add_choices(command, "names", routine_names, "The routines (default: all)", [&](std::size_t index) {
+    options.routines.push_back(static_cast<Routine>(index));
+  })->delimiter(',');
+  command
+      .add_option_function<std::int64_t>(
+          "-n", [&](std::int64_t size) { options.routine_size = size; },
+          "The length of vectors, or the order of matrices")
+      ->transform(whole_number(1));
+  add_choices(command, "--type", Words{"float", "double"}, "Element types (default: float)",
+              [&](std::size_t index) { lists.types.push_back(static_cast<Type>(index)); })
+      ->delimiter(',');
+  add_peer_flags(command, options, {"openblas", "cublas"});
+}
+
 void add_run_flags(CLI::App& gemm, Options& options) {
   add_planner_flags(gemm, options, "device");
   add_choice<clquilt::Route>(gemm, "--route", route_names, "How bytes go between devices",
@@ -156,12 +180,7 @@ void add_run_flags(CLI::App& gemm, Options& options) {
                 "Plan from the devices' properties, not from measurements");
   add_choice<clquilt::Math>(gemm, "--math", math_names, "Whether float inputs may be rounded to TF32",
                             options.stream.math);
-  add_choices(gemm, "--vs", peer_names(), "Peers to compare with", [&](std::size_t index) {
-    const std::string name = peer_names()[index];
-    if (std::ranges::count(options.peers, name) == 0) options.peers.push_back(name);
-  })->delimiter(',');
-  gemm.add_option("--repeats", options.repeats, "Timed runs of each contestant (default: 5; 1 for files)")
-      ->transform(whole_number(1));
+  add_peer_flags(gemm, options, peer_names());
   gemm.add_flag("--plan", options.plan, "Print the plan of each product")->excludes("--batch");
 }
 
@@ -171,6 +190,10 @@ void expand(const Lists& lists, Options& options) {
     for (const std::int64_t m : lists.m.empty() ? same_as_n : lists.m) {
       for (const std::int64_t k : lists.k.empty() ? same_as_n : lists.k) options.sizes.push_back({m, n, k});
     }
+  }
+  if (options.routines.empty()) {
+    for (std::size_t index = 0; index < routine_names.size(); ++index)
+      options.routines.push_back(static_cast<Routine>(index));
   }
   if (!lists.types.empty()) options.types = lists.types;
   if (!lists.orientations.empty()) {
@@ -209,6 +232,8 @@ std::variant<Options, ExitStatus> parse_options(Words arguments) {
   CLI::App& plan =
       *add_command(Command::plan, "plan", "Simulate a product on a machine that a file describes");
   add_plan_flags(plan, options, lists);
+  add_routine_flags(*add_command(Command::routine, "routine", "Time the other BLAS routines"), options,
+                    lists);
   CLI::App& tune =
       *add_command(Command::tune, "tune", "Search for faster settings for large products, and save them");
   add_type_flag(tune, lists);

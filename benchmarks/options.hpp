@@ -3,6 +3,7 @@
 
 #include "library_contestant.hpp"
 #include "problem.hpp"
+#include "routines/routine.hpp"
 
 #include <array>
 #include <optional>
@@ -15,7 +16,7 @@ namespace bench {
 
 enum ExitStatus { exit_success = 0, exit_failure = 1, exit_usage = 2, exit_wrong_result = 3 };
 
-enum class Command { demonstration, devices, gemm, latency, plan, tune };
+enum class Command { demonstration, devices, gemm, latency, plan, routine, tune };
 
 struct Options {
   Command command = Command::demonstration;
@@ -36,6 +37,9 @@ struct Options {
   std::vector<std::string> peers;
   int repeats = 5;
   bool plan = false;
+
+  std::vector<Routine> routines;
+  std::optional<std::int64_t> routine_size;
 
   std::string machine_path;
   std::optional<std::string> svg_path;

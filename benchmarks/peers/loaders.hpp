@@ -3,15 +3,21 @@
 
 #include "contestant.hpp"
 #include "library_contestant.hpp"
+#include "peers/shared_library.hpp"
 
 #include <cstdint>
 
 namespace bench {
 
 Peer load_openblas(const clquilt::Context& context, Home home);
+Peer load_dropin(const clquilt::Context& context, Home home);
 Peer load_clblast(const clquilt::Context& context, Home home);
 Peer load_cublas(const clquilt::Context& context, Home home);
 Peer load_cublasxt(const clquilt::Context& context, Home home);
+
+SharedLibrary open_openblas();
+/// Returns once the process has stopped using the processor.
+void wait_until_idle();
 
 /// 0, 1 or 2, as cuBLAS numbers them.
 constexpr int transpose_code(Transpose transpose) {

@@ -11,17 +11,6 @@
 namespace bench {
 namespace {
 
-// OpenBLAS's threads spin for a while after loading and after each call, on the cores that the next
-// contestant needs. For how long depends on the build, so watch the processor time of the process.
-void wait_until_idle() {
-  constexpr int most_windows = 50;
-  for (int window = 0; window < most_windows; ++window) {
-    const std::clock_t before = std::clock();
-    std::this_thread::sleep_for(std::chrono::milliseconds(20));
-    if (std::clock() - before < CLOCKS_PER_SEC / 500) return;
-  }
-}
-
 // CBLAS takes real scalars by value and complex ones by address.
 template <class Scalar>
 class Openblas final : public Contestant {
@@ -33,6 +22,12 @@ class Openblas final : public Contestant {
         one_(one),
         zero_(zero) {}
 
+  double time(int calls) override {
+    const double seconds = Contestant::time(calls);
+    if (first_seconds_ == 0) first_seconds_ = seconds;
+    return seconds;
+  }
+  std::string note() const override { return fmt::format("first call {:.3g} s", first_seconds_); }
   void rest() override { wait_until_idle(); }
 
  private:
@@ -57,6 +52,7 @@ class Openblas final : public Contestant {
   Gemm* gemm_;
   Scalar one_;
   Scalar zero_;
+  double first_seconds_ = 0;
 };
 
 // A release that does not know the processor falls back to kernels for a much older one. Gives the core
@@ -75,11 +71,32 @@ std::string better_core([[maybe_unused]] std::string core) {
   return {};
 }
 
+std::unique_ptr<Contestant> enter_cblas(const SharedLibrary& library, Workload& workload) {
+  const Type type = workload.problem.type;
+  if (type == Type::float32) return std::make_unique<Openblas<float>>(library, workload, 1.0F, 0.0F);
+  if (type == Type::float64) return std::make_unique<Openblas<double>>(library, workload, 1.0, 0.0);
+  return std::make_unique<Openblas<const void*>>(library, workload, address_of_one(type), address_of_zero());
+}
+
 }  // namespace
 
+// OpenBLAS's threads spin for a while after loading and after each call, on the cores that the next
+// contestant needs. For how long depends on the build, so watch the processor time of the process.
+void wait_until_idle() {
+  constexpr int most_windows = 50;
+  for (int window = 0; window < most_windows; ++window) {
+    const std::clock_t before = std::clock();
+    std::this_thread::sleep_for(std::chrono::milliseconds(20));
+    if (std::clock() - before < CLOCKS_PER_SEC / 500) return;
+  }
+}
+
+SharedLibrary open_openblas() {
+  return {{"libopenblas.so.0", "libopenblas.so"}, "Install OpenBLAS (libopenblas0 on Debian and Ubuntu)"};
+}
+
 Peer load_openblas(const clquilt::Context& /*context*/, Home /*home*/) {
-  const SharedLibrary library({"libopenblas.so.0", "libopenblas.so"},
-                              "Install OpenBLAS (libopenblas0 on Debian and Ubuntu)");
+  const SharedLibrary library = open_openblas();
   const std::string core = library.function<char*()>("openblas_get_corename")();
   const std::string configuration = library.function<char*()>("openblas_get_config")();
   if (configuration.find("USE64BITINT") != std::string::npos) {
@@ -97,15 +114,15 @@ Peer load_openblas(const clquilt::Context& /*context*/, Home /*home*/) {
         "Set OPENBLAS_CORETYPE={}",
         core, better);
   }
-  peer.enter = [library](Workload& workload) -> std::unique_ptr<Contestant> {
-    const Type type = workload.problem.type;
-    if (type == Type::float32) return std::make_unique<Openblas<float>>(library, workload, 1.0F, 0.0F);
-    if (type == Type::float64) return std::make_unique<Openblas<double>>(library, workload, 1.0, 0.0);
-    return std::make_unique<Openblas<const void*>>(library, workload, address_of_one(type),
-                                                   address_of_zero());
-  };
+  peer.enter = [library](Workload& workload) { return enter_cblas(library, workload); };
   wait_until_idle();
   return peer;
+}
+
+Peer load_dropin(const clquilt::Context& /*context*/, Home /*home*/) {
+  const SharedLibrary library({"libclquilt_blas.so.0"}, "It is built and installed beside libclquilt");
+  return {.description = "libclquilt_blas through CBLAS, on the devices of CLQUILT_DEVICES",
+          .enter = [library](Workload& workload) { return enter_cblas(library, workload); }};
 }
 
 }  // namespace bench

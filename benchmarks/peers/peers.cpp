@@ -23,10 +23,11 @@ struct Loader {
   Peer (*load)(const clquilt::Context&, Home);
 };
 
-constexpr std::array<Loader, 5> loaders{{{"openblas", load_openblas},
+constexpr std::array<Loader, 6> loaders{{{"openblas", load_openblas},
                                          {"clblast", load_clblast},
                                          {"cublas", load_cublas},
                                          {"cublasxt", load_cublasxt},
+                                         {"dropin", load_dropin},
                                          {"one-device", load_one_device}}};
 
 }  // namespace

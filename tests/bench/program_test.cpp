@@ -92,6 +92,15 @@ TEST_CASE("plan simulates a described machine with no driver, and draws it") {
   CHECK(folder.file_count() == 1);
 }
 
+TEST_CASE("the other routines and the drop-in are timed and checked") {
+  const Json results = run_json("routine -n 70 --devices 0 --repeats 1 --vs openblas")["results"];
+  CHECK(results.size() == 9);
+  for (const Json& result : results)
+    CHECK((result["clquilt"]["correct"] == true && result["openblas"]["correct"] == true));
+  check_failure(run("routine trsm -n 2000000000"), 1, "host memory");
+  CHECK(split_product("--vs dropin")["peers"]["dropin"]["correct"] == true);
+}
+
 TEST_CASE("a memory limit is kept, and one that holds no tile is named") {
   CHECK(split_product("--home pinned --memory-limit 256KiB")["clquilt"]["correct"] == true);
   check_failure(run("gemm -n 96 --home pinned --memory-limit 1000"), 1, "memory_limit is 1000");

@@ -1,0 +1,71 @@
+// The routines other than gemm, each in one fixed form: left side, lower triangle, alpha 1 and beta 0.
+#pragma once
+
+#include "bytes.hpp"
+#include "check.hpp"
+#include "type.hpp"
+
+#include <clquilt/context.hpp>
+
+#include <memory>
+
+namespace bench {
+
+enum class Routine {
+  axpy,             // c = a + b
+  dot,              // c = a . b
+  nrm2,             // c = |a|
+  gemv,             // c = a b
+  gemv_transposed,  // c = a.t() b
+  symm,             // c = a b
+  syrk,             // c = a a.t()
+  trmm,             // c = a b
+  trsm,             // a c = b
+};
+inline constexpr std::array<std::string_view, 9> routine_names{"axpy", "dot",  "nrm2", "gemv", "gemv-t",
+                                                               "symm", "syrk", "trmm", "trsm"};
+
+struct RoutineProblem {
+  Routine routine;
+  Type type;  ///< float or double
+  std::int64_t n;
+
+  bool is_level_3() const { return routine >= Routine::symm; }
+  /// Then c starts as a copy of b, and otherwise as zeros.
+  bool is_in_place() const { return routine == Routine::axpy || routine >= Routine::trmm; }
+  /// Every operand has n rows, but c has one where it is a number.
+  std::int64_t a_cols() const { return routine >= Routine::gemv ? n : 1; }
+  std::int64_t b_cols() const { return is_level_3() ? n : 1; }
+  std::int64_t c_rows() const { return routine == Routine::dot || routine == Routine::nrm2 ? 1 : n; }
+  /// Operations for level 3, and otherwise the bytes that must pass through memory.
+  double work() const;
+};
+
+struct RoutineData {
+  explicit RoutineData(const RoutineProblem& problem);
+  /// Compares sampled elements of c with sums in long double.
+  Verdict check() const;
+
+  RoutineProblem problem;
+  Bytes a;
+  Bytes b;
+  Bytes c;
+};
+
+/// One library, with the operands resident where it computes.
+class RoutineRunner {
+ public:
+  virtual ~RoutineRunner() = default;
+
+  /// Each returns when the devices have finished.
+  virtual void reset() = 0;
+  virtual void run() = 0;
+  /// Leaves the result in the data's c, and stops using the processor.
+  virtual void fetch() = 0;
+};
+
+std::unique_ptr<RoutineRunner> library_runner(RoutineData& data, const clquilt::Context& context);
+std::unique_ptr<RoutineRunner> openblas_runner(RoutineData& data);
+std::unique_ptr<RoutineRunner> cublas_runner(RoutineData& data);
+
+}  // namespace bench
