@@ -17,7 +17,7 @@
 
 // z += alpha x, with unit steps. Returns where it stopped.
 long add_quickly(long begin, long end, value alpha, const global value* x, global value* z) {
-  for (; begin + LANES * GROUP <= end; begin += LANES * GROUP) {
+  LANE_BY_LANE(; begin + LANES * GROUP <= end; begin += LANES * GROUP) {
     const long row = begin + get_local_id(0);
     value sums[LANES];
     EACH_LANE sums[lane] = z[row + lane * GROUP] + scaled(alpha, x[row + lane * GROUP]);

@@ -20,7 +20,7 @@ void sum_along_columns(long length, long terms, const global value* a, long lead
     value factors[4];
     for (int j = 0; j < 4; ++j) factors[j] = as_laid_out(x[(term + j) * x_layout.y], x_layout);
     long row = 0;
-    for (; row + LANES <= length; row += LANES) {
+    LANE_BY_LANE(; row + LANES <= length; row += LANES) {
       value next[LANES];
       EACH_LANE next[lane] = sums[row + lane];
       _Pragma("unroll") for (int j = 0; j < 4; ++j) {
@@ -50,11 +50,16 @@ void sum_along_columns(long length, long terms, const global value* a, long lead
 INLINED value sum_along_row(long terms, const global value* a, const global value* x, long4 x_layout) {
   value sums[LANES];
   EACH_LANE sums[lane] = 0;
-  long term = get_local_id(0);
-  for (; term + (LANES - 1) * GROUP < terms; term += LANES * GROUP) {
-    EACH_LANE sums[lane] +=
-        times(a[term + lane * GROUP], as_laid_out(x[(term + lane * GROUP) * x_layout.y], x_layout));
+  // A core reads four quarters side by side, since one stream does not fill its path to memory.
+  const int streams = GROUP == 1 ? 4 : 1, width = LANES / streams;
+  const long part = terms / (LANES * GROUP) * width * GROUP;
+  LANE_BY_LANE(long first = get_local_id(0); first < part; first += width * GROUP) {
+    EACH_LANE {
+      const long term = first + lane % width * GROUP + lane / width * part;
+      sums[lane] += times(a[term], as_laid_out(x[term * x_layout.y], x_layout));
+    }
   }
+  long term = streams * part + get_local_id(0);
   value sum = 0;
   for (; term < terms; term += GROUP) sum += times(a[term], as_laid_out(x[term * x_layout.y], x_layout));
   EACH_LANE sum += sums[lane];

@@ -53,7 +53,7 @@ INLINED value sum_terms(int kind, Segment part, real scale, const global input* 
   value sums[LANES];
   EACH_LANE sums[lane] = 0;
   long row = part.begin + get_local_id(0);
-  for (; row + (LANES - 1) * GROUP < part.end; row += LANES * GROUP) {
+  LANE_BY_LANE(; row + (LANES - 1) * GROUP < part.end; row += LANES * GROUP) {
     EACH_LANE sums[lane] += term_at(kind, row + lane * GROUP, scale, x, x_layout, y, y_layout);
   }
   value sum = 0;

@@ -5,6 +5,12 @@
 #define INLINED __attribute__((always_inline))
 #define GROUP_KERNEL kernel __attribute__((reqd_work_group_size(GROUP, 1, 1)))
 #define EACH_LANE _Pragma("unroll") for (int lane = 0; lane < LANES; ++lane)
+// For a loop around EACH_LANE. A CPU's compiler would otherwise make vectors across its turns, by gathering.
+#if GROUP == 1
+#define LANE_BY_LANE _Pragma("clang loop vectorize(disable) interleave(disable)") for
+#else
+#define LANE_BY_LANE for
+#endif
 
 typedef struct {
   long col;

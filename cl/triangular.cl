@@ -10,7 +10,7 @@
 #if UNROLLS
 #define ROWS_LOOP _Pragma("unroll") for
 #else
-#define ROWS_LOOP _Pragma("unroll 1") for
+#define ROWS_LOOP LANE_BY_LANE
 #endif
 
 GROUP_KERNEL void triangular(int solves, int has_unit_diagonal, int rows, long cols, const global value* a,

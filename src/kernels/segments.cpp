@@ -14,18 +14,21 @@ std::int64_t group_size_on(const DeviceProperties& device) {
 
 }  // namespace
 
+// UNITS keeps the grids of a device and of its sub-devices in separate programs: see Grid.
 SegmentKernel::SegmentKernel(Launcher& launcher, std::string_view name, std::string_view source,
-                             ElementType type, const std::string& options)
+                             ElementType type, const std::string& options, std::int64_t max_group_size)
     : launcher_(launcher),
-      group_size_(group_size_on(launcher.device())),
+      group_size_(std::min(group_size_on(launcher.device()), max_group_size)),
       lanes_(is_serial() ? 128 / size_of(sum_type(type)) : 4),
       kernel_(launcher.kernel({name, source,
                                element_options(type, type) + " -DGROUP=" + std::to_string(group_size_) +
-                                   " -DLANES=" + std::to_string(lanes_) + options},
+                                   " -DLANES=" + std::to_string(lanes_) + " -DUNITS=" +
+                                   std::to_string(launcher.device().info.compute_units) + options},
                               name)) {}
 
 void SegmentKernel::run(std::int64_t tasks, std::initializer_list<KernelArgument> arguments) const {
-  constexpr std::int64_t fixed_groups = 256;
+  // PoCL gives a thread many neighbouring groups at once, so there is one for each core.
+  const std::int64_t fixed_groups = launcher_.device().info.compute_units * (is_serial() ? 1 : 16);
   constexpr std::int64_t max_groups = std::int64_t{1} << 22;
   const std::int64_t groups =
       takes_stretches(launcher_.device()) ? fixed_groups : std::clamp<std::int64_t>(tasks, 1, max_groups);

@@ -18,12 +18,12 @@ class SegmentKernel {
  public:
   // The program has one kernel, with its name.
   SegmentKernel(Launcher& launcher, std::string_view name, std::string_view source, ElementType type,
-                const std::string& options = "");
+                const std::string& options = "", std::int64_t max_group_size = 256);
 
   std::int64_t group_size() const { return group_size_; }
   bool is_serial() const { return group_size_ == 1; }
   // The rows of a segment, for a kernel whose segments need no common result.
-  std::int64_t length() const { return is_serial() ? 16384 : lanes_ * group_size_; }
+  std::int64_t length() const { return is_serial() ? 65536 : lanes_ * group_size_; }
   void run(std::int64_t tasks, std::initializer_list<KernelArgument> arguments) const;
 
  private:

@@ -9,7 +9,7 @@ cq::Vector<T> vector_of(const std::vector<T>& values) {
 
 // Long enough, now and then, for several segments.
 Index length_for(Index seed, Random& random) {
-  return seed == 0 ? full_or_light(40001, 600) : random.between(seed == 1 ? 0 : 1, seed == 1 ? 0 : 300);
+  return seed == 0 ? full_or_light(70001, 600) : random.between(seed == 1 ? 0 : 1, seed == 1 ? 0 : 300);
 }
 
 }  // namespace
