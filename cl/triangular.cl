@@ -34,12 +34,11 @@ GROUP_KERNEL void triangular(int solves, int has_unit_diagonal, int rows, long c
       EACH_COLUMN x[row][j] =
           row < rows ? as_laid_out(b[position(b_layout, row, min(first + j, cols - 1))], b_layout) : (value)0;
     }
-    ROWS_LOOP(int row = 0; row < SIZE; ++row) {
-      if (row >= rows) break;
+    ROWS_LOOP(int row = 0; row < (UNROLLS ? SIZE : rows); ++row) {
       value sums[WIDTH];
       EACH_COLUMN sums[j] = 0;
-      ROWS_LOOP(int col = 0; col < row; ++col) {
-        EACH_COLUMN sums[j] += times(triangle[row * SIZE + col], x[col][j]);
+      ROWS_LOOP(int col = 0; col < (UNROLLS ? SIZE : row); ++col) {
+        EACH_COLUMN if (col < row) sums[j] += times(triangle[row * SIZE + col], x[col][j]);
       }
       const value diagonal = triangle[row * SIZE + row];
       if (solves) {
@@ -47,7 +46,7 @@ GROUP_KERNEL void triangular(int solves, int has_unit_diagonal, int rows, long c
       } else {
         EACH_COLUMN sums[j] += scaled(diagonal, x[row][j]);
       }
-      EACH_COLUMN if (first + j < cols) b[position(b_layout, row, first + j)] =
+      EACH_COLUMN if (row < rows && first + j < cols) b[position(b_layout, row, first + j)] =
           as_laid_out(sums[j], b_layout);
     }
   }

@@ -123,7 +123,7 @@ bool Composite::run_on_copies(std::vector<Guest> guests,
     if (is_on_host(guest))
       bytes += static_cast<double>(guest.view.rows() * guest.view.cols() * size_of(type_));
   }
-  // Half of the workspace stays for tiles. The limit, unlike the free memory, is the same in every run.
+  // Half of the workspace stays for tiles.
   DeviceState& device = device_near(guests.back().view);
   const std::int64_t room = call_.stream()->reproducible
                                 ? device.pool.workspace_beside(device.pool.limit() / 2)

@@ -27,7 +27,7 @@ std::vector<SegmentResult> reduce_on_device(DeviceLauncher& launcher, Reduction 
               Reads{second.buffer}, layout_of(second), Writes{on_device.block.buffer}});
   if (segments == 0) return {};
   CommandList reading;
-  enqueue_copy(reading, launcher.state().compute, on_device.block, partials.block());
+  enqueue_copy(reading, launcher.state().outbound, on_device.block, partials.block());
   reading.wait();
 
   // These undo the kernel's SCALE_DOWN and SCALE_UP, squared.

@@ -203,7 +203,8 @@ GemmPlan estimate(const MachineModel& machine, const GemmModel& gemm, std::vecto
         demand_of(gemm, share, own, fetches.seconds_per_byte(device, {&own.a, &own.b, &own.c_in}),
                   commits.seconds_per_byte(device, {&own.c_out}), options));
     const double seconds = share.flops / device.flops_per_second;
-    if (shares.size() > 1 && seconds > long_share_seconds) demand.max_tile_seconds = seconds / long_share_tiles;
+    if (shares.size() > 1 && seconds > long_share_seconds)
+      demand.max_tile_seconds = seconds / long_share_tiles;
     // Equal devices mostly have equal shares, and the search is the costly part of planning.
     std::size_t twin = 0;
     while (twin < i && !(demands[twin] == demand && is_like(machine.devices[shares[twin].device], device)))

@@ -8,8 +8,8 @@ namespace {
 
 constexpr double least_blocking_wait = 50e-6;
 constexpr double least_measured_seconds = 5e-3;
-// Seconds of kernels after which an older launch counts for a third. Noise is averaged, but a launch that is far off
-// the average is believed sooner.
+// Seconds of kernels after which an older launch counts for a third. Noise is averaged, but a launch that is
+// far off the average is believed sooner.
 constexpr double long_memory = 2;
 constexpr double short_memory = 0.05;
 constexpr double far_off = 1.6;
