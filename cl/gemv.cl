@@ -1,6 +1,6 @@
-// y = alpha a x + beta y, in two launches. The first cuts the sum into splits of `depth` terms and leaves
-// each split's sums in scratch; the second adds them in order. A conjugated a comes as a conjugated x and
-// sum.
+// y = alpha a x + beta y. A first launch cuts the sum into splits of `depth` terms, and leaves each split's
+// sums in scratch. A second adds them in order, unless there is only one. A conjugated a comes as a
+// conjugated x and sum.
 #include "elements.cl"
 #include "segments.cl"
 
@@ -99,7 +99,8 @@ GROUP_KERNEL void gemv(int launch, long rows, long terms, long length, long dept
 #endif
       if (item == 0) sums[part.col * rows + row] = sum;
     }
-    for (long row = part.begin + item; launch == ADD_SPLITS && row < part.end; row += GROUP) {
+    for (long row = part.begin + item; (launch == ADD_SPLITS || splits == 1) && row < part.end;
+         row += GROUP) {
       value sum = 0;
       for (long split = 0; split < splits; ++split) sum += sums[split * rows + row];
       sum = times(alpha, as_laid_out(sum, a_layout));

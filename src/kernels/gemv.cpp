@@ -29,7 +29,7 @@ void launch_gemv(Launcher& launcher, const GemmProblem& problem) {
   const DeviceMatrix y = is_column ? problem.c : flipped(problem.c);
   const std::int64_t all_rows = is_column ? problem.m : problem.n;
   const std::int64_t rows = std::clamp<std::int64_t>(all_rows, 1, max_rows);
-  const bool by_columns = a.row_stride == 1 && all_rows > 1;
+  const bool by_columns = a.row_stride == 1 && (all_rows > 1 || a.col_stride != 1);
 
   const SegmentKernel kernel(launcher, "gemv", cl_source::gemv, problem.type);
   const std::int64_t units = launcher.device().info.compute_units;
@@ -53,11 +53,12 @@ void launch_gemv(Launcher& launcher, const GemmProblem& problem) {
           {launch, count, problem.k, task_rows, depth, value_argument(problem.type, problem.alpha),
            Reads{a.buffer}, Long4{a.offset + first * a.row_stride, a.row_stride, a.col_stride, a.conjugated},
            Reads{x.buffer}, Long4{x.offset, x.row_stride, 0, x.conjugated != a.conjugated},
-           value_argument(problem.type, problem.beta), Writes{launch == add_splits ? y.buffer : nullptr},
+           value_argument(problem.type, problem.beta),
+           Writes{launch == add_splits || problem.k <= depth ? y.buffer : nullptr},
            Long4{y.offset + first * y.row_stride, y.row_stride, 0, 0}, Writes{sums.get()}});
     };
     run(by_columns ? along_columns : along_rows, length, ceil_div(problem.k, depth));
-    run(add_splits, column_length, 1);
+    if (problem.k > depth) run(add_splits, column_length, 1);
   }
 }
 

@@ -77,7 +77,11 @@ TEST_CASE_TEMPLATE("kernels: the reductions match OpenBLAS, in both forms", T, B
     const std::vector<Value> values{Value(cq::dot(draw.stream, x.vector(), y.vector())),
                                     Value(cq::dotc(draw.stream, x.vector(), y.vector())),
                                     cq::nrm2(draw.stream, x.vector()), cq::asum(draw.stream, x.vector())};
-    CHECK(deviation(values, expected, draw.bound(size)) == "");
+    CHECK(deviation({values.begin(), values.end() - 1}, {expected.begin(), expected.end() - 1},
+                    draw.bound(size)) == "");
+    // Nothing cancels in asum, so each rounding is relative to a sum of about `size`.
+    CHECK(std::abs(values[3] - expected[3]) <=
+          draw.bound(0) * std::sqrt(static_cast<double>(size)) * expected[3].real());
     const Index largest = size == 0 ? -1 : openblas<Index>("cblas_izamax", x.rows, x.data(), 1);
     CHECK(cq::iamax(draw.stream, x.vector()) == largest);
 
