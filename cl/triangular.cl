@@ -16,7 +16,6 @@
 GROUP_KERNEL void triangular(int solves, int has_unit_diagonal, int rows, long cols, const global value* a,
                              long4 a_layout, global value* b, long4 b_layout) {
   local value triangle[SIZE * SIZE];  // row-major, and the identity beyond `rows`
-  if (get_group_id(0) * GROUP * WIDTH >= cols) return;
   for (int index = get_local_id(0); index < SIZE * SIZE; index += GROUP) {
     const int row = index % SIZE, col = index / SIZE;
     value element = row == col ? real_part((value)1) : (value)0;

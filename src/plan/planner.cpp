@@ -4,7 +4,6 @@
 #include <algorithm>
 #include <bit>
 #include <cmath>
-#include <limits>
 #include <map>
 #include <set>
 
@@ -61,10 +60,12 @@ class Search {
 
   GemmPlan consider(std::vector<Share> shares) {
     GemmPlan plan = estimate(machine_, gemm_, std::move(shares), options_);
-    fastest_ = std::min(fastest_, plan.seconds);
     GemmPlan& rival = best_[plan.shares.size()];
     // A tie goes to the earlier candidate, whatever the rounding.
     if (rival.shares.empty() || price(plan) < price(rival) * (1 - 1e-9)) rival = plan;
+    fastest_ = std::ranges::min_element(best_, {}, [](const auto& entry) {
+                 return entry.second.seconds;
+               })->second.seconds;
     return plan;
   }
 
@@ -105,7 +106,7 @@ class Search {
   const GemmModel& gemm_;
   const PlanOptions& options_;
   std::map<std::size_t, GemmPlan> best_;  // by the number of devices
-  double fastest_ = std::numeric_limits<double>::infinity();
+  double fastest_ = 0;                    // of those
 };
 
 }  // namespace

@@ -266,8 +266,10 @@ TEST_CASE_TEMPLATE("the Gram matrix of a tall spread matrix moves only partial s
       return now.migrated_bytes + now.staged_bytes + now.uploaded_bytes + now.downloaded_bytes;
     };
     const Index before = moved();
-    twin_gemm(splitting(), {1, 2}, a.h(), a, beta, c.h());
-    CHECK(moved() - before <= (devices + 2) * 81 * static_cast<Index>(sizeof(T)));
+    twin_gemm(cq::Stream(context, {.split = cq::Split::always, .reproducible = true}), {1, 2}, a.h(), a, beta,
+              c.h());
+    if (has_equal_devices(context))
+      CHECK(moved() - before <= (devices + 2) * 81 * static_cast<Index>(sizeof(T)));
     CHECK(c.mismatch() == "");
   }
 }

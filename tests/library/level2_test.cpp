@@ -98,7 +98,7 @@ TEST_CASE_TEMPLATE("gemv of ones into NaN gives k, and moves no matrix that is s
       const cq::Statistics after = context.statistics();
       const Index moved =
           after.migrated_bytes + after.staged_bytes - before.migrated_bytes - before.staged_bytes;
-      if (size > 1000) CHECK(moved < 8 * size * static_cast<Index>(sizeof(T)));
+      if (size > 1000 && has_equal_devices(context)) CHECK(moved < 8 * size * static_cast<Index>(sizeof(T)));
       CHECK(all_equal(y, T(static_cast<float>(size))));
     }
   }

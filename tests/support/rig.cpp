@@ -2,6 +2,7 @@
 
 #include <malloc.h>
 
+#include <algorithm>
 #include <cstdlib>
 
 std::vector<cq::Placement> placements_of(const cq::Context& context) {
@@ -12,6 +13,12 @@ std::vector<cq::Placement> placements_of(const cq::Context& context) {
           cq::spread(context, {.block = 13}),
           cq::spread(context, {.axis = cq::Axis::rows, .block = 17}),
           cq::pinned(context)};
+}
+
+bool has_equal_devices(const cq::Context& context) {
+  return std::ranges::all_of(context.devices(), [&](const cq::Device& device) {
+    return device.info().platform == context.device(0).info().platform;
+  });
 }
 
 std::optional<cq::Error> error_of(const std::function<void()>& action) {

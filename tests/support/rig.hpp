@@ -22,6 +22,9 @@ const cq::Context& shared_context();
 // One of each kind: the first device, the last, both spreads with small and default blocks, and pinned.
 std::vector<cq::Placement> placements_of(const cq::Context& context);
 
+// Between unlike devices, moving an operand may pay.
+bool has_equal_devices(const cq::Context& context);
+
 std::optional<cq::Error> error_of(const std::function<void()>& action);
 // Checks that `action` throws an Error of this kind, whose message holds each of `words`.
 void check_error(cq::ErrorKind kind, std::initializer_list<std::string_view> words,
