@@ -52,7 +52,7 @@ class Search {
   // False if these devices would lose to a plan already found, even with every transfer free.
   bool might_win(std::span<const std::size_t> devices) const {
     if (best_.empty()) return true;
-    if (options_.always_split) return devices.size() >= best_.rbegin()->first;
+    if (options_.always_split) return devices.size() >= most_devices();
     double rate = 0;
     for (const std::size_t device : devices) rate += machine_.devices[device].flops_per_second;
     return gemm_.flops() / rate < fastest_ * required_gain;
@@ -86,6 +86,8 @@ class Search {
       }
     }
   }
+
+  std::size_t most_devices() const { return best_.empty() ? 0 : best_.rbegin()->first; }
 
   GemmPlan take_best() {
     if (options_.always_split) return std::move(best_.rbegin()->second);
@@ -131,6 +133,13 @@ GemmPlan make_plan(const MachineModel& machine, const GemmModel& gemm, const Pla
   if (devices.size() > 1 && may_share_terms(gemm, devices.size())) {
     if (gemm.a.size() > 1) search.consider(partition_terms(gemm, devices, gemm.a, &Box::cols));
     if (gemm.b.size() > 1) search.consider(partition_terms(gemm, devices, gemm.b, &Box::rows));
+  }
+  // A matrix times a vector uses each element once, so it runs where the matrix lives.
+  const std::vector<Placed>& matrix = gemm.n == 1 ? gemm.a : gemm.b;
+  const auto is_on_device = [](const Placed& piece) { return piece.device.has_value(); };
+  if (std::min(gemm.m, gemm.n) == 1 && matrix.size() > 1 && std::ranges::all_of(matrix, is_on_device) &&
+      search.most_devices() >= (options.always_split ? devices.size() : 2)) {
+    return search.take_best();
   }
   for (const std::size_t count : device_counts(devices.size())) {
     const std::span<const std::size_t> chosen = std::span(devices).first(count);
