@@ -94,7 +94,7 @@ GROUP_KERNEL void gemv(int launch, long rows, long terms, long length, long dept
         barrier(CLK_LOCAL_MEM_FENCE);
         if (item < half_way) shared[item] += shared[item + half_way];
       }
-      if (item == 0) sum = shared[0];
+      sum = shared[item];  // a compiler may hoist a load of shared[0] out of a branch, into a race
       barrier(CLK_LOCAL_MEM_FENCE);
 #endif
       if (item == 0) sums[part.col * rows + row] = sum;
