@@ -15,7 +15,7 @@ add_executable(clquilt-bench
   gemm_command.cpp json_report.cpp latency.cpp library_contestant.cpp main.cpp measure.cpp options.cpp
   plan_command.cpp text_report.cpp tune_command.cpp peers/clblast.cpp peers/cublas.cpp peers/cublasxt.cpp
   peers/cuda.cpp peers/openblas.cpp peers/peers.cpp peers/shared_library.cpp routine_command.cpp
-  routines/routine.cpp routines/runners.cpp)
+  routines/check_factors.cpp routines/nvidia_runners.cpp routines/routine.cpp routines/runners.cpp)
 add_dependencies(clquilt-bench clquilt_blas)
 target_compile_definitions(clquilt-bench PRIVATE CL_TARGET_OPENCL_VERSION=110)
 target_link_libraries(clquilt-bench PRIVATE clquilt_bench_host clquilt_warnings CLI11::CLI11

@@ -141,7 +141,7 @@ void add_file_flags(CLI::App& gemm, Options& options, const std::vector<CLI::Opt
 
 void add_peer_flags(CLI::App& command, Options& options, const Words& names) {
   add_choices(command, "--vs", names, "Peers to compare with", [&options, names](std::size_t index) {
-    const std::string name = names[index];
+    const std::string& name = names[index];
     if (std::ranges::count(options.peers, name) == 0) options.peers.push_back(name);
   })->delimiter(',');
   command.add_option("--repeats", options.repeats, "Timed runs of each contestant (default: 5; 1 for files)")
@@ -157,10 +157,13 @@ void add_routine_flags(CLI::App& command, Options& options, Lists& lists) {
           "-n", [&](std::int64_t size) { options.routine_size = size; },
           "The length of vectors, or the order of matrices")
       ->transform(whole_number(1));
+  add_choices(command, "--home", Words{"device", "spread"}, "Where the operands live (default: device)",
+              [&](std::size_t index) { options.home = static_cast<Home>(index); })
+      ->expected(1);
   add_choices(command, "--type", Words{"float", "double"}, "Element types (default: float)",
               [&](std::size_t index) { lists.types.push_back(static_cast<Type>(index)); })
       ->delimiter(',');
-  add_peer_flags(command, options, {"openblas", "cublas"});
+  add_peer_flags(command, options, {"openblas", "cublas", "cusolver", "one-device"});
 }
 
 void add_run_flags(CLI::App& gemm, Options& options) {
@@ -232,8 +235,9 @@ std::variant<Options, ExitStatus> parse_options(Words arguments) {
   CLI::App& plan =
       *add_command(Command::plan, "plan", "Simulate a product on a machine that a file describes");
   add_plan_flags(plan, options, lists);
-  add_routine_flags(*add_command(Command::routine, "routine", "Time the other BLAS routines"), options,
-                    lists);
+  add_routine_flags(
+      *add_command(Command::routine, "routine", "Time the other BLAS routines and the factorizations"),
+      options, lists);
   CLI::App& tune =
       *add_command(Command::tune, "tune", "Search for faster settings for large products, and save them");
   add_type_flag(tune, lists);

@@ -24,7 +24,7 @@ target_compile_definitions(clquilt_tests PRIVATE DOCTEST_CONFIG_SUPER_FAST_ASSER
 add_dependencies(clquilt_tests clquilt_subject)
 # Optimising the assertions would only slow the build. The host model is where the time goes.
 target_compile_options(clquilt_tests PRIVATE -O0)
-set_source_files_properties(support/model.cpp support/oracle.cpp PROPERTIES COMPILE_OPTIONS -O2)
+set_source_files_properties(support/model.cpp support/oracle.cpp support/systems.cpp PROPERTIES COMPILE_OPTIONS -O2)
 clquilt_compile_by_folder(clquilt_tests library provoked pure)
 
 # One run of some suites on some devices. Its label says who runs it: see docs/reliability.md.

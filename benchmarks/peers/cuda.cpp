@@ -5,12 +5,6 @@
 namespace bench {
 namespace {
 
-SharedLibrary open_toolkit_library(const std::string& name) {
-  const std::string file = "lib" + name + ".so";
-  return {{file, file + ".13", file + ".12", file + ".11", file + ".11.0", "/usr/local/cuda/lib64/" + file},
-          "Install the CUDA toolkit"};
-}
-
 int count_devices(const SharedLibrary& runtime) {
   int count = 0;
   const int status = runtime.function<int(int*)>("cudaGetDeviceCount")(&count);
@@ -21,6 +15,12 @@ int count_devices(const SharedLibrary& runtime) {
 }
 
 }  // namespace
+
+SharedLibrary open_toolkit_library(const std::string& name) {
+  const std::string file = "lib" + name + ".so";
+  return {{file, file + ".13", file + ".12", file + ".11", file + ".11.0", "/usr/local/cuda/lib64/" + file},
+          "Install the CUDA toolkit"};
+}
 
 Cuda::Cuda()
     : runtime_(open_toolkit_library("cudart")),

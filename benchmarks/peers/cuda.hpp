@@ -34,6 +34,9 @@ using CudaOwned = std::unique_ptr<T, int (*)(T*)>;
 
 struct BlasHandle;
 
+/// Takes a name such as "cublas".
+SharedLibrary open_toolkit_library(const std::string& name);
+
 class Cuda {
  public:
   /// Throws when a library is missing or there is no NVIDIA GPU.

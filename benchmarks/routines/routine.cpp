@@ -17,7 +17,8 @@ Bytes array_of(Type type, std::int64_t rows, std::int64_t cols) {
 template <class T>
 void fill_operands(RoutineData& data) {
   const auto n = static_cast<std::size_t>(data.problem.n);
-  const bool is_triangular = data.problem.routine >= Routine::trmm;
+  const Routine routine = data.problem.routine;
+  const bool is_triangular = routine == Routine::trmm || routine == Routine::trsm;
   for (const Bytes* array : {&data.a, &data.b}) {
     const bool is_a = array == &data.a;
     const std::span<T> elements = array->as<T>();
@@ -26,6 +27,7 @@ void fill_operands(RoutineData& data) {
         double value = random_number(2 * index + is_a);
         // A dominant diagonal keeps a triangle well conditioned.
         if (is_a && is_triangular) value = index % (n + 1) == 0 ? 2 + value : value / static_cast<double>(n);
+        if (!is_a && routine == Routine::potrf && index % (n + 1) == 0) value += static_cast<double>(n + 1);
         elements[index] = static_cast<T>(value);
       }
     });
@@ -74,6 +76,8 @@ Equation equation_at(const RoutineData& data, std::int64_t row, std::int64_t col
 
 double RoutineProblem::work() const {
   const auto size = static_cast<double>(n);
+  if (is_factorization())
+    return (routine == Routine::potrf ? 1 : routine == Routine::getrf ? 2 : 4) * size * size * size / 3;
   if (is_level_3()) return (routine == Routine::symm ? 2 : 1) * size * size * size;
   const double passes = routine == Routine::axpy  ? 3
                         : routine == Routine::dot ? 2
@@ -85,11 +89,14 @@ RoutineData::RoutineData(const RoutineProblem& given)
     : problem(given),
       a(array_of(problem.type, problem.n, problem.a_cols())),
       b(array_of(problem.type, problem.n, problem.b_cols())),
-      c(array_of(problem.type, problem.c_rows(), problem.b_cols())) {
+      c(array_of(problem.type, problem.c_rows(), problem.b_cols())),
+      tau(array_of(problem.type, problem.is_factorization() ? problem.n : 1, 1)),
+      pivots(problem.is_factorization() ? static_cast<std::size_t>(problem.n) : 0) {
   problem.type == Type::float32 ? fill_operands<float>(*this) : fill_operands<double>(*this);
 }
 
 Verdict RoutineData::check() const {
+  if (problem.is_factorization()) return check_factors(*this);
   const double terms = problem.routine == Routine::axpy ? 2 : static_cast<double>(problem.n);
   const double limit = 8 * (std::sqrt(terms) + 1) * facts(problem.type).roundoff;
   const auto pick = [](std::uint64_t sample, std::int64_t extent) {

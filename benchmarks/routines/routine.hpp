@@ -5,7 +5,8 @@
 #include "check.hpp"
 #include "type.hpp"
 
-#include <clquilt/context.hpp>
+#include <clquilt/placement.hpp>
+#include <clquilt/stream.hpp>
 
 #include <memory>
 
@@ -21,9 +22,18 @@ enum class Routine {
   syrk,             // c = a a.t()
   trmm,             // c = a b
   trsm,             // a c = b
+  potrf,            // c = the factors of b
+  getrf,
+  geqrf,
 };
-inline constexpr std::array<std::string_view, 9> routine_names{"axpy", "dot",  "nrm2", "gemv", "gemv-t",
-                                                               "symm", "syrk", "trmm", "trsm"};
+inline constexpr std::array<std::string_view, 12> routine_names{
+    "axpy", "dot", "nrm2", "gemv", "gemv-t", "symm", "syrk", "trmm", "trsm", "potrf", "getrf", "geqrf"};
+
+/// Without a letter for the type, or a prefix.
+inline std::string blas_name(Routine routine) {
+  const std::string_view name = routine_names[static_cast<std::size_t>(routine)];
+  return std::string(name.substr(0, name.find('-')));
+}
 
 struct RoutineProblem {
   Routine routine;
@@ -31,10 +41,11 @@ struct RoutineProblem {
   std::int64_t n;
 
   bool is_level_3() const { return routine >= Routine::symm; }
+  bool is_factorization() const { return routine >= Routine::potrf; }
   /// Then c starts as a copy of b, and otherwise as zeros.
   bool is_in_place() const { return routine == Routine::axpy || routine >= Routine::trmm; }
   /// Every operand has n rows, but c has one where it is a number.
-  std::int64_t a_cols() const { return routine >= Routine::gemv ? n : 1; }
+  std::int64_t a_cols() const { return routine >= Routine::gemv && !is_factorization() ? n : 1; }
   std::int64_t b_cols() const { return is_level_3() ? n : 1; }
   std::int64_t c_rows() const { return routine == Routine::dot || routine == Routine::nrm2 ? 1 : n; }
   /// Operations for level 3, and otherwise the bytes that must pass through memory.
@@ -42,7 +53,7 @@ struct RoutineProblem {
 };
 
 struct RoutineData {
-  explicit RoutineData(const RoutineProblem& problem);
+  explicit RoutineData(const RoutineProblem& given);
   /// Compares sampled elements of c with sums in long double.
   Verdict check() const;
 
@@ -50,7 +61,12 @@ struct RoutineData {
   Bytes a;
   Bytes b;
   Bytes c;
+  Bytes tau;
+  std::vector<std::int64_t> pivots;  ///< From 0.
 };
+
+/// Compares b x with the factors times x, for a random x.
+Verdict check_factors(const RoutineData& data);
 
 /// One library, with the operands resident where it computes.
 class RoutineRunner {
@@ -64,8 +80,10 @@ class RoutineRunner {
   virtual void fetch() = 0;
 };
 
-std::unique_ptr<RoutineRunner> library_runner(RoutineData& data, const clquilt::Context& context);
+std::unique_ptr<RoutineRunner> library_runner(RoutineData& data, const clquilt::Stream& stream,
+                                              const clquilt::Placement& home);
 std::unique_ptr<RoutineRunner> openblas_runner(RoutineData& data);
 std::unique_ptr<RoutineRunner> cublas_runner(RoutineData& data);
+std::unique_ptr<RoutineRunner> cusolver_runner(RoutineData& data);
 
 }  // namespace bench

@@ -1,5 +1,4 @@
-// The same routines in each library.
-#include "peers/cuda.hpp"
+// The routines in clquilt and in OpenBLAS.
 #include "peers/loaders.hpp"
 #include "routines/routine.hpp"
 
@@ -10,41 +9,42 @@
 namespace bench {
 namespace {
 
-// Without a letter for the type, or a prefix.
-std::string blas_name(Routine routine) {
-  return std::string(routine_names[static_cast<std::size_t>(routine)].substr(0, 4));
-}
-
 template <class T>
 class LibraryRunner final : public RoutineRunner {
  public:
-  LibraryRunner(RoutineData& data, const clquilt::Context& context) : data_(data), context_(context) {
+  LibraryRunner(RoutineData& data, const clquilt::Stream& stream, clquilt::Placement home)
+      : data_(data), stream_(stream), home_(std::move(home)) {
     a_.write(data.a.as<T>());
     b_.write(data.b.as<T>());
   }
 
   void reset() override {
-    problem_.is_in_place() ? copy(context_, b_, c_) : fill(context_, 0, c_);
-    context_.wait();
+    problem_.is_in_place() ? copy(stream_, b_, c_) : fill(stream_, 0, c_);
+    stream_.wait();
   }
 
   void run() override {
     constexpr auto left = clquilt::Side::left;
     constexpr auto lower = clquilt::Uplo::lower;
     const Routine routine = problem_.routine;
-    if (routine == Routine::axpy) axpy(context_, 1, a_, c_);
-    if (routine == Routine::dot) number_ = dot(context_, a_.col(0), b_.col(0));
-    if (routine == Routine::nrm2) number_ = nrm2(context_, a_.col(0));
-    if (routine == Routine::gemv) gemv(context_, 1, a_, b_.col(0), 0, c_.col(0));
-    if (routine == Routine::gemv_transposed) gemv(context_, 1, a_.t(), b_.col(0), 0, c_.col(0));
-    if (routine == Routine::symm) symm(context_, left, lower, 1, a_, b_, 0, c_);
-    if (routine == Routine::syrk) syrk(context_, lower, 1, a_, 0, c_);
-    if (routine == Routine::trmm) trmm(context_, left, lower, clquilt::Diag::non_unit, 1, a_, c_);
-    if (routine == Routine::trsm) trsm(context_, left, lower, clquilt::Diag::non_unit, 1, a_, c_);
-    context_.wait();
+    if (routine == Routine::axpy) axpy(stream_, 1, a_, c_);
+    if (routine == Routine::dot) number_ = dot(stream_, a_.col(0), b_.col(0));
+    if (routine == Routine::nrm2) number_ = nrm2(stream_, a_.col(0));
+    if (routine == Routine::gemv) gemv(stream_, 1, a_, b_.col(0), 0, c_.col(0));
+    if (routine == Routine::gemv_transposed) gemv(stream_, 1, a_.t(), b_.col(0), 0, c_.col(0));
+    if (routine == Routine::symm) symm(stream_, left, lower, 1, a_, b_, 0, c_);
+    if (routine == Routine::syrk) syrk(stream_, lower, 1, a_, 0, c_);
+    if (routine == Routine::trmm) trmm(stream_, left, lower, clquilt::Diag::non_unit, 1, a_, c_);
+    if (routine == Routine::trsm) trsm(stream_, left, lower, clquilt::Diag::non_unit, 1, a_, c_);
+    if (routine == Routine::potrf) potrf(stream_, lower, c_);
+    if (routine == Routine::getrf) getrf(stream_, c_, pivots_);
+    if (routine == Routine::geqrf) geqrf(stream_, c_, tau_);
+    stream_.wait();
   }
 
   void fetch() override {
+    pivots_.read(data_.pivots);
+    tau_.read(data_.tau.as<T>());
     c_.read(data_.c.as<T>());
     if (number_) data_.c.as<T>()[0] = *number_;
   }
@@ -52,10 +52,13 @@ class LibraryRunner final : public RoutineRunner {
  private:
   RoutineData& data_;
   const RoutineProblem& problem_ = data_.problem;
-  clquilt::Context context_;
-  clquilt::Matrix<T> a_{context_.device(0), problem_.n, problem_.a_cols()};
-  clquilt::Matrix<T> b_{context_.device(0), problem_.n, problem_.b_cols()};
-  clquilt::Matrix<T> c_{context_.device(0), problem_.c_rows(), problem_.b_cols()};
+  clquilt::Stream stream_;
+  clquilt::Placement home_;
+  clquilt::Matrix<T> a_{home_, problem_.n, problem_.a_cols()};
+  clquilt::Matrix<T> b_{home_, problem_.n, problem_.b_cols()};
+  clquilt::Matrix<T> c_{home_, problem_.c_rows(), problem_.b_cols()};
+  clquilt::Vector<std::int64_t> pivots_{home_.devices().front(), std::ssize(data_.pivots)};
+  clquilt::Vector<T> tau_{home_.devices().front(), std::ssize(data_.tau.as<T>())};
   std::optional<T> number_;
 };
 
@@ -74,6 +77,7 @@ class OpenblasRunner final : public RoutineRunner {
     const Routine routine = data_.problem.routine;
     const int n = narrow(data_.problem.n);
     T *a = data_.a.as<T>().data(), *b = data_.b.as<T>().data(), *c = data_.c.as<T>().data();
+    if (data_.problem.is_factorization()) return factor(n, c);
     if (routine == Routine::axpy) call(n, T(1), a, 1, c, 1);
     if (routine == Routine::dot) *c = call<T>(n, a, 1, b, 1);
     if (routine == Routine::nrm2) *c = call<T>(n, a, 1);
@@ -84,9 +88,26 @@ class OpenblasRunner final : public RoutineRunner {
     if (routine >= Routine::trmm) call(order, left, lower, plain, non_unit, n, n, T(1), a, n, c, n);
   }
 
-  void fetch() override { wait_until_idle(); }
+  void fetch() override {
+    std::ranges::transform(pivots_, data_.pivots.begin(), [](int pivot) { return pivot - 1; });
+    wait_until_idle();
+  }
 
  private:
+  void factor(int n, T* c) {
+    const Routine routine = data_.problem.routine;
+    int info = 0;
+    if (routine == Routine::potrf) call("L", &n, c, &n, &info, std::size_t{1});
+    if (routine == Routine::getrf) call(&n, &n, c, &n, pivots_.data(), &info);
+    if (routine != Routine::geqrf) return;
+    int room = -1;
+    T wanted = 0;
+    call(&n, &n, c, &n, data_.tau.as<T>().data(), &wanted, &room, &info);
+    work_.resize(static_cast<std::size_t>(wanted) + 1);
+    room = narrow(std::ssize(work_));
+    call(&n, &n, c, &n, data_.tau.as<T>().data(), work_.data(), &room, &info);
+  }
+
   template <class Result = void, class... Parameters>
   Result call(Parameters... arguments) const {
     return library_.function<Result(Parameters...)>(name_)(arguments...);
@@ -94,74 +115,23 @@ class OpenblasRunner final : public RoutineRunner {
 
   RoutineData& data_;
   SharedLibrary library_ = open_openblas();
-  std::string name_ = (sizeof(T) == 4 ? "cblas_s" : "cblas_d") + blas_name(data_.problem.routine);
-};
-
-class CublasRunner final : public RoutineRunner {
- public:
-  explicit CublasRunner(RoutineData& data) : data_(data) {
-    cuda_.copy(a_.get(), data.a.data(), data.a.size());
-    cuda_.copy(b_.get(), data.b.data(), data.b.size());
-  }
-
-  void reset() override {
-    data_.problem.is_in_place() ? cuda_.copy(c_.get(), b_.get(), data_.c.size())
-                                : cuda_.fill(c_.get(), std::byte{0}, data_.c.size());
-  }
-
-  void run() override {
-    constexpr int plain = 0, lower = 0, non_unit = 0, left = 0;
-    const Routine routine = data_.problem.routine;
-    const int n = narrow(data_.problem.n);
-    const auto *const one = address_of_one(data_.problem.type), *const zero = address_of_zero();
-    std::byte *a = a_.get(), *b = b_.get(), *c = c_.get();
-    if (routine == Routine::axpy) call(n, one, a, 1, c, 1);
-    if (routine == Routine::dot) call(n, a, 1, b, 1, data_.c.data());
-    if (routine == Routine::nrm2) call(n, a, 1, data_.c.data());
-    if (routine == Routine::gemv || routine == Routine::gemv_transposed)
-      call(routine == Routine::gemv ? plain : plain + 1, n, n, one, a, n, b, 1, zero, c, 1);
-    if (routine == Routine::symm) call(left, lower, n, n, one, a, n, b, n, zero, c, n);
-    if (routine == Routine::syrk) call(lower, plain, n, n, one, a, n, zero, c, n);
-    // Its trmm is faster with an output of its own.
-    if (routine == Routine::trmm) call(left, lower, plain, non_unit, n, n, one, a, n, b, n, c, n);
-    if (routine == Routine::trsm) call(left, lower, plain, non_unit, n, n, one, a, n, c, n);
-    cuda_.synchronize();
-  }
-
-  void fetch() override {
-    if (data_.problem.routine != Routine::dot && data_.problem.routine != Routine::nrm2)
-      cuda_.copy(data_.c.data(), c_.get(), data_.c.size());
-  }
-
- private:
-  template <class... Parameters>
-  void call(Parameters... arguments) const {
-    CudaFunction<BlasHandle*, Parameters...>(cuda_.blas(), name_)(handle_.get(), arguments...);
-  }
-
-  RoutineData& data_;
-  Cuda cuda_;
-  std::string name_ = "cublas" + (blas_letter(data_.problem.type) + blas_name(data_.problem.routine)) + "_v2";
-  CudaOwned<BlasHandle> handle_ = cuda_.create_handle("cublasCreate_v2", "cublasDestroy_v2");
-  CudaOwned<std::byte> a_ = cuda_.allocate_on_device(data_.a.size());
-  CudaOwned<std::byte> b_ = cuda_.allocate_on_device(data_.b.size());
-  CudaOwned<std::byte> c_ = cuda_.allocate_on_device(data_.c.size());
+  std::string stem_ = (sizeof(T) == 4 ? 's' : 'd') + blas_name(data_.problem.routine);
+  std::string name_ = data_.problem.is_factorization() ? stem_ + "_" : "cblas_" + stem_;
+  std::vector<int> pivots_ = std::vector<int>(data_.pivots.size());
+  std::vector<T> work_;
 };
 
 }  // namespace
 
-std::unique_ptr<RoutineRunner> library_runner(RoutineData& data, const clquilt::Context& context) {
-  if (data.problem.type == Type::float32) return std::make_unique<LibraryRunner<float>>(data, context);
-  return std::make_unique<LibraryRunner<double>>(data, context);
+std::unique_ptr<RoutineRunner> library_runner(RoutineData& data, const clquilt::Stream& stream,
+                                              const clquilt::Placement& home) {
+  if (data.problem.type == Type::float32) return std::make_unique<LibraryRunner<float>>(data, stream, home);
+  return std::make_unique<LibraryRunner<double>>(data, stream, home);
 }
 
 std::unique_ptr<RoutineRunner> openblas_runner(RoutineData& data) {
   if (data.problem.type == Type::float32) return std::make_unique<OpenblasRunner<float>>(data);
   return std::make_unique<OpenblasRunner<double>>(data);
-}
-
-std::unique_ptr<RoutineRunner> cublas_runner(RoutineData& data) {
-  return std::make_unique<CublasRunner>(data);
 }
 
 }  // namespace bench

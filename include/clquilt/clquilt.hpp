@@ -8,6 +8,7 @@
 #include <clquilt/error.hpp>
 #include <clquilt/float16.hpp>
 #include <clquilt/gemm.hpp>
+#include <clquilt/lapack.hpp>
 #include <clquilt/level1.hpp>
 #include <clquilt/level2.hpp>
 #include <clquilt/level3.hpp>

@@ -16,6 +16,10 @@ thread_local int composite_depth = 0;
 
 bool is_within_composite() { return composite_depth > 0; }
 
+DeviceState* home_of(const View& view) {
+  return Internals::handle(view)->storage->future_shards()->device_of(Internals::window(view));
+}
+
 void check_square_fits(std::string_view routine, Side side, const View& a, std::string_view name,
                        const View& other) {
   const std::int64_t size = side == Side::left ? other.rows() : other.cols();
@@ -25,17 +29,27 @@ void check_square_fits(std::string_view routine, Side side, const View& a, std::
 }
 
 Composite::Composite(const Stream& stream, std::string_view routine, const NamedView& output,
-                     std::initializer_list<NamedView> inputs, std::initializer_list<NamedScalar> scalars)
-    : stream_(stream), call_(stream, routine), output_(output.view) {
+                     std::initializer_list<NamedView> inputs, std::initializer_list<NamedScalar> scalars,
+                     std::initializer_list<NamedView> further_outputs)
+    : stream_(stream), call_(stream, routine) {
   const Operand written = call_.operand(output.name, output.view);
   if (!written.empty()) {
     type_ = written.storage->shape().type;
     call_.use(written, Mode::update);
+    outputs_.push_back(output.view);
     usable_ = call_.engine().usable(call_.stream()->devices, type_, routine);
+  }
+  std::vector<Operand> all_written{written};
+  for (const NamedView& further : further_outputs) {
+    const Operand operand = call_.operand(further.name, further.view);
+    for (const Operand& other : all_written) call_.check_disjoint(operand, other);
+    if (operand.empty()) continue;
+    call_.use(all_written.emplace_back(operand), Mode::update);
+    outputs_.push_back(further.view);
   }
   for (const NamedView& input : inputs) {
     const Operand operand = call_.operand(input.name, input.view);
-    call_.check_disjoint(written, operand);
+    for (const Operand& other : all_written) call_.check_disjoint(other, operand);
     if (!operand.empty()) call_.use(operand, Mode::read);
   }
   for (const auto& [name, scalar] : scalars) call_.use(call_.factor(name, *scalar, type_, written));
@@ -53,10 +67,12 @@ void Composite::run(double flops, const std::function<void()>& steps) {
   const auto failure = failure_of(steps);
   --composite_depth;
   if (failure) {
-    failure_of([&] { after(output_, Mode::update, [failure] { failure->raise(); }); });
+    for (const View& output : outputs_)
+      failure_of([&] { after(output, Mode::update, [failure] { failure->raise(); }); });
     failure->raise();
   }
-  if (meter_) after(output_, Mode::read, [meter = meter_, &state = *state] { meter->finish(state); });
+  if (meter_)
+    after(outputs_.front(), Mode::read, [meter = meter_, &state = *state] { meter->finish(state); });
 }
 
 // Enqueues host work behind the steps that write the view. A failure of its own is thrown here.
@@ -69,7 +85,9 @@ void Composite::after(const View& view, Mode mode, std::function<void()> work) c
   mode == Mode::read ? scheduler.submit(job, call.stream()) : scheduler.run(job, call.stream());
 }
 
-bool Composite::is_on_gpu() const { return device_near(output_).properties.info.kind != DeviceKind::cpu; }
+bool Composite::is_on_gpu() const {
+  return device_near(outputs_.front()).properties.info.kind != DeviceKind::cpu;
+}
 
 void Composite::gemm(const ScalarArgument& alpha, const View& a, const View& b, const ScalarArgument& beta,
                      const View& c) {
@@ -84,19 +102,28 @@ void Composite::gemm(const ScalarArgument& alpha, const View& a, const View& b, 
 
 DeviceState& Composite::device_near(const View& view) const {
   const Engine& engine = call_.engine();
-  const DeviceState* home =
-      Internals::handle(view)->storage->future_shards()->device_of(Internals::window(view));
+  const DeviceState* home = home_of(view);
   return engine.device(home != nullptr && std::ranges::count(usable_, home->index()) > 0 ? home->index()
                                                                                          : usable_.front());
 }
 
-View Composite::make_matrix(DeviceState& device, std::int64_t rows, std::int64_t cols) const {
-  return View::matrix(type_, Internals::make_device(Internals::engine(stream_), device.index()), rows, cols);
+View Composite::make_matrix(DeviceState& device, std::int64_t rows, std::int64_t cols,
+                            ElementType type) const {
+  return View::matrix(type, Internals::make_device(Internals::engine(stream_), device.index()), rows, cols);
+}
+
+void Composite::copy(const View& from, const View& to, Band band) const {
+  if (is_empty(Internals::window(to))) return;
+  const auto is_here = [&](const View& view) { return home_of(view) == &device_near(to); };
+  const bool is_indices = Internals::handle(to)->storage->shape().type == ElementType::int64;
+  if (band.covers(all_of(Internals::window(to))) && (is_indices || !is_here(from) || !is_here(to)))
+    return detail::copy(stream_, from, to);
+  copy_masked(stream_, routine(), from, to, {band});
 }
 
 std::int64_t Composite::square_limit(std::int64_t wanted) const {
   for (const std::size_t device : usable_) {
-    const double elements = static_cast<double>(call_.engine().device(device).pool.limit() / 16) /
+    const double elements = static_cast<double>(call_.engine().device(device).pool.limit()) / 16 /
                             static_cast<double>(size_of(type_));
     wanted = std::min<std::int64_t>(wanted, std::llround(std::sqrt(elements)));
   }
@@ -106,17 +133,14 @@ std::int64_t Composite::square_limit(std::int64_t wanted) const {
 View Composite::square(std::int64_t size, const View& near) {
   DeviceState& device = device_near(near);
   View& square = squares_[device.index()];
-  if (square.rows() < size) square = make_matrix(device, size, size);
+  if (square.rows() < size) square = make_matrix(device, size, size, type_);
   return square.block(0, 0, size, size);
 }
 
 bool Composite::run_on_copies(std::vector<Guest> guests,
                               const std::function<void(const std::vector<View>&)>& steps) {
   const auto is_on_host = [](const Guest& guest) {
-    return !is_empty(Internals::window(guest.view)) &&
-           Internals::handle(guest.view)
-                   ->storage->future_shards()
-                   ->device_of(Internals::window(guest.view)) == nullptr;
+    return !is_empty(Internals::window(guest.view)) && home_of(guest.view) == nullptr;
   };
   double bytes = 0;
   for (const Guest& guest : guests) {
@@ -130,25 +154,20 @@ bool Composite::run_on_copies(std::vector<Guest> guests,
                                 : device.pool.workspace();
   if (bytes == 0 || 2 * bytes > static_cast<double>(room)) return false;
 
-  const auto transfer = [&](const View& from, const View& to, Band band) {
-    band.covers(all_of(Internals::window(to))) ? copy(stream_, from, to)
-                                               : copy_masked(stream_, routine(), from, to, {band});
-  };
   std::vector<View> views;
   for (const Guest& guest : guests) {
     View& view = views.emplace_back(guest.view);
     if (!is_on_host(guest)) continue;
     // In the order and conjugation of the original, so that the host only copies runs.
     const Window& window = Internals::window(guest.view);
-    view = window.down.row == 0 ? make_matrix(device, window.cols, window.rows).transposed()
-                                : make_matrix(device, window.rows, window.cols);
+    view = window.down.row == 0 ? make_matrix(device, window.cols, window.rows, type_).transposed()
+                                : make_matrix(device, window.rows, window.cols, type_);
     if (window.conjugated) view = view.conjugated();
-    if (guest.mode != Mode::overwrite) transfer(guest.view, view, guest.band);
+    if (guest.mode != Mode::overwrite) copy(guest.view, view, guest.band);
   }
   steps(views);
   for (std::size_t i = 0; i < guests.size(); ++i) {
-    if (guests[i].mode != Mode::read && is_on_host(guests[i]))
-      transfer(views[i], guests[i].view, guests[i].band);
+    if (guests[i].mode != Mode::read && is_on_host(guests[i])) copy(views[i], guests[i].view, guests[i].band);
   }
   return true;
 }

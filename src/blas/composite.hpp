@@ -39,9 +39,10 @@ class Composite {
  public:
   using NamedScalar = std::pair<std::string_view, const ScalarArgument*>;
 
-  // Throws if an operand is of another context or overlaps the output.
+  // Throws if an operand is of another context or overlaps an output.
   Composite(const Stream& stream, std::string_view routine, const NamedView& output,
-            std::initializer_list<NamedView> inputs, std::initializer_list<NamedScalar> scalars);
+            std::initializer_list<NamedView> inputs, std::initializer_list<NamedScalar> scalars,
+            std::initializer_list<NamedView> further_outputs = {});
 
   double flops(std::int64_t m, std::int64_t n, std::int64_t k) const {
     return Box{{0, m}, {0, n}, {0, k}}.volume() * flops_per_term(type_);
@@ -54,7 +55,16 @@ class Composite {
 
   const Stream& stream() const { return stream_; }
   std::string_view routine() const { return call_.routine(); }
+  Engine& engine() const { return call_.engine(); }
+  const StreamState& state() const { return *call_.stream(); }
+  ElementType type() const { return type_; }
+  const std::vector<std::size_t>& usable() const { return usable_; }
+  // The home of the view's first element if that may compute, and otherwise the first device that may.
+  DeviceState& device_near(const View& view) const;
   bool is_on_gpu() const;
+  View make_matrix(DeviceState& device, std::int64_t rows, std::int64_t cols, ElementType type) const;
+  // Within one device this is a kernel, so the steps around it need not wait for each other.
+  void copy(const View& from, const View& to, Band band = {}) const;
   void gemm(const ScalarArgument& alpha, const View& a, const View& b, const ScalarArgument& beta,
             const View& c);
 
@@ -75,13 +85,11 @@ class Composite {
   bool run_on_copies(std::vector<Guest> guests, const std::function<void(const std::vector<View>&)>& steps);
 
  private:
-  DeviceState& device_near(const View& view) const;
-  View make_matrix(DeviceState& device, std::int64_t rows, std::int64_t cols) const;
   void after(const View& view, Mode mode, std::function<void()> work) const;
 
   const Stream& stream_;
   Call call_;
-  View output_;
+  std::vector<View> outputs_;  // none is empty
   ElementType type_ = ElementType::float32;
   std::vector<Access> accesses_;
   std::vector<std::size_t> usable_;
@@ -90,6 +98,9 @@ class Composite {
   double flops_ = 0;
   double unreported_flops_ = 0;
 };
+
+// The device of the view's first element, or null if that is on the host.
+DeviceState* home_of(const View& view);
 
 // Whether this thread is enqueuing the steps of a Composite.
 bool is_within_composite();

@@ -5,6 +5,7 @@
 #include "api/internals.hpp"
 #include "blas/composite.hpp"
 #include "blas/gemm_job.hpp"
+#include "blas/lane.hpp"
 #include "blas/planning.hpp"
 #include "kernels/gemv.hpp"
 #include "kernels/sweeps.hpp"
@@ -63,6 +64,7 @@ bool changes_nothing(const CheckedProduct& product) {
 
 PlanOptions plan_options(const Call& call, ElementType type) {
   const StreamState& stream = *call.stream();
+  if (const Lane* lane = Lane::current()) return {{lane->device()}, false, stream.tile};
   return {call.engine().usable(stream.devices, type, call.routine()), stream.split == Split::always,
           stream.tile, stream.progress != nullptr && !is_within_composite()};
 }

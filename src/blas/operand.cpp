@@ -3,6 +3,7 @@
 #include <cmath>
 
 #include "api/internals.hpp"
+#include "blas/lane.hpp"
 #include "execute/progress.hpp"
 #include "storage/host_values.hpp"
 
@@ -117,6 +118,11 @@ void Call::use(const Operand& operand, Mode mode) {
 
 void Call::use(const Factor& factor) {
   if (!factor.is_known()) use(factor.source, Mode::read);
+}
+
+std::vector<Access> Call::take_accesses() {
+  if (const Lane* lane = Lane::current()) use(operand("a panel", lane->token()), Mode::claim);
+  return std::move(accesses_);
 }
 
 bool are_identical(const Operand& from, const Operand& to) {

@@ -56,7 +56,8 @@ class Call {
   void use(const Operand& operand, Mode mode);
   // Adds the factor's source, if it has one.
   void use(const Factor& factor);
-  std::vector<Access> take_accesses() { return std::move(accesses_); }
+  // With the token of this thread's Lane, if it has one.
+  std::vector<Access> take_accesses();
 
  private:
   Operand checked(Operand operand, const View& view);

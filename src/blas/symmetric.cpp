@@ -1,8 +1,6 @@
 // symm, hemm and the rank-k updates. Each halves its symmetric matrix until a diagonal block fits in a square
 // of workspace, so nearly all of the work is in large products of views.
-#include <clquilt/level3.hpp>
-
-#include "blas/composite.hpp"
+#include "blas/level3_steps.hpp"
 
 namespace clquilt::detail {
 namespace {
@@ -104,6 +102,12 @@ class RankUpdater {
 };
 
 }  // namespace
+
+void subtract_gram(Composite& composite, const View& a, const View& c) {
+  RankUpdater(composite,
+              {composite.routine(), Symmetry::hermitian, Uplo::lower, {-1}, a, nullptr, scalar_one, c})
+      .run(a, a, c);
+}
 
 void multiply_symmetric(const Stream& stream, const SymmetricProduct& product) {
   const auto& [routine, symmetry, side, uplo, alpha, a, b, beta, c, b_name, c_name] = product;

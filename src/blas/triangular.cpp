@@ -1,9 +1,5 @@
 // trmm and trsm. The triangle is halved down to blocks that one kernel takes, and the rest is products.
-#include "kernels/triangular.hpp"
-
-#include <clquilt/level3.hpp>
-
-#include "blas/composite.hpp"
+#include "blas/level3_steps.hpp"
 #include "blas/sweep.hpp"
 
 namespace clquilt::detail {
@@ -24,6 +20,8 @@ void apply_small_triangle(const Composite& composite, TriangularAction action, c
                  },
              .keeps_columns_whole = true});
 }
+
+}  // namespace
 
 void apply_triangle(Composite& composite, TriangularAction action, const View& a, const View& b) {
   if (a.rows() <= max_triangle_size) return apply_small_triangle(composite, action, a, b);
@@ -47,8 +45,6 @@ void apply_triangle(Composite& composite, TriangularAction action, const View& a
   composite.gemm({action.solves ? -1 : 1}, between, source.second, {1}, target.second);
   apply_triangle(composite, action, last.first, last.second);
 }
-
-}  // namespace
 
 void apply_triangular(const Stream& stream, const TriangularProduct& product) {
   const View& b = product.b;

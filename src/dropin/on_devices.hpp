@@ -11,6 +11,6 @@ namespace clquilt::dropin {
 const char* find_obstacle();
 
 // Returns when the output is complete, or throws. `unfinished` is as in GemmArguments.
-void run_on_devices(const BlasCall& call, std::vector<detail::Window>* unfinished);
+void run_on_devices(const BlasCall& given, std::vector<detail::Window>* unfinished);
 
 }  // namespace clquilt::dropin

@@ -3,22 +3,18 @@
 #include <bit>
 
 namespace clquilt::detail {
-namespace {
-
-std::int64_t group_size_on(const DeviceProperties& device) {
+std::int64_t segment_group_size(const DeviceProperties& device) {
   if (device.driver == Driver::pocl ? device.info.kind == DeviceKind::cpu : takes_stretches(device)) return 1;
   const std::int64_t wanted = device.driver == Driver::nvidia ? 256 : 64;
   return static_cast<std::int64_t>(
       std::bit_floor(static_cast<std::uint64_t>(std::min(device.max_work_group, wanted))));
 }
 
-}  // namespace
-
 // UNITS keeps the grids of a device and of its sub-devices in separate programs: see Grid.
 SegmentKernel::SegmentKernel(Launcher& launcher, std::string_view name, std::string_view source,
                              ElementType type, const std::string& options, std::int64_t max_group_size)
     : launcher_(launcher),
-      group_size_(std::min(group_size_on(launcher.device()), max_group_size)),
+      group_size_(std::min(segment_group_size(launcher.device()), max_group_size)),
       lanes_(is_serial() ? 128 / size_of(sum_type(type)) : 4),
       kernel_(launcher.kernel({name, source,
                                element_options(type, type) + " -DGROUP=" + std::to_string(group_size_) +
@@ -26,13 +22,16 @@ SegmentKernel::SegmentKernel(Launcher& launcher, std::string_view name, std::str
                                    std::to_string(launcher.device().info.compute_units) + options},
                               name)) {}
 
-void SegmentKernel::run(std::int64_t tasks, std::initializer_list<KernelArgument> arguments) const {
+std::int64_t SegmentKernel::groups_for(std::int64_t tasks) const {
   // PoCL gives a thread many neighbouring groups at once, so there is one for each core.
-  const std::int64_t fixed_groups = launcher_.device().info.compute_units * (is_serial() ? 1 : 16);
+  const std::int64_t fixed_groups =
+      std::int64_t{launcher_.device().info.compute_units} * (is_serial() ? 1 : 16);
   constexpr std::int64_t max_groups = std::int64_t{1} << 22;
-  const std::int64_t groups =
-      takes_stretches(launcher_.device()) ? fixed_groups : std::clamp<std::int64_t>(tasks, 1, max_groups);
-  launcher_.run(kernel_, {groups, group_size_}, arguments);
+  return takes_stretches(launcher_.device()) ? fixed_groups : std::clamp<std::int64_t>(tasks, 1, max_groups);
+}
+
+void SegmentKernel::run(std::int64_t tasks, std::initializer_list<KernelArgument> arguments) const {
+  launcher_.run(kernel_, {groups_for(tasks), group_size_}, arguments);
 }
 
 }  // namespace clquilt::detail

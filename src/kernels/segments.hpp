@@ -14,6 +14,9 @@ inline bool takes_stretches(const DeviceProperties& device) {
          (device.info.kind == DeviceKind::cpu && !device.info.name.starts_with("llvmpipe"));
 }
 
+// GROUP, for a kernel that sets no limit of its own.
+std::int64_t segment_group_size(const DeviceProperties& device);
+
 class SegmentKernel {
  public:
   // The program has one kernel, with its name.
@@ -24,6 +27,7 @@ class SegmentKernel {
   bool is_serial() const { return group_size_ == 1; }
   // The rows of a segment, for a kernel whose segments need no common result.
   std::int64_t length() const { return is_serial() ? 65536 : lanes_ * group_size_; }
+  std::int64_t groups_for(std::int64_t tasks) const;
   void run(std::int64_t tasks, std::initializer_list<KernelArgument> arguments) const;
 
  private:

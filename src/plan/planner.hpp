@@ -18,7 +18,7 @@ struct GemmPlan {
 GemmPlan make_plan(const MachineModel& machine, const GemmModel& gemm, const PlanOptions& options);
 
 // Fills in the tiles and the modelled figures of a partition.
-GemmPlan estimate(const MachineModel& machine, const GemmModel& gemm, std::vector<Share> shares,
+GemmPlan estimate(const MachineModel& machine, const GemmModel& gemm, std::vector<Share> partition,
                   const PlanOptions& options);
 
 // Adding that many partial sums, and sending the result home.

@@ -28,6 +28,7 @@ class MemoryPool {
   // many bytes of them. Caches give way to keep to it, but a request beyond it fails only at the limit.
   std::int64_t workspace() const { return workspace_beside(stored_); }
   std::int64_t workspace_beside(std::int64_t stored) const;
+  std::int64_t stored() const { return stored_; }
   std::int64_t live() const { return live_; }
   std::int64_t peak() const { return peak_; }
 

@@ -94,7 +94,7 @@ TEST_CASE("plan simulates a described machine with no driver, and draws it") {
 
 TEST_CASE("the other routines and the drop-in are timed and checked") {
   const Json results = run_json("routine -n 70 --devices 0 --repeats 1 --vs openblas")["results"];
-  CHECK(results.size() == 9);
+  CHECK(results.size() == 12);
   for (const Json& result : results)
     CHECK((result["clquilt"]["correct"] == true && result["openblas"]["correct"] == true));
   check_failure(run("routine trsm -n 2000000000"), 1, "host memory");

@@ -1,0 +1,161 @@
+// Cholesky, LU and QR, stored as in LAPACK, and the solvers on top of them.
+//
+// A routine that can meet a failing column waits, and throws ErrorKind::numerical with that column as
+// index(). With a last argument `info` of one element, it returns at once and leaves there what LAPACK would:
+// 0, or the column plus 1.
+#pragma once
+
+#include <clquilt/matrix.hpp>
+#include <clquilt/stream.hpp>
+#include <clquilt/triangle.hpp>
+
+#include <cstdint>
+
+namespace clquilt {
+
+namespace detail {
+
+enum class Factorization { cholesky, lu, qr };
+
+// `marks` are the pivots or tau. `info` may be null.
+CLQUILT_API void factor(const Stream& stream, Factorization kind, const View& a, const View& marks,
+                        const View* info);
+CLQUILT_API void potrs(const Stream& stream, const View& a, const View& b);
+CLQUILT_API void getrs(const Stream& stream, Side side, const View& a, const View& pivots, const View& b);
+CLQUILT_API void ormqr(const Stream& stream, Side side, const View& a, const View& tau, const View& c);
+CLQUILT_API void orgqr(const Stream& stream, const View& a, const View& tau);
+
+struct System {
+  Factorization kind;
+  ElementType type;
+  const View& a;
+  const View& b;
+  bool is_vector;
+  const View* info;
+};
+CLQUILT_API View solve_system(const Stream& stream, const System& system);
+
+template <class T>
+View lower_of(Uplo uplo, const Matrix<T>& a) {
+  return view_of(uplo == Uplo::lower ? a : a.h());
+}
+
+}  // namespace detail
+
+/// Replaces the lower triangle by the l of a = l l.h(), or the upper one by the u of a = u.h() u.
+template <detail::Output T>
+void potrf(const Stream& stream, Uplo uplo, const Matrix<T>& a) {
+  detail::factor(stream, detail::Factorization::cholesky, detail::lower_of(uplo, a), {}, nullptr);
+}
+template <detail::Output T>
+void potrf(const Stream& stream, Uplo uplo, const Matrix<T>& a, const Vector<std::int64_t>& info) {
+  detail::factor(stream, detail::Factorization::cholesky, detail::lower_of(uplo, a), {}, &view_of(info));
+}
+
+/// Replaces b by the x of a x = b, given the result of potrf.
+template <detail::Output T, detail::ReadsAs<T> A>
+void potrs(const Stream& stream, Uplo uplo, const Matrix<A>& a, const detail::Handle<T>& b) {
+  detail::potrs(stream, detail::lower_of(uplo, a), view_of(b));
+}
+
+/// Replaces a by the l and u of a = p l u. Row i was exchanged with row pivots[i], for i up to
+/// min(rows, columns).
+template <detail::Output T>
+void getrf(const Stream& stream, const Matrix<T>& a, const Vector<std::int64_t>& pivots) {
+  detail::factor(stream, detail::Factorization::lu, view_of(a), view_of(pivots), nullptr);
+}
+template <detail::Output T>
+void getrf(const Stream& stream, const Matrix<T>& a, const Vector<std::int64_t>& pivots,
+           const Vector<std::int64_t>& info) {
+  detail::factor(stream, detail::Factorization::lu, view_of(a), view_of(pivots), &view_of(info));
+}
+
+/// Replaces b by the x of a x = b, or on the right of x a = b, given the results of getrf.
+template <detail::Output T, detail::ReadsAs<T> A>
+void getrs(const Stream& stream, Side side, const Matrix<A>& a, const Vector<const std::int64_t>& pivots,
+           const detail::Handle<T>& b) {
+  detail::getrs(stream, side, view_of(a), view_of(pivots), view_of(b));
+}
+template <detail::Output T, detail::ReadsAs<T> A>
+void getrs(const Stream& stream, const Matrix<A>& a, const Vector<const std::int64_t>& pivots,
+           const detail::Handle<T>& b) {
+  getrs(stream, Side::left, a, pivots, b);
+}
+
+/// Replaces a by the r of a = q r, with the reflectors of q below it. tau has min(rows, columns) elements.
+template <detail::Output T>
+void geqrf(const Stream& stream, const Matrix<T>& a, const Vector<T>& tau) {
+  detail::factor(stream, detail::Factorization::qr, view_of(a), view_of(tau), nullptr);
+}
+
+/// c = q c, or on the right c = c q, given the results of geqrf. For q.h() c, pass c.h() on the right.
+template <detail::Output T, detail::ReadsAs<T> A, detail::ReadsAs<T> Tau>
+void ormqr(const Stream& stream, Side side, const Matrix<A>& a, const Vector<Tau>& tau,
+           const detail::Handle<T>& c) {
+  detail::ormqr(stream, side, view_of(a), view_of(tau), view_of(c));
+}
+
+/// Replaces a, whose first tau.size() columns are from geqrf, by as many columns of q as it has.
+template <detail::Output T, detail::ReadsAs<T> Tau>
+void orgqr(const Stream& stream, const Matrix<T>& a, const Vector<Tau>& tau) {
+  detail::orgqr(stream, view_of(a), view_of(tau));
+}
+
+namespace detail {
+
+template <class A, class B>
+concept RightSideOf = Standard<A> &&
+    (std::same_as<B, Matrix<std::remove_const_t<A>>> || std::same_as<B, Matrix<const A>> ||
+     std::same_as<B, Vector<std::remove_const_t<A>>> || std::same_as<B, Vector<const A>>);
+
+template <class A, class B>
+auto solve_by(const Stream& stream, Factorization kind, const Matrix<A>& a, const B& b, const View* info) {
+  using Solution = decltype(b.clone(b.placement()));
+  constexpr bool is_vector = std::same_as<Solution, Vector<std::remove_const_t<A>>>;
+  return Solution(solve_system(stream, {kind, element_type<A>, view_of(a), view_of(b), is_vector, info}));
+}
+
+}  // namespace detail
+
+// These leave a and b untouched. b is a Matrix or a Vector, and so is the result.
+
+/// The x of a x = b, by LU.
+template <class A, class B>
+requires detail::RightSideOf<A, B>
+[[nodiscard]] auto solve(const Stream& stream, const Matrix<A>& a, const B& b) {
+  return detail::solve_by(stream, detail::Factorization::lu, a, b, nullptr);
+}
+template <class A, class B>
+requires detail::RightSideOf<A, B>
+[[nodiscard]] auto solve(const Stream& stream, const Matrix<A>& a, const B& b,
+                         const Vector<std::int64_t>& info) {
+  return detail::solve_by(stream, detail::Factorization::lu, a, b, &view_of(info));
+}
+
+/// The x of a x = b, by Cholesky. It reads the lower triangle of a.
+template <class A, class B>
+requires detail::RightSideOf<A, B>
+[[nodiscard]] auto solve_positive_definite(const Stream& stream, const Matrix<A>& a, const B& b) {
+  return detail::solve_by(stream, detail::Factorization::cholesky, a, b, nullptr);
+}
+template <class A, class B>
+requires detail::RightSideOf<A, B>
+[[nodiscard]] auto solve_positive_definite(const Stream& stream, const Matrix<A>& a, const B& b,
+                                           const Vector<std::int64_t>& info) {
+  return detail::solve_by(stream, detail::Factorization::cholesky, a, b, &view_of(info));
+}
+
+/// The x that makes a x - b shortest, by QR. If a is wide, the shortest x of a x = b.
+template <class A, class B>
+requires detail::RightSideOf<A, B>
+[[nodiscard]] auto least_squares(const Stream& stream, const Matrix<A>& a, const B& b) {
+  return detail::solve_by(stream, detail::Factorization::qr, a, b, nullptr);
+}
+template <class A, class B>
+requires detail::RightSideOf<A, B>
+[[nodiscard]] auto least_squares(const Stream& stream, const Matrix<A>& a, const B& b,
+                                 const Vector<std::int64_t>& info) {
+  return detail::solve_by(stream, detail::Factorization::qr, a, b, &view_of(info));
+}
+
+}  // namespace clquilt
