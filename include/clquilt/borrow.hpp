@@ -15,14 +15,20 @@ enum class Layout { column_major, row_major };
 struct Strides {
   Layout layout = Layout::column_major;
   std::int64_t ld = 0;      ///< Elements from one column (row-major: one row) to the next. 0 means packed.
-  std::int64_t offset = 0;  ///< Elements from the pointer to the first one of the matrix.
+  std::int64_t offset = 0;  ///< Elements from the start of the memory to the first one of the matrix.
 };
+
+namespace detail {
+template <Element T>
+ForeignLayout foreign_layout(std::int64_t rows, std::int64_t cols, Strides strides) {
+  return {element_type<T>, rows, cols, strides.layout == Layout::row_major, strides.ld, strides.offset};
+}
+}  // namespace detail
 
 template <detail::Element T>
 Matrix<T> borrow(T* data, std::int64_t rows, std::int64_t cols, Strides strides = {}) {
-  return Matrix<T>(detail::View::borrowed(detail::element_type<T>, reinterpret_cast<const std::byte*>(data),
-                                          rows, cols, strides.layout == Layout::row_major, strides.ld,
-                                          strides.offset));
+  return Matrix<T>(detail::View::borrowed(detail::foreign_layout<T>(rows, cols, strides),
+                                          reinterpret_cast<const std::byte*>(data)));
 }
 
 /// A Vector over a contiguous range, such as a std::vector or a std::span.

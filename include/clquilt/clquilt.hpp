@@ -16,5 +16,7 @@
 #include <clquilt/matrix.hpp>
 #include <clquilt/placement.hpp>
 #include <clquilt/scalar.hpp>
+#include <clquilt/shards.hpp>
 #include <clquilt/stream.hpp>
 #include <clquilt/triangle.hpp>
+#include <clquilt/wrap.hpp>

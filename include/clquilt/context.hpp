@@ -13,6 +13,10 @@ namespace clquilt {
 
 class Stream;
 
+namespace detail {
+struct Settings;
+}
+
 /// How bytes go from one device to another.
 enum class Route {
   automatic,  ///< The library chooses.
@@ -56,7 +60,11 @@ class CLQUILT_API Context {
   Context(const Context&) = default;
   Context& operator=(const Context&) = default;
 
-  /// In the selector's order.
+  /// A context with a device for each of the user's in-order cl_command_queues, which it retains and runs its
+  /// kernels on. The options `devices` and `isolate` must be unset.
+  static Context adopt(const std::vector<_cl_command_queue*>& queues, const ContextOptions& options = {});
+
+  /// In the order of the selector, or of the adopted queues.
   std::vector<Device> devices() const;
   Device device(std::size_t index) const;
 
@@ -73,6 +81,8 @@ class CLQUILT_API Context {
 
  private:
   friend detail::Internals;
+  explicit Context(const detail::Settings& settings);
+
   std::shared_ptr<detail::Engine> engine_;
 };
 

@@ -11,6 +11,7 @@
 // The OpenCL handle types, declared here so that users choose their own OpenCL headers and version.
 struct _cl_device_id;      // NOLINT(bugprone-reserved-identifier)
 struct _cl_context;        // NOLINT(bugprone-reserved-identifier)
+struct _cl_mem;            // NOLINT(bugprone-reserved-identifier)
 struct _cl_command_queue;  // NOLINT(bugprone-reserved-identifier)
 
 namespace clquilt {

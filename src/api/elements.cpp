@@ -62,7 +62,9 @@ void with_pieces(const View& view, std::string_view routine, Mode mode, Holder h
   refuse_forked_child();
   const std::string_view name = handle.storage->shape().is_vector ? "the vector" : "the matrix";
   handle.engine->scheduler.run(std::make_shared<SerialJob>(
-      routine, std::vector<Access>{{handle.storage, window, mode, name, {}, holder == Holder::mapping}},
+      routine,
+      std::vector<Access>{
+          {handle.for_call(*handle.engine), window, mode, name, {}, holder == Holder::mapping}},
       home_device(*handle.engine, *handle.storage, window), visit));
 }
 
@@ -200,7 +202,8 @@ std::shared_ptr<std::byte> View::map(bool writable) const {
 void View::migrate(const Placement& placement) const {
   Engine& engine = *engine_of(placement, "migrate");
   if (!handle_) return;
-  if (!handle_->engine) reject("migrate: borrowed memory cannot move; use clone()");
+  if (handle_->storage->is_foreign())
+    reject("migrate: {} memory cannot move; use clone()", handle_->engine ? "wrapped" : "borrowed");
   if (handle_->engine.get() != &engine) reject("migrate: the placement belongs to another Context");
   Storage& storage = *handle_->storage;
   const Window all = storage.everything();

@@ -10,35 +10,6 @@ bool fits(std::int64_t start, std::int64_t size, std::int64_t extent) {
 
 }  // namespace
 
-View View::borrowed(ElementType type, const std::byte* data, std::int64_t rows, std::int64_t cols,
-                    bool row_major, std::int64_t ld, std::int64_t offset) {
-  if (rows < 0 || cols < 0) reject("borrow: the size {} x {} is negative; the lower limit is 0", rows, cols);
-  const std::int64_t inner = row_major ? cols : rows;
-  const std::int64_t outer = row_major ? rows : cols;
-  if (ld == 0) ld = inner;
-  if (ld < inner) {
-    reject("borrow: ld is {}, but a {}-major {} x {} matrix needs at least {}", ld,
-           row_major ? "row" : "column", rows, cols, inner);
-  }
-  if (offset < 0) reject("borrow: the offset {} is negative", offset);
-  if (rows == 0 || cols == 0) return {nullptr, {.rows = rows, .cols = cols}};
-  if (data == nullptr) reject("borrow: the pointer to a {} x {} matrix is null", rows, cols);
-  constexpr double address_space = 0x1p57;
-  if ((static_cast<double>(offset) + static_cast<double>(ld) * static_cast<double>(outer)) *
-          static_cast<double>(size_of(type)) >
-      address_space) {
-    reject("borrow: a {} x {} matrix with ld {} and offset {} exceeds the limit of {:.0f} addressable bytes",
-           rows, cols, ld, offset, address_space);
-  }
-
-  Block block = host_block(type, data, inner, outer);
-  block.offset = offset;
-  block.col_stride = ld;
-  const View view(std::make_shared<StorageHandle>(nullptr, std::make_shared<Storage>(block)),
-                  {.rows = inner, .cols = outer});
-  return row_major ? view.transposed() : view;
-}
-
 Placement View::placement() const {
   if (!handle_) return Internals::make_placement(nullptr, {});
   if (handle_->engine) refuse_forked_child();

@@ -82,7 +82,7 @@ Operand Call::checked(Operand operand, const View& view) {
     reject("{}: {} ({} x {}) belongs to another Context than the stream", routine_, operand.name, view.rows(),
            view.cols());
   }
-  storages_.push_back(handle->engine ? handle->storage : handle->storage->lend_to(engine_.machine));
+  storages_.push_back(handle->for_call(engine_));
   operand.storage = storages_.back().get();
   return operand;
 }
@@ -99,9 +99,9 @@ void Call::check_same_shape(const Operand& first, const Operand& second) const {
 
 void Call::check_disjoint(const Operand& output, const Operand& input) const {
   if (output.empty() || input.empty()) return;
-  const bool comparable =
-      output.storage == input.storage || (output.storage->is_borrowed() && input.storage->is_borrowed());
-  if (!comparable || !share_elements(output, {0, output.count}, input, {0, input.count})) return;
+  if (!output.storage->shares_addresses_with(*input.storage) ||
+      !share_elements(output, {0, output.count}, input, {0, input.count}))
+    return;
   reject("{}: the output {} ({} x {}) overlaps the input {} ({} x {})", routine_, output.name,
          output.first.rows, output.first.cols, input.name, input.first.rows, input.first.cols);
 }
@@ -132,7 +132,7 @@ bool are_identical(const Operand& from, const Operand& to) {
            to.storage->footprint_of(subwindow(to.first, part));
   };
   const Rect all = all_of(to.first);
-  return (from.storage == to.storage || (from.storage->is_borrowed() && to.storage->is_borrowed())) &&
+  return from.storage->shares_addresses_with(*to.storage) &&
          from.storage->shape().type == to.storage->shape().type &&
          from.first.conjugated == to.first.conjugated && same_elements({{0, 1}, {0, 1}}) &&
          same_elements({all.rows, {0, 1}}) && same_elements({{0, 1}, all.cols});

@@ -149,7 +149,7 @@ Choice choose_plan(const Engine& engine, const CheckedProduct& product, const Pl
 
 void remember_plan(Engine& engine, const CheckedProduct& product, const PlanOptions& options, GemmPlan plan) {
   if (plan.shares.empty() || product.k == 0) return;
-  if (product.a.storage->is_borrowed() && product.b.storage->is_borrowed()) return;
+  if (product.a.storage->is_foreign() && product.b.storage->is_foreign()) return;
   engine.plans.insert(key_of(product, model_product(product), options), std::move(plan));
 }
 

@@ -35,7 +35,7 @@ const Devices& devices() {
 }
 
 View borrowed(const BlasCall& call, const std::byte* data, Extents extents, int leading, char trans = 'N') {
-  View view = View::borrowed(call.type, data, extents.rows, extents.cols, false, leading, 0);
+  View view = View::borrowed({call.type, extents.rows, extents.cols, false, leading, 0}, data);
   if (trans == 'N') return view;
   return trans == 'C' ? view.transposed().conjugated() : view.transposed();
 }

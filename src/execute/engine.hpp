@@ -42,7 +42,12 @@ struct StorageHandle {
       : engine(std::move(owner)), storage(std::move(elements)) {}
 
   ~StorageHandle() {
-    if (engine) storage->abandon();
+    if (!storage->is_foreign()) storage->abandon();
+  }
+
+  // The storage, or a twin if it is the user's memory.
+  std::shared_ptr<Storage> for_call(Engine& caller) const {
+    return storage->is_foreign() ? storage->lend_to(caller.machine) : storage;
   }
 
   std::shared_ptr<Engine> engine;  // null if borrowed

@@ -37,12 +37,12 @@ Scheduler::~Scheduler() {
 }
 
 void Scheduler::submit(const std::shared_ptr<Job>& job, std::shared_ptr<StreamState> stream) {
+  const auto uses = [&](bool (Storage::*is_of_kind)() const) {
+    return std::ranges::any_of(job->accesses_, is_of_kind, &Access::storage);
+  };
   // Exit has drained the context once, and will not again.
-  if (is_exiting() || std::ranges::any_of(job->accesses_, [](const Access& access) {
-        return access.storage->is_borrowed();
-      })) {
-    return run(job, std::move(stream));
-  }
+  if (is_exiting() || uses(&Storage::is_borrowed)) return run(job, std::move(stream));
+  if (uses(&Storage::is_wrapped)) return enqueue(job, std::move(stream));
   job->stream_ = std::move(stream);
   Lock lock(mutex_);
   admit(lock, job);
@@ -58,15 +58,30 @@ void Scheduler::submit(const std::shared_ptr<Job>& job, std::shared_ptr<StreamSt
 }
 
 void Scheduler::run(const std::shared_ptr<Job>& job, std::shared_ptr<StreamState> stream) {
+  Lock lock(mutex_);
+  begin_here(lock, job, std::move(stream));
+  await(lock, *job, {});
+  if (job->failure_) job->failure_->raise();
+}
+
+void Scheduler::enqueue(const std::shared_ptr<Job>& job, std::shared_ptr<StreamState> stream) {
+  Lock lock(mutex_);
+  begin_here(lock, job, std::move(stream));
+  if (job->state_ == Job::State::submitted) {
+    job->caller_waits_ = false;
+    return;
+  }
+  await(lock, *job, {});
+  if (job->failure_) job->failure_->raise();
+}
+
+void Scheduler::begin_here(Lock& lock, const std::shared_ptr<Job>& job, std::shared_ptr<StreamState> stream) {
   job->stream_ = std::move(stream);
   job->caller_waits_ = true;
-  Lock lock(mutex_);
   admit(lock, job);
   unblock(job);
   changed_.wait(lock, [&] { return job->state_ == Job::State::running; });
   begin(lock, job);
-  await(lock, *job, {});
-  if (job->failure_) job->failure_->raise();
 }
 
 std::string Scheduler::wait(const StreamState* stream, Deadline deadline) {
@@ -167,6 +182,8 @@ void Scheduler::begin(Lock& lock, const std::shared_ptr<Job>& job) {
       drop_stale_replicas(job->accesses_);
       for (const Access& access : job->accesses_) {
         if (access.mode == Mode::move) continue;
+        if (access.storage->is_wrapped())
+          access.storage->shards()->device_of(access.window)->compute.finish();
         const bool overwrites = access.mode == Mode::overwrite && access.parts.empty();
         retry_with_caches_freed(devices_,
                                 [&] { access.storage->shards()->materialize(access.window, overwrites); });

@@ -38,11 +38,14 @@ class Scheduler {
     std::thread::id thread_ = std::this_thread::get_id();
   };
 
-  // Both throw, with nothing queued, if the job would touch a mapped view.
-  // Returns at once, and a failure goes to the stream. A job on borrowed memory is run() instead.
+  // These throw, with nothing queued, if the job would touch a mapped view.
+  // Returns at once, and a failure goes to the stream. A job on borrowed memory is run() instead, and one on
+  // wrapped memory is enqueue()d.
   void submit(const std::shared_ptr<Job>& job, std::shared_ptr<StreamState> stream);
   // Returns when the job has ended, and throws its failure.
   void run(const std::shared_ptr<Job>& job, std::shared_ptr<StreamState> stream = nullptr);
+  // As run(), but a job that takes the short way only has to be on its queue.
+  void enqueue(const std::shared_ptr<Job>& job, std::shared_ptr<StreamState> stream);
 
   // Waits for the jobs submitted so far, to one stream or with null to any. Returns an empty text, or after
   // the deadline a line for each job still pending.
@@ -62,6 +65,7 @@ class Scheduler {
   };
 
   // These are called with the lock held, and those that take it may let go of it for a while.
+  void begin_here(Lock& lock, const std::shared_ptr<Job>& job, std::shared_ptr<StreamState> stream);
   void admit(Lock& lock, const std::shared_ptr<Job>& job);
   void link(Job& job);
   static bool might_wait_for_buffer(const Job& job);

@@ -4,8 +4,10 @@
 #include <map>
 
 #include "runtime/log.hpp"
+#include "runtime/process.hpp"
 #include "runtime/selector.hpp"
 #include "runtime/text.hpp"
+#include "runtime/user_objects.hpp"
 
 namespace clquilt::detail {
 namespace {
@@ -23,9 +25,7 @@ SharedContext create_context(const std::vector<cl_device_id>& ids, const DeviceN
   return {context, clReleaseContext};
 }
 
-}  // namespace
-
-DeviceSet open_devices(const Settings& settings) {
+std::vector<Opening> open_selected(const Settings& settings) {
   const std::vector<FoundDevice> found = find_devices();
 
   // Devices with equal keys share an OpenCL context. A device's second opening gets a new one.
@@ -44,16 +44,43 @@ DeviceSet open_devices(const Settings& settings) {
     }
   }
 
-  const MemoryBudget budget{settings.memory_limit, std::ranges::count_if(members, [](const auto& member) {
-                              return member.first.properties.shares_host_memory;
-                            })};
-  DeviceSet devices;
+  std::vector<Opening> result;
   std::map<ContextKey, SharedContext> contexts;
   for (const auto& [device, key] : members) {
-    const DeviceInfo& info = device.properties.info;
     SharedContext& context = contexts[key];
-    if (!context) context = create_context(ids[key], {devices.size(), info.name});
-    devices.push_back(std::make_unique<DeviceState>(devices.size(), device, context, budget));
+    if (!context) context = create_context(ids[key], {result.size(), device.properties.info.name});
+    result.push_back({device, context});
+  }
+  return result;
+}
+
+std::vector<Opening> open_adopted(const std::vector<cl_command_queue>& queues) {
+  refuse_forked_child();
+  std::vector<Opening> result;
+  for (cl_command_queue queue : queues) {
+    const std::size_t number = result.size();
+    const UserQueue known = examine_queue(queue, number);
+    if (std::ranges::count(queues, queue) > 1) reject("Context::adopt: queue {} is listed twice", number);
+    const FoundDevice found = describe_device(known.device);
+    check(clRetainContext(known.context), "retaining a context", {number, found.properties.info.name});
+    result.push_back({found, {known.context, clReleaseContext}, queue});
+  }
+  return result;
+}
+
+}  // namespace
+
+DeviceSet open_devices(const Settings& settings) {
+  const std::vector<Opening> openings =
+      settings.queues.empty() ? open_selected(settings) : open_adopted(settings.queues);
+  const MemoryBudget budget{settings.memory_limit,
+                            std::ranges::count_if(openings, [](const Opening& opening) {
+                              return opening.found.properties.shares_host_memory;
+                            })};
+  DeviceSet devices;
+  for (const Opening& opening : openings) {
+    const DeviceInfo& info = opening.found.properties.info;
+    devices.push_back(std::make_unique<DeviceState>(devices.size(), opening, budget));
     log(LogLevel::info, "opened {}: {}, {}, {} compute units, {} of memory, {}", devices.back()->name.text,
         info.platform, info.version, info.compute_units,
         format_bytes(static_cast<double>(devices.back()->pool.limit())),

@@ -10,7 +10,7 @@ namespace clquilt::detail {
 
 using DeviceSet = std::vector<std::unique_ptr<DeviceState>>;
 
-// Opens the devices that the selector names, in its order.
+// Opens the devices that the selector or the adopted queues name, in their order.
 DeviceSet open_devices(const Settings& settings);
 
 // The device whose driver should pin host memory: one that has not failed, behind a link if there is one.

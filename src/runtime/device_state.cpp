@@ -20,13 +20,12 @@ std::vector<BufferUse> buffer_uses(std::initializer_list<KernelArgument> argumen
 
 }  // namespace
 
-DeviceState::DeviceState(std::size_t index, const FoundDevice& found, SharedContext shared_context,
-                         MemoryBudget budget)
-    : name{index, fmt::format("device {} ({})", index, found.properties.info.name)},
-      properties(found.properties),
-      id(found.id),
-      context(std::move(shared_context)),
-      compute(context.get(), id, name, "compute"),
+DeviceState::DeviceState(std::size_t index, const Opening& opening, MemoryBudget budget)
+    : name{index, fmt::format("device {} ({})", index, opening.found.properties.info.name)},
+      properties(opening.found.properties),
+      id(opening.found.id),
+      context(opening.context),
+      compute(context.get(), id, name, "compute", opening.adopted),
       inbound(context.get(), id, name, "inbound"),
       outbound(context.get(), id, name, "outbound"),
       pinning(context.get(), id, name, "pinning"),

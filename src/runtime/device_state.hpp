@@ -15,9 +15,16 @@ namespace clquilt::detail {
 
 using SharedContext = std::shared_ptr<_cl_context>;
 
+// A device in the OpenCL context that it will work in.
+struct Opening {
+  FoundDevice found;
+  SharedContext context;
+  cl_command_queue adopted = nullptr;  // the user's queue, which becomes `compute`
+};
+
 // One open device, with all that belongs to it alone.
 struct DeviceState {
-  DeviceState(std::size_t index, const FoundDevice& found, SharedContext shared_context, MemoryBudget budget);
+  DeviceState(std::size_t index, const Opening& opening, MemoryBudget budget);
 
   std::size_t index() const { return name.index; }
   // From now on it gets work only when no other device can take it.
@@ -58,6 +65,7 @@ class DeviceLauncher final : public Launcher {
   void run(Kernel& kernel, Grid grid, std::initializer_list<KernelArgument> arguments) override;
 
   DeviceState& state() const { return device_; }
+  CommandList& commands() const { return commands_; }
   // Whether a kernel that writes anything but scratch was enqueued.
   bool wrote_output() const { return wrote_output_; }
   // When its first kernel was enqueued.

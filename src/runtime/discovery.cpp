@@ -163,6 +163,12 @@ std::vector<FoundDevice> find_devices() {
   return found;
 }
 
+FoundDevice describe_device(cl_device_id id) {
+  const std::lock_guard lock(discovery_mutex);
+  watch_process();
+  return describe(cl::Platform(query<cl_platform_id>(id, CL_DEVICE_PLATFORM)), 0, id);
+}
+
 std::vector<FoundDevice> partition(const FoundDevice& whole, int parts) {
   const DeviceInfo& info = whole.properties.info;
   if (whole.properties.opencl_version < 120) {

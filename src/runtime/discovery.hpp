@@ -18,6 +18,9 @@ struct FoundDevice {
 // In an order that does not depend on the loader's. Throws ErrorKind::no_device when there is none.
 std::vector<FoundDevice> find_devices();
 
+// A device or sub-device that the user has opened.
+FoundDevice describe_device(_cl_device_id* id);
+
 // Cuts a device into `parts` sub-devices of equal size, which live as long as the process.
 std::vector<FoundDevice> partition(const FoundDevice& whole, int parts);
 

@@ -79,11 +79,18 @@ void CommandList::wait_and_clear() {
   commands_.clear();
 }
 
-Queue::Queue(cl_context context, cl_device_id device, const DeviceName& name, std::string_view role)
+Queue::Queue(cl_context context, cl_device_id device, const DeviceName& name, std::string_view role,
+             cl_command_queue adopted)
     : device_(name) {
-  cl_int status = CL_SUCCESS;
-  queue_.reset(clCreateCommandQueue(context, device, is_tracing() ? CL_QUEUE_PROFILING_ENABLE : 0, &status));
-  check(status, "creating a queue", name);
+  if (adopted != nullptr) {
+    check(clRetainCommandQueue(adopted), "retaining a queue", name);
+    queue_.reset(adopted);
+  } else {
+    cl_int status = CL_SUCCESS;
+    queue_.reset(
+        clCreateCommandQueue(context, device, is_tracing() ? CL_QUEUE_PROFILING_ENABLE : 0, &status));
+    check(status, "creating a queue", name);
+  }
   if (is_tracing()) trace_lane_ = trace_lane(fmt::format("{}: {}", name.text, role));
 }
 

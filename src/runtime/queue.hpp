@@ -87,7 +87,9 @@ class Queue {
  public:
   using Enqueue = std::function<cl_int(cl_command_queue, cl_event*)>;
 
-  Queue(cl_context context, cl_device_id device, const DeviceName& name, std::string_view role);
+  // It retains `adopted`, or with null makes a queue.
+  Queue(cl_context context, cl_device_id device, const DeviceName& name, std::string_view role,
+        cl_command_queue adopted = nullptr);
 
   cl_command_queue native() const { return queue_.get(); }
 
@@ -95,6 +97,8 @@ class Queue {
   // enqueued behind another queue's event, which might fail. Then calls `enqueue`, alone on this queue.
   void submit(CommandList& list, CommandLabel label, std::vector<BufferUse> uses, const Enqueue& enqueue,
               Tracking tracking = Tracking::event);
+  // Waits for all that it holds, the user's own commands too.
+  void finish() const { check(clFinish(native()), "finishing a queue", device_); }
 
  private:
   friend Command;

@@ -3,6 +3,7 @@
 #include <clquilt/context.hpp>
 #include <cstdint>
 #include <string>
+#include <vector>
 
 namespace clquilt::detail {
 
@@ -13,6 +14,7 @@ struct Settings {
   std::int64_t memory_limit = 0;
   bool isolate = false;
   bool portable_kernels = false;
+  std::vector<_cl_command_queue*> queues{};  // the user's own, in place of the selector
 };
 
 // Throws ErrorKind::invalid_argument, naming the option or variable, on a value that makes no sense.

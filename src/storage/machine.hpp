@@ -3,6 +3,7 @@
 #include <deque>
 
 #include "runtime/device_set.hpp"
+#include "runtime/user_objects.hpp"
 #include "storage/replicas.hpp"
 #include "storage/transfers.hpp"
 
@@ -18,6 +19,7 @@ struct Machine {
   DeviceSet devices;
   Transfers transfers;
   std::deque<Replicas> replicas;  // one for each device
+  UserBuffers user_buffers;
   // Bytes of matrices that only pending calls keep alive: dropped by the user, or left behind by a migration.
   std::atomic<std::int64_t> abandoned{0};
 };

@@ -127,10 +127,13 @@ Shards::Shards(const DeviceSet& devices, Home home, const StorageShape& shape) :
   }
 }
 
-Shards::Shards(const Block& borrowed) : row_cuts_{0, borrowed.rows}, col_cuts_{0, borrowed.cols} {
+Shards::Shards(const Block& foreign, std::shared_ptr<Buffer> buffer)
+    : row_cuts_{0, foreign.rows}, col_cuts_{0, foreign.cols} {
+  if (foreign.device != nullptr) home_ = {PlacementKind::device, {foreign.device->index()}};
   Shard& shard = shards_.emplace_back();
-  shard.cells = {{0, borrowed.rows}, {0, borrowed.cols}};
-  shard.block = borrowed;
+  shard.cells = {{0, foreign.rows}, {0, foreign.cols}};
+  shard.block = foreign;
+  shard.buffer = std::move(buffer);
 }
 
 Shard& Shards::shard_at(Cell cell) const {

@@ -45,8 +45,8 @@ void check_capacity(const DeviceSet& devices, const Home& home, const StorageSha
 class Shards {
  public:
   Shards(const DeviceSet& devices, Home home, const StorageShape& shape);
-  // One shard over the user's own memory.
-  explicit Shards(const Block& borrowed);
+  // One shard over the user's own memory: on the host, or in `buffer`.
+  Shards(const Block& foreign, std::shared_ptr<Buffer> buffer);
 
   const Home& home() const { return home_; }
 

@@ -9,11 +9,14 @@ Storage::Storage(Machine& machine, const StorageShape& shape, std::shared_ptr<co
       shards_(std::move(shards)),
       future_shards_(shards_) {}
 
-Storage::Storage(const Block& borrowed)
-    : shape_{borrowed.type, borrowed.rows, borrowed.cols},
-      base_(reinterpret_cast<std::intptr_t>(borrowed.host) + borrowed.offset * size_of(borrowed.type)),
-      ld_(borrowed.col_stride),
-      shards_(std::make_shared<Shards>(borrowed)),
+Storage::Storage(const Block& foreign, const UserBuffer& wrapped)
+    : shape_{foreign.type, foreign.rows, foreign.cols},
+      is_foreign_(true),
+      root_(wrapped.root),
+      base_(reinterpret_cast<std::intptr_t>(foreign.host) + wrapped.origin +
+            foreign.offset * size_of(foreign.type)),
+      ld_(foreign.col_stride),
+      shards_(std::make_shared<Shards>(foreign, wrapped.buffer)),
       future_shards_(shards_) {}
 
 Storage::~Storage() {
@@ -36,10 +39,13 @@ void Storage::abandon() {
 
 std::shared_ptr<Storage> Storage::lend_to(Machine& machine) const {
   auto twin = std::make_shared<Storage>(machine, shape_, shards());
+  twin->is_foreign_ = true;
+  twin->root_ = root_;
   twin->base_ = base_;
   twin->ld_ = ld_;
   const std::lock_guard lock(mutex_);
   twin->mappings_ = mappings_;
+  twin->loans_ = loans_;
   return twin;
 }
 
@@ -105,6 +111,10 @@ void Storage::check_unmapped(const Window& window, std::string_view routine, std
 
 void Storage::refuse_if_mapped(const Window& window, std::string_view routine,
                                std::string_view operand) const {
+  if (loans_ > 0) {
+    reject("{}: {} ({} x {}) is in a storage whose buffers are lent out; let that ShardGuard go first",
+           routine, operand, window.rows, window.cols);
+  }
   for (const Window& mapped : mappings_) {
     if (!overlaps(footprint_of(mapped), footprint_of(window))) continue;
     reject("{}: {} ({} x {}) overlaps a {} x {} view that is mapped; let that Mapping go first", routine,
@@ -121,6 +131,17 @@ void Storage::add_mapping(const Window& window) {
 void Storage::remove_mapping(const Window& window) {
   const std::lock_guard lock(mutex_);
   mappings_.erase(std::ranges::find(mappings_, window));
+}
+
+void Storage::add_loan() {
+  const std::lock_guard lock(mutex_);
+  if (loans_ == 0) refuse_if_mapped(everything(), "shards", "the storage");
+  ++loans_;
+}
+
+void Storage::remove_loan() {
+  const std::lock_guard lock(mutex_);
+  --loans_;
 }
 
 std::shared_ptr<const Failure> Storage::damage_in(const Window& window) const {

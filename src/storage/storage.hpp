@@ -14,18 +14,24 @@ namespace clquilt::detail {
 class Storage {
  public:
   Storage(Machine& machine, const StorageShape& shape, std::shared_ptr<const Shards> shards);
-  // Over the user's own memory, with no context.
-  explicit Storage(const Block& borrowed);
+  // Over the user's own memory, with no context: borrowed on the host, or wrapped in a buffer.
+  explicit Storage(const Block& foreign, const UserBuffer& wrapped = {});
   ~Storage();
 
-  // A twin of borrowed storage for one call. Its replicas and its damage go with it, since the user may
+  // A twin of foreign storage for one call. Its replicas and its damage go with it, since the user may
   // change the memory between calls.
   std::shared_ptr<Storage> lend_to(Machine& machine) const;
 
   const StorageShape& shape() const { return shape_; }
   Window everything() const { return {.rows = shape_.rows, .cols = shape_.cols}; }
-  bool is_borrowed() const { return base_ != 0; }
-  // Real addresses if borrowed, so that two borrowings of one array can be compared.
+  bool is_foreign() const { return is_foreign_; }
+  bool is_wrapped() const { return root_ != nullptr; }
+  bool is_borrowed() const { return is_foreign_ && !is_wrapped(); }
+  // Whether footprints of the two can be compared. Those of foreign memory are real addresses, or positions
+  // in a buffer.
+  bool shares_addresses_with(const Storage& other) const {
+    return this == &other || (is_foreign_ && other.is_foreign_ && root_ == other.root_);
+  }
   Footprint footprint_of(const Window& window) const;
 
   // Changes with each queued write, and is never that of another storage.
@@ -54,6 +60,9 @@ class Storage {
   // Throws if it overlaps another.
   void add_mapping(const Window& window);
   void remove_mapping(const Window& window);
+  // A ShardGuard counts as a mapping of everything, except to other guards.
+  void add_loan();
+  void remove_loan();
 
   // The scheduler's lock guards the rest.
 
@@ -75,6 +84,8 @@ class Storage {
 
   Machine* machine_ = nullptr;
   StorageShape shape_;
+  bool is_foreign_ = false;
+  cl_mem root_ = nullptr;
   std::int64_t base_ = 0;
   std::int64_t ld_ = 0;
   mutable std::atomic<bool> has_replicas_{false};
@@ -86,6 +97,7 @@ class Storage {
   std::shared_ptr<const Shards> future_shards_;
   int pending_moves_ = 0;
   std::vector<Window> mappings_;
+  int loans_ = 0;
 };
 
 // A tile buffer on `device` that the pieces of `window` are congruent with.

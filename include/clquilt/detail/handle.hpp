@@ -2,6 +2,7 @@
 
 #include <clquilt/detail/view.hpp>
 #include <clquilt/mapping.hpp>
+#include <clquilt/shards.hpp>
 
 #include <span>
 #include <vector>
@@ -30,6 +31,8 @@ class Handle {
   }
   /// Waits as read() does. Packed host memory is mapped in place, and anything else through a copy.
   [[nodiscard]] Mapping<T> map() const { return Mapping<T>(view_); }
+  /// The cl_mems behind a view on devices, for the user's own kernels.
+  [[nodiscard]] ShardGuard shards() const { return {view_, !std::is_const_v<T>}; }
 
   /// Moves the whole storage, for every handle and view that shares it.
   void migrate(const Placement& placement) const { view_.migrate(placement); }

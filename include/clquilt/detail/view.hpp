@@ -35,6 +35,16 @@ struct Window {
   auto operator<=>(const Window&) const = default;
 };
 
+// A matrix in the user's own memory, not yet checked.
+struct ForeignLayout {
+  ElementType type;
+  std::int64_t rows;
+  std::int64_t cols;
+  bool row_major;
+  std::int64_t ld;
+  std::int64_t offset;
+};
+
 // A vector is a view with one column.
 class CLQUILT_API View {
  public:
@@ -51,8 +61,8 @@ class CLQUILT_API View {
 
   static View matrix(ElementType type, const Placement& placement, std::int64_t rows, std::int64_t cols);
   static View vector(ElementType type, const Placement& placement, std::int64_t size);
-  static View borrowed(ElementType type, const std::byte* data, std::int64_t rows, std::int64_t cols,
-                       bool row_major, std::int64_t ld, std::int64_t offset);
+  static View borrowed(const ForeignLayout& layout, const std::byte* data);
+  static View wrapped(const ForeignLayout& layout, const Device& device, _cl_mem* memory, bool writable);
 
   std::int64_t rows() const noexcept { return window_.rows; }
   std::int64_t cols() const noexcept { return window_.cols; }
