@@ -141,7 +141,12 @@ class SweepJob final : public Job {
   void work_on(DeviceState& device) {
     auto failure = failure_of([&] {
       for (std::size_t number = 0; number < sites_.size(); ++number) {
-        if (sites_[number].device == &device) run_patch(number);
+        if (sites_[number].device != &device) continue;
+        bool repeatable = true;
+        const auto failed = try_in_memory_turn(
+            engine_.machine.devices, device, [&] { run_patch(number, repeatable); },
+            [&] { return repeatable; });
+        if (failed) failed->raise();
       }
     });
     std::unique_lock lock(mutex_);
@@ -151,26 +156,22 @@ class SweepJob final : public Job {
     done_(failure_ || !sweep_.finish ? std::move(failure_) : failure_of(sweep_.finish));
   }
 
-  void run_patch(std::size_t number) {
+  void run_patch(std::size_t number, bool& repeatable) {
     const auto& [rect, device] = sites_[number];
     Machine& machine = engine_.machine;
     std::vector<HeldBlock> held(sweep_.operands.size());
     Patch patch{number, rect, {}, scalars_};
     for (std::size_t i = 0; i < held.size(); ++i) {
-      retry_with_caches_freed(
-          machine.devices, [&, where = device] { held[i] = fetch(sweep_.operands[i], patch.rect, *where); });
+      held[i] = fetch(sweep_.operands[i], patch.rect, *device);
       patch.blocks.push_back(held[i].block);
     }
     {
       CommandList commands;
       DeviceLauncher launcher(*device, commands);
       const auto refused = failure_of([&] { sweep_.launch(launcher, patch); });
-      if (refused && (!refused->may_be_memory() || (launcher.wrote_output() && !sweep_.finish)))
-        refused->raise();
-      if (refused) {
-        device->pool.free_caches();
-        sweep_.launch(launcher, patch);
-      }
+      // A reduction writes only its partial results.
+      repeatable = refused && (!launcher.wrote_output() || sweep_.finish);
+      if (refused) refused->raise();
       commands.wait();
     }
     for (std::size_t i = 0; i < held.size(); ++i) {

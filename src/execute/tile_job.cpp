@@ -128,19 +128,13 @@ void TileJob::work_on(Crew& crew, TileTask task, std::unique_lock<std::mutex>& f
   };
   Attempt attempt{device, task, crews_.size() > 1, [&] { meet_at_start(crew); }, stop_feeding};
   note("starts");
-  std::optional<Failure> failure = failure_of([&] {
-    const std::shared_lock shared(device.memory_turn);
-    run(attempt);
-  });
-  if (failure && failure->may_be_memory() && attempt.repeatable) {
+  const auto may_repeat = [&] {
     stop_feeding();
     note("runs out of memory");
-    failure = failure_of([&] {
-      const std::unique_lock alone(device.memory_turn);
-      devices_[failure->device.value_or(device.index())]->pool.free_caches();
-      run(attempt);
-    });
-  }
+    return attempt.repeatable;
+  };
+  const std::optional<Failure> failure = try_in_memory_turn(
+      devices_, device, [&] { run(attempt); }, may_repeat);
   note(failure ? "fails" : "ends");
   if (failure) recover(crew, task, attempt.repeatable, *failure);
 }

@@ -15,7 +15,7 @@ class PanelJob final : public Job {
         products_(call.engine().kernels[device.index()]),
         parts_(std::move(parts)),
         launch_(std::move(launch)) {
-    offer_short_way(0);  // its launches are many and small
+    if (!device.pool.has_user_limit()) offer_short_way(0);  // its launches are many and small
   }
 
  private:
@@ -29,6 +29,9 @@ class PanelJob final : public Job {
 
   void start(Done done) override {
     done(failure_of([&] {
+      // It cannot start again if its scratch finds no room, and under a limit other calls' tiles may take
+      // all.
+      const std::unique_lock alone(lead().memory_turn);
       CommandList commands;
       DeviceLauncher launcher(lead(), commands);
       launch(launcher);

@@ -43,7 +43,8 @@ struct DeviceState {
   Programs programs;
   MemoryPool pool;
   Pace pace;
-  // Tiles share this lock. One that ran out of memory takes it alone, to try again with no rivals.
+  // Tiles and patches share this lock. One that ran out of memory takes it alone, to try again with no
+  // rivals.
   std::shared_mutex memory_turn;
 
   std::atomic<std::int64_t> launches{0};

@@ -124,6 +124,19 @@ TEST_CASE("random programs of calls, views and migrations match the host model")
   }
 }
 
+TEST_CASE("independent calls share a small memory limit") {
+  const cq::Context context({.memory_limit = 128 << 10});
+  const Index n = full_or_light(200, 100);
+  const auto ones = filled(cq::pinned(context), n, n, 1.0F);
+  std::vector<cq::Matrix<float>> results;
+  for (int i = 0; i < 12; ++i) results.push_back(filled(cq::pinned(context), n, n, 2.0F));
+  for (std::size_t i = 0; i < results.size(); ++i) {
+    const cq::Stream stream(context);
+    i % 4 == 0 ? cq::gemm(stream, 1, ones, ones, 1, results[i]) : cq::axpy(stream, n, ones, results[i]);
+  }
+  for (const auto& result : results) CHECK(all_equal(result, static_cast<float>(n + 2)));
+}
+
 TEST_CASE("16 threads with 1,000 mixed calls each equal the serial results" *
           doctest::test_suite("threads")) {
   const cq::Context& context = shared_context();
