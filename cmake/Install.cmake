@@ -1,8 +1,7 @@
-# Installs the headers, the library and the package for find_package(clquilt).
+# Installs the headers, the library and the files for find_package(clquilt) and pkg-config.
 include(CMakePackageConfigHelpers)
 
 set(package_folder "${CMAKE_INSTALL_LIBDIR}/cmake/clquilt")
-get_target_property(library_type clquilt TYPE)
 
 install(TARGETS clquilt clquilt_blas EXPORT clquilt-targets)
 install(DIRECTORY include/clquilt TYPE INCLUDE)
@@ -15,3 +14,13 @@ write_basic_package_version_file("${PROJECT_BINARY_DIR}/clquilt-config-version.c
                                  COMPATIBILITY AnyNewerVersion)
 install(FILES "${PROJECT_BINARY_DIR}/clquilt-config.cmake" "${PROJECT_BINARY_DIR}/clquilt-config-version.cmake"
         DESTINATION "${package_folder}")
+
+# All paths are relative, so the prefix may move.
+file(RELATIVE_PATH prefix_from_pkgconfig "${CMAKE_INSTALL_FULL_LIBDIR}/pkgconfig" "${CMAKE_INSTALL_PREFIX}")
+file(RELATIVE_PATH libraries_from_prefix "${CMAKE_INSTALL_PREFIX}" "${CMAKE_INSTALL_FULL_LIBDIR}")
+file(RELATIVE_PATH headers_from_prefix "${CMAKE_INSTALL_PREFIX}" "${CMAKE_INSTALL_FULL_INCLUDEDIR}")
+if(library_type STREQUAL STATIC_LIBRARY)
+  set(static_dependencies "-lOpenCL -lfmt -pthread")
+endif()
+configure_file(cmake/clquilt.pc.in "${PROJECT_BINARY_DIR}/clquilt.pc" @ONLY)
+install(FILES "${PROJECT_BINARY_DIR}/clquilt.pc" DESTINATION "${CMAKE_INSTALL_LIBDIR}/pkgconfig")

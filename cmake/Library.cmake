@@ -42,3 +42,8 @@ target_include_directories(clquilt PUBLIC
 target_link_libraries(clquilt PRIVATE OpenCL::OpenCL fmt::fmt Threads::Threads)
 set_target_properties(clquilt PROPERTIES
   VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR}.${PROJECT_VERSION_MINOR})
+get_target_property(library_type clquilt TYPE)
+if(library_type STREQUAL SHARED_LIBRARY)
+  target_link_options(clquilt PRIVATE "LINKER:--version-script=${CMAKE_CURRENT_LIST_DIR}/exports.map")
+  set_target_properties(clquilt PROPERTIES LINK_DEPENDS "${CMAKE_CURRENT_LIST_DIR}/exports.map")
+endif()

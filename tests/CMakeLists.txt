@@ -14,7 +14,7 @@ add_executable(clquilt_subject process/subject.cpp)
 target_link_libraries(clquilt_subject PRIVATE clquilt::clquilt Threads::Threads clquilt_warnings)
 
 file(GLOB sources CONFIGURE_DEPENDS support/*.cpp */*_test.cpp)
-list(FILTER sources EXCLUDE REGEX "/(bench|dropin)/[^/]*$")
+list(FILTER sources EXCLUDE REGEX "/(bench|dropin|package)/[^/]*$")
 add_executable(clquilt_tests ${sources})
 target_include_directories(clquilt_tests PRIVATE .)
 target_link_libraries(clquilt_tests PRIVATE clquilt_objects clquilt_planner clquilt_strict_layer clquilt_warnings

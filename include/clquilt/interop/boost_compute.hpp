@@ -77,21 +77,23 @@ class Elements {
  public:
   using iterator = boost::compute::buffer_iterator<std::remove_const_t<T>>;
 
-  /// Throws unless the vector has elements, and they lie in one buffer, next to each other and in order.
+  /// Throws unless the elements lie in one buffer, next to each other and in order.
   explicit Elements(const Vector<T>& vector) : guard_(vector.shards()) {
-    if (guard_.size() != 1) {
-      refuse("is in " + std::to_string(guard_.size()) + " buffers, but must be in one");
-    }
+    if (guard_.size() == 0) return;
+    if (guard_.size() > 1) refuse("is in " + std::to_string(guard_.size()) + " buffers, but must be in one");
     const ShardBuffer& shard = guard_[0];
     if (shard.rows > 1 && shard.row_stride != 1)
       refuse("has a stride of " + std::to_string(shard.row_stride) + ", but must have 1");
     if (shard.conjugated) refuse("is a conjugated view");
     buffer_ = boost::compute::buffer(shard.memory);
+    begin_ = static_cast<std::size_t>(shard.offset);
+    end_ = begin_ + static_cast<std::size_t>(shard.rows);
     queue_ = boost::compute::command_queue(shard.queue);
   }
 
-  iterator begin() const { return iterator(buffer_, static_cast<std::size_t>(guard_[0].offset)); }
-  iterator end() const { return begin() + guard_[0].rows; }
+  iterator begin() const { return iterator(buffer_, begin_); }
+  iterator end() const { return iterator(buffer_, end_); }
+  /// Null for an empty vector.
   boost::compute::command_queue& queue() { return queue_; }
 
  private:
@@ -102,6 +104,8 @@ class Elements {
   ShardGuard guard_;
   boost::compute::buffer buffer_;
   boost::compute::command_queue queue_;
+  std::size_t begin_ = 0;
+  std::size_t end_ = 0;
 };
 
 }  // namespace clquilt::boost_compute
