@@ -12,7 +12,7 @@ target_link_libraries(clquilt_bench_host PUBLIC clquilt::clquilt fmt::fmt Thread
                       PRIVATE clquilt_planner clquilt_warnings nlohmann_json::nlohmann_json)
 
 add_executable(clquilt-bench
-  gemm_command.cpp json_report.cpp latency.cpp library_contestant.cpp main.cpp measure.cpp options.cpp
+  chart.cpp gemm_command.cpp json_report.cpp latency.cpp library_contestant.cpp main.cpp measure.cpp options.cpp
   plan_command.cpp text_report.cpp tune_command.cpp peers/clblast.cpp peers/cublas.cpp peers/cublasxt.cpp
   peers/cuda.cpp peers/openblas.cpp peers/peers.cpp peers/shared_library.cpp routine_command.cpp
   routines/check_factors.cpp routines/nvidia_runners.cpp routines/routine.cpp routines/runners.cpp)

@@ -1,5 +1,6 @@
 #include "gemm_command.hpp"
 
+#include "chart.hpp"
 #include "output_file.hpp"
 #include "peers/peers.hpp"
 #include "user_files.hpp"
@@ -93,7 +94,12 @@ class Runner {
       throw;
     }
     report_.gemm_ended(run_);
-    return std::ranges::all_of(run_.measurements, &Measurement::right) ? exit_success : exit_wrong_result;
+    if (!std::ranges::all_of(run_.measurements, &Measurement::right)) return exit_wrong_result;
+    if (const auto& path = run_.options.svg_path) {
+      const std::string chart = draw_chart(run_);
+      replace_file(*path, {std::as_bytes(std::span(chart))});
+    }
+    return exit_success;
   }
 
   clquilt::Context context_;
@@ -137,6 +143,7 @@ void complain(const std::string& culprit, const Verdict& verdict) {
 }
 
 ExitStatus run_gemm(const Options& options, const Report& report) {
+  if (options.svg_path) require_writable(*options.svg_path);
   if (!options.a_path) {
     const clquilt::Context context(options.context);
     const std::vector<Problem> problems = list_problems(options, context);

@@ -185,6 +185,7 @@ void add_run_flags(CLI::App& gemm, Options& options) {
                             options.stream.math);
   add_peer_flags(gemm, options, peer_names());
   gemm.add_flag("--plan", options.plan, "Print the plan of each product")->excludes("--batch");
+  add_path(gemm, "--svg", options.svg_path, "Where to draw the speeds as a chart");
 }
 
 void expand(const Lists& lists, Options& options) {
@@ -212,7 +213,7 @@ void expand(const Lists& lists, Options& options) {
 std::variant<Options, ExitStatus> parse_options(Words arguments) {
   Options options;
   Lists lists;
-  CLI::App app("Times and checks clquilt's matrix product. With no arguments, shows a multi-device run.",
+  CLI::App app("Times and checks clquilt's routines. With no arguments, shows a multi-device run.",
                "clquilt-bench");
   app.require_subcommand(0, 1);
   const auto add_command = [&](Command command, const std::string& name, const std::string& help) {

@@ -68,6 +68,20 @@ std::string floats(const std::string& shape, const std::vector<float>& values, b
 
 TEST_SUITE_BEGIN("program");
 
+TEST_CASE("a sweep's chart has each problem's speed, and an unwritable path stops the run at once") {
+  const Folder folder;
+  const Json results =
+      run_json("gemm -n 0,64 --devices 0 --repeats 1 --vs one-device --svg chart.svg", folder)["results"];
+  const std::string chart = folder.get("chart.svg");
+  check_mentions(chart, "float NN 64 x 64 x 64");
+  check_mentions(chart,
+                 fmt::format("(ratio {:.2f})", results[1]["peers"]["one-device"]["ratio"].get<double>()));
+  CHECK(chart.find("nan") == std::string::npos);
+  const Outcome refused = run("gemm -n 64 --svg no/such/chart.svg");
+  check_failure(refused, 1, "no/such");
+  CHECK(refused.out.empty());
+}
+
 TEST_CASE("devices lists the same device as text and as JSON") {
   const Json device = run_json("devices")["devices"].at(0);
   CHECK(device["memory_bytes"] > 0);

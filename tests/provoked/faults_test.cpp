@@ -240,6 +240,37 @@ TEST_CASE("any command may fail through its event") {
   sweep({.devices = "pocl/2", .isolate = true}, {.effect = strict::Effect::through_event}, false);
 }
 
+TEST_CASE("a solver whose command fails gives an error or the right answer") {
+  constexpr Index n = 40;
+  const cq::Context context({.devices = "pocl/2"});
+  const cq::Stream stream(context, {.tile = 16});
+  const cq::Matrix<float> a(cq::spread(context, {.block = 20}), n, n);
+  cq::fill(stream, 1, a);
+  cq::fill(stream, n + 1, a.diagonal());
+  const auto b = filled<float>(context.device(0), n, 1, 2 * n);
+  using Solver = std::function<cq::Matrix<float>()>;
+  for (const Solver& solver : {Solver([&] { return cq::solve(stream, a, b); }),
+                               Solver([&] { return cq::solve_positive_definite(stream, a, b); }),
+                               Solver([&] { return cq::least_squares(stream, a, b); })}) {
+    solver();  // builds the kernels
+    for (const strict::Effect effect : {strict::Effect::at_once, strict::Effect::through_event}) {
+      const Index stride = effect == strict::Effect::at_once ? full_or_light(11, 307) : full_or_light(1, 29);
+      bool reached = true;
+      for (Index nth = 1; reached; nth += stride) {
+        CAPTURE(nth);
+        const strict::Fault fault({.nth = nth, .effect = effect, .status = invalid_queue});
+        const auto error = error_of([&] {
+          for (const float x : solver().read()) REQUIRE(std::abs(x - 1) < 1e-4);
+        });
+        error_of([&] { stream.wait(); });
+        error_of([&] { context.wait(); });
+        reached = fault.reached();
+        CHECK((!error || (reached && error->kind() == cq::ErrorKind::device_failure)));
+      }
+    }
+  }
+}
+
 TEST_CASE("a context may be lost at any call") {
   sweep({.devices = "pocl/2", .isolate = true}, {.effect = strict::Effect::lose_context}, false);
 }
