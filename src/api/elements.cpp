@@ -212,11 +212,16 @@ void View::migrate(const Placement& placement) const {
   if (storage.future_shards()->home() == home) return;
 
   auto destination = allocate(engine, home, storage.shape());
+  if (is_empty(all)) {
+    storage.announce_move(destination);
+    return storage.finish_move(std::move(destination));
+  }
+  // Another thread's routine of many steps must find the same home at each of them.
+  const std::vector<Access> accesses{{handle_->storage, all, Mode::move, "the matrix"}};
+  const Scheduler::Reservation reservation(engine.scheduler, "migrate", accesses);
   storage.announce_move(destination);
-  if (is_empty(all)) return storage.finish_move(std::move(destination));
   const auto job = std::make_shared<SerialJob>(
-      "migrate", std::vector<Access>{{handle_->storage, all, Mode::move, "the matrix"}},
-      home_device(engine, storage, all),
+      "migrate", accesses, home_device(engine, storage, all),
       [&engine, &storage, moved = std::move(destination)] { move_elements(engine, storage, moved); });
   const auto failure = failure_of([&] { engine.scheduler.submit(job, engine.default_stream); });
   if (!failure) return;

@@ -57,13 +57,20 @@ class ShardGuard::Loan {
   Loan(const detail::View& view, bool writable)
       : handle_(Internals::handle(view)), window_(Internals::window(view)), writable_(writable) {
     if (handle_->engine) detail::refuse_forked_child();
-    // First, so that no migration can follow the check.
+    // First, so that no migration can start after the check.
     handle_->storage->add_loan();
     const auto failure = detail::failure_of([&] {
-      if (handle_->storage->future_shards()->device_of(window_) == nullptr) {
+      const auto refuse_host_memory = [&] {
+        if (handle_->storage->future_shards()->device_of(window_) != nullptr) return;
         detail::reject("shards: the {} x {} view is in host memory and has no cl_mem; use map()", view.rows(),
                        view.cols());
-      }
+      };
+      if (!handle_->engine) refuse_host_memory();
+      // This waits for a migration that has started to announce its destination.
+      const std::vector<detail::Access> all{
+          {handle_->storage, handle_->storage->everything(), detail::Mode::move, "the storage", {}, true}};
+      const detail::Scheduler::Reservation reservation(handle_->engine->scheduler, "shards", all);
+      refuse_host_memory();
       handle_->engine->scheduler.enqueue(handover(detail::Mode::claim), handle_->engine->default_stream);
     });
     if (!failure) return;

@@ -54,6 +54,11 @@ Composite::Composite(const Stream& stream, std::string_view routine, const Named
   }
   for (const auto& [name, scalar] : scalars) call_.use(call_.factor(name, *scalar, type_, written));
   accesses_ = call_.take_accesses();
+  double elements = 0;
+  for (const Access& access : accesses_)
+    elements += static_cast<double>(access.window.rows * access.window.cols);
+  if (!is_within_composite())
+    turn_ = WorkspaceTurn(call_.engine(), usable_, elements * static_cast<double>(size_of(type_)));
 }
 
 void Composite::run(double flops, const std::function<void()>& steps) {
@@ -63,10 +68,17 @@ void Composite::run(double flops, const std::function<void()>& steps) {
   const std::shared_ptr<StreamState>& state = call_.stream();
   if (state->progress != nullptr && flops > 0 && !is_within_composite())
     meter_ = std::make_shared<ProgressMeter>(routine(), flops);
+  const auto writes_so_far = [&] {
+    std::uint64_t sum = 0;
+    for (const View& output : outputs_) sum += Internals::handle(output)->storage->version;
+    return sum;
+  };
+  const std::uint64_t writes_before = writes_so_far();
   ++composite_depth;
   const auto failure = failure_of(steps);
   --composite_depth;
   if (failure) {
+    if (writes_so_far() == writes_before) failure->raise();
     for (const View& output : outputs_)
       failure_of([&] { after(output, Mode::update, [failure] { failure->raise(); }); });
     failure->raise();
@@ -121,11 +133,19 @@ void Composite::copy(const View& from, const View& to, Band band) const {
   copy_masked(stream_, routine(), from, to, {band});
 }
 
+std::int64_t Composite::room_for(std::size_t device, std::int64_t wanted) const {
+  const MemoryPool& pool = engine().device(device).pool;
+  const auto room = [&] { return (pool.limit() - pool.stored()) / 2; };
+  engine().scheduler.release_abandoned([&] { return wanted <= room(); });
+  return std::min(wanted, room());
+}
+
 std::int64_t Composite::square_limit(std::int64_t wanted) const {
   for (const std::size_t device : usable_) {
-    const double elements = static_cast<double>(call_.engine().device(device).pool.limit()) / 16 /
-                            static_cast<double>(size_of(type_));
-    wanted = std::min<std::int64_t>(wanted, std::llround(std::sqrt(elements)));
+    const std::int64_t bytes = room_for(
+        device, std::min(wanted * wanted * size_of(type_), engine().device(device).pool.limit() / 16));
+    const std::int64_t elements = bytes / size_of(type_);
+    wanted = std::min<std::int64_t>(wanted, std::llround(std::sqrt(static_cast<double>(elements))));
   }
   return std::max<std::int64_t>(wanted, 1);
 }
@@ -139,12 +159,11 @@ View Composite::square(std::int64_t size, const View& near) {
 
 bool Composite::run_on_copies(std::vector<Guest> guests,
                               const std::function<void(const std::vector<View>&)>& steps) {
-  const auto is_on_host = [](const Guest& guest) {
-    return !is_empty(Internals::window(guest.view)) && home_of(guest.view) == nullptr;
-  };
+  std::vector<bool> is_on_host;  // asked once, since a migration that fails changes the answer
   double bytes = 0;
   for (const Guest& guest : guests) {
-    if (is_on_host(guest))
+    is_on_host.push_back(!is_empty(Internals::window(guest.view)) && home_of(guest.view) == nullptr);
+    if (is_on_host.back())
       bytes += static_cast<double>(guest.view.rows() * guest.view.cols() * size_of(type_));
   }
   // Half of the workspace stays for tiles.
@@ -157,7 +176,7 @@ bool Composite::run_on_copies(std::vector<Guest> guests,
   std::vector<View> views;
   for (const Guest& guest : guests) {
     View& view = views.emplace_back(guest.view);
-    if (!is_on_host(guest)) continue;
+    if (!is_on_host[views.size() - 1]) continue;
     // In the order and conjugation of the original, so that the host only copies runs.
     const Window& window = Internals::window(guest.view);
     view = window.down.row == 0 ? make_matrix(device, window.cols, window.rows, type_).transposed()
@@ -167,7 +186,7 @@ bool Composite::run_on_copies(std::vector<Guest> guests,
   }
   steps(views);
   for (std::size_t i = 0; i < guests.size(); ++i) {
-    if (guests[i].mode != Mode::read && is_on_host(guests[i])) copy(views[i], guests[i].view, guests[i].band);
+    if (guests[i].mode != Mode::read && is_on_host[i]) copy(views[i], guests[i].view, guests[i].band);
   }
   return true;
 }

@@ -4,6 +4,7 @@
 
 #include "blas/elementwise.hpp"
 #include "blas/operand.hpp"
+#include "blas/workspace_turn.hpp"
 #include "execute/progress.hpp"
 
 namespace clquilt::detail {
@@ -47,8 +48,8 @@ class Composite {
   double flops(std::int64_t m, std::int64_t n, std::int64_t k) const {
     return Box{{0, m}, {0, n}, {0, k}}.volume() * flops_per_term(type_);
   }
-  // Does nothing if the output is empty, and throws at once if an operand is mapped. If `steps` throws, the
-  // output is left without a valid result.
+  // Does nothing if the output is empty, and throws at once if an operand is mapped. If `steps` throws after
+  // it has written, the output is left without a valid result.
   void run(double flops, const std::function<void()>& steps);
 
   // The rest is for the steps.
@@ -68,6 +69,9 @@ class Composite {
   void gemm(const ScalarArgument& alpha, const View& a, const View& b, const ScalarArgument& beta,
             const View& c);
 
+  // Bytes of workspace: as many as wanted, so that a call repeats bit for bit, unless that is more than half
+  // of what the device has left.
+  std::int64_t room_for(std::size_t device, std::int64_t wanted) const;
   // The largest extent that `square` gives, and at most `wanted`.
   std::int64_t square_limit(std::int64_t wanted) const;
   // Workspace on the device of `near`. Each call for one device gives the same elements.
@@ -88,6 +92,7 @@ class Composite {
   void after(const View& view, Mode mode, std::function<void()> work) const;
 
   const Stream& stream_;
+  WorkspaceTurn turn_;  // which outlasts the workspace
   Call call_;
   std::vector<View> outputs_;  // none is empty
   ElementType type_ = ElementType::float32;

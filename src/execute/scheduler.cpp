@@ -67,7 +67,10 @@ void Scheduler::run(const std::shared_ptr<Job>& job, std::shared_ptr<StreamState
 void Scheduler::enqueue(const std::shared_ptr<Job>& job, std::shared_ptr<StreamState> stream) {
   Lock lock(mutex_);
   begin_here(lock, job, std::move(stream));
-  if (job->state_ == Job::State::submitted) {
+  const auto may_be_invalid = [](const Access& access) {
+    return access.storage->damage_in(access.window) != nullptr;
+  };
+  if (job->state_ == Job::State::submitted && std::ranges::none_of(job->accesses_, may_be_invalid)) {
     job->caller_waits_ = false;
     return;
   }

@@ -84,6 +84,8 @@ View solve_system(const Stream& stream, const System& system) {
   call.operand("b", b);
 
   const ElementType type = system.type;
+  const WorkspaceTurn turn(call.engine(), call.engine().usable(call.stream()->devices, type, routine),
+                           static_cast<double>(a.rows() * (a.cols() + b.cols()) * size_of(type)));
   const std::int64_t unknowns = system.a.cols();
   const Placement own = b.placement();
   const Placement home = own.kind() != PlacementKind::borrowed ? own : place_copy(stream, routine, type, b);

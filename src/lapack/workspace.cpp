@@ -50,16 +50,17 @@ Workspace::Workspace(Composite& composite, std::int64_t length, std::int64_t wid
     : composite_(composite), length_(length), width_(std::min(width, length)) {
   const std::int64_t column = padded(length) * size_of(composite.type());
   for (const std::size_t index : composite.usable()) {
-    // It follows no live figure, so that a call repeats bit for bit.
     const MemoryPool& pool = composite.engine().device(index).pool;
-    const std::int64_t bytes = std::min(pool.limit() / 4 / panels, pool.max_allocation() / 2);
-    width_ = std::clamp<std::int64_t>(bytes / column, 1, width_);
-    if (column > std::min(pool.limit() / 2 / panels, pool.max_allocation())) {
+    const std::int64_t usual = std::min(pool.limit() / 4 / panels, pool.max_allocation() / 2);
+    width_ = std::clamp<std::int64_t>(usual / column, 1, width_);
+    width_ = std::min(width_, composite.room_for(index, width_ * column * panels) / (column * panels));
+    if (width_ == 0 || column > pool.max_allocation()) {
       fail(ErrorKind::out_of_memory,
-           "{}: a column of {} rows takes {}, and {} needs room for {} of them, with a limit of {} and "
+           "{}: a column of {} rows takes {}, and {} needs room for {} of them, with {} free of {} and "
            "allocations of up to {}",
            composite.routine(), length, format_bytes(static_cast<double>(column)),
            composite.engine().device(index).name.text, 2 * panels,
+           format_bytes(static_cast<double>(pool.limit() - pool.stored())),
            format_bytes(static_cast<double>(pool.limit())),
            format_bytes(static_cast<double>(pool.max_allocation())));
     }

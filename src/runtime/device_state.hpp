@@ -46,6 +46,7 @@ struct DeviceState {
   // Tiles and patches share this lock. One that ran out of memory takes it alone, to try again with no
   // rivals.
   std::shared_mutex memory_turn;
+  std::recursive_mutex workspace_turn;  // see WorkspaceTurn
 
   std::atomic<std::int64_t> launches{0};
   std::atomic<double> flops{0};

@@ -15,6 +15,7 @@ namespace {
 
 std::atomic<bool> forked{false};
 std::atomic<bool> exiting{false};
+std::atomic<bool> drained{false};
 
 struct Hooks {
   std::mutex mutex;
@@ -30,6 +31,7 @@ void start_exit() {
   if (forked || exiting.exchange(true)) return;
   const std::lock_guard lock(hooks().mutex);
   for (const auto* drain : hooks().drains) (*drain)();
+  drained = true;
 }
 
 // A driver's compiler makes static objects as it runs, and exit destroys those before it reaches an older
@@ -65,6 +67,14 @@ void refuse_forked_child() {
 }
 
 bool is_exiting() { return exiting; }
+
+void refuse_late_build() {
+  if (!drained) return;
+  fail(ErrorKind::no_device,
+       "the process is exiting, so the driver's compiler may be gone, and a kernel of this call is not built "
+       "yet; "
+       "make the call before main returns");
+}
 
 ExitHook::ExitHook(std::function<void()> drain) : drain_(std::move(drain)) {
   const std::lock_guard lock(hooks().mutex);

@@ -13,6 +13,8 @@ bool is_forked_child();
 // Throws ErrorKind::forked in a child of a process that had loaded the drivers.
 void refuse_forked_child();
 bool is_exiting();
+// Throws once exit has drained the contexts. A build would then crash in the driver.
+void refuse_late_build();
 
 // Runs `drain` when exit starts, unless this object has gone by then.
 class ExitHook {

@@ -6,6 +6,7 @@
 #include "runtime/buffer.hpp"
 #include "runtime/clhpp.hpp"
 #include "runtime/log.hpp"
+#include "runtime/process.hpp"
 
 namespace clquilt::detail {
 
@@ -39,6 +40,7 @@ Kernel& Programs::kernel(const ProgramSpec& spec, std::string_view name) {
   const std::lock_guard lock(entry.mutex);
   if (const auto found = entry.kernels.find(name); found != entry.kernels.end()) return found->second;
 
+  refuse_late_build();
   if (!entry.program) {
     const double start = elapsed_seconds();
     Program program = from_source(spec);

@@ -137,6 +137,45 @@ TEST_CASE("independent calls share a small memory limit") {
   for (const auto& result : results) CHECK(all_equal(result, static_cast<float>(n + 2)));
 }
 
+TEST_CASE("a routine of many steps is right while another thread migrates its output" *
+          doctest::test_suite("threads")) {
+  constexpr Index n = 100;
+  const cq::Context& context = shared_context();
+  const auto ones = filled(context.device(0), n, n, 1.0F);
+  const cq::Matrix<float> b(context.device(0), n, n);
+  const std::jthread mover([&](const std::stop_token& stop) {
+    for (std::size_t turn = 0; !stop.stop_requested(); ++turn) {
+      b.migrate(turn % 2 == 0 ? cq::pinned(context) : context.device(0));
+      std::this_thread::sleep_for(std::chrono::microseconds(200));
+    }
+  });
+  for (Index round = 0; round < full_or_light(100, 10); ++round) {
+    cq::fill(context, 1, b);
+    cq::trsm(context, cq::Side::left, cq::Uplo::lower, cq::Diag::unit, 1, ones, b);
+    REQUIRE(cq::norm(context, cq::Norm::one, b) == 1);  // only the first row stays
+  }
+}
+
+TEST_CASE("solvers in many threads share a small memory limit" * doctest::test_suite("threads")) {
+  const Index n = full_or_light(200, 100);
+  const cq::Context context({.memory_limit = 16 * n * n});
+  const auto a = filled(cq::pinned(context), n, n, 1.0F);
+  cq::fill(context, n + 1, a.diagonal());
+  const auto b = filled(cq::pinned(context), n, 1, static_cast<float>(2 * n));
+  std::vector<std::future<cq::Matrix<float>>> solutions(6);
+  for (std::size_t i = 0; i < solutions.size(); ++i) {
+    solutions[i] = std::async(std::launch::async, [&, i] {
+      const cq::Stream stream(context);
+      return i % 3 == 0   ? cq::solve(stream, a, b)
+             : i % 3 == 1 ? cq::solve_positive_definite(stream, a, b)
+                          : cq::least_squares(stream, a, b);
+    });
+  }
+  for (auto& solution : solutions) {
+    for (const float x : solution.get().read()) REQUIRE(std::abs(x - 1) < 1e-3);
+  }
+}
+
 TEST_CASE("16 threads with 1,000 mixed calls each equal the serial results" *
           doctest::test_suite("threads")) {
   const cq::Context& context = shared_context();

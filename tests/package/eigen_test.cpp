@@ -40,6 +40,7 @@ TEST_CASE("Eigen's blocks, transposes and maps are operands in place") {
   CHECK(cq::asum(context, borrow(a.diagonal())) == a.trace());
   const Eigen::Map<const MatrixXd, 0, Eigen::OuterStride<>> map(a.data(), 2, 2, Eigen::OuterStride<>(10));
   CHECK(borrow(map).read() == std::vector<double>{1, 2, 11, 12});
+  CHECK(borrow(a.row(1).block(0, 1, 1, 3)).read() == std::vector<double>{9, 16, 23});
   CHECK(borrow(c.block(0, 0, 0, 3)).cols() == 3);
 }
 

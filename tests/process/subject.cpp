@@ -18,7 +18,14 @@ bool is_child = false;
 // Uses a handle after main has returned.
 struct LateReader {
   ~LateReader() {
-    if (global_product.size() > 0) std::cout << "late: " << global_product.read().front() << '\n';
+    if (global_product.size() == 0) return;
+    std::cout << "late: " << global_product.read().front() << '\n';
+    try {
+      cq::nrm2(global_product.placement().devices().front(), global_product.col(0));
+    } catch (const cq::Error& error) {
+      if (std::string_view(error.what()).find("exiting") != std::string_view::npos) return;
+    }
+    std::_Exit(3);  // a kernel must not be built this late
   }
 } late_reader;
 

@@ -217,6 +217,21 @@ TEST_CASE("a failed allocation frees caches, then shrinks tiles, and only then t
 }
 
 TEST_CASE(
+    "a factorization narrows its panels to the room that is left, and without any leaves its matrix valid") {
+  constexpr Index n = 300;
+  constexpr Index room = 100 << 10;
+  const cq::Context context({.devices = "pocl", .memory_limit = 4 * n * n + room});
+  const cq::Matrix<float> a(context.device(0), n, n);
+  cq::fill(context, 16, a.diagonal());
+  cq::potrf(context, cq::Uplo::lower, a);
+  CHECK(cq::asum(context, a.diagonal()) == 4 * n);
+  const cq::Vector<float> rest(context.device(0), room / 4 - n);
+  check_error(cq::ErrorKind::out_of_memory, {"potrf", "a column of 300 rows"},
+              [&] { cq::potrf(context, cq::Uplo::lower, a); });
+  CHECK(a.read().back() == 4);
+}
+
+TEST_CASE(
     "tiles shrink when the driver has less memory than it claimed, also in the midst of a sum in place") {
   const cq::Context context = warm_context({.devices = "pocl"});
   const strict::Provoke tight({.poses = {{.global_memory = 400 << 10}}});

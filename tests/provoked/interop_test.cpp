@@ -47,6 +47,21 @@ TEST_CASE("a buffer over host memory needs no more than its elements' alignment"
   CHECK(cq::asum(own, a.col(1)) == n * n * (n + 3));
 }
 
+TEST_CASE("a failed result is not lent out") {
+  const cq::Context context({.devices = "pocl"});
+  const cq::Vector<float> x(context.device(0), 8);
+  cq::fill(context, 1, x);
+  context.wait();
+  {
+    const strict::Fault fault({.effect = strict::Effect::through_event, .calls = {strict::Call::launch}});
+    cq::scal(context, 2, x);
+    CHECK(error_of([&] { context.wait(); }));
+  }
+  check_error(cq::ErrorKind::device_failure, {"shards", "no valid result"}, [&] { return x.shards(); });
+  cq::fill(context, 1, x);
+  CHECK(x.shards().size() == 1);
+}
+
 TEST_CASE("sub-buffers overlap where their parent's elements do") {
   const cq::Context own({.devices = "pocl"});
   const cq::Device device = own.device(0);

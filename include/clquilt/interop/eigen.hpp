@@ -10,7 +10,10 @@
 namespace clquilt::detail {
 
 template <class Expression>
-concept EigenInMemory = (static_cast<unsigned>(Expression::Flags) & Eigen::DirectAccessBit) != 0;
+concept EigenInMemory = (static_cast<unsigned>(Expression::Flags) & Eigen::DirectAccessBit) != 0 &&
+                        requires(Expression expression) {
+  expression.data();
+};
 
 template <class Expression>
 concept EigenOwner = std::is_base_of_v<Eigen::PlainObjectBase<Expression>, Expression>;
@@ -28,8 +31,9 @@ inline std::int64_t eigen_stride(std::int64_t count, std::int64_t stride, std::i
 namespace clquilt::eigen {
 
 /// A Vector if Eigen knows at compile time that the expression is one, otherwise a Matrix. It is read-only if
-/// the expression is. Expressions with no memory of their own, and temporary matrices, do not compile.
-/// Throws for a matrix whose inner stride is not 1.
+/// the expression is. Expressions that are not in memory do not compile. The view keeps nothing alive, so it
+/// must not outlast a temporary in the expression. Throws for several lines with an inner stride other
+/// than 1.
 template <class Reference, class Expression = std::remove_cvref_t<Reference>>
 requires detail::EigenInMemory<Expression> &&
     (std::is_lvalue_reference_v<Reference> ||
@@ -40,6 +44,12 @@ requires detail::EigenInMemory<Expression> &&
     return clquilt::borrow(expression.data(), 1, expression.size(), {.ld = step}).row(0);
   } else {
     if (expression.innerSize() > 1 && expression.innerStride() != 1) {
+      if (expression.outerSize() <= 1) {  // a single line, which is whole in the other layout
+        return clquilt::borrow(
+            expression.data(), expression.rows(), expression.cols(),
+            {.layout = Expression::IsRowMajor ? Layout::column_major : Layout::row_major,
+             .ld = detail::eigen_stride(expression.innerSize(), expression.innerStride(), 1)});
+      }
       throw Error(ErrorKind::invalid_argument, "eigen::borrow: the matrix's inner stride is " +
                                                    std::to_string(expression.innerStride()) +
                                                    ", but must be 1");
