@@ -13,7 +13,7 @@ GROUP_KERNEL void cholesky(int size, global value* a, long offset, long ld) {
   }
   for (int col = 0; col < SIZE; ++col) {
 #if GROUP > 1
-    barrier(CLK_LOCAL_MEM_FENCE);
+    barrier(ALL_MEMORY);
 #endif
     for (int row = col + item; row < rows; row += GROUP) {
       real pivot = real_of(triangle[col][col]);
