@@ -37,6 +37,11 @@ GROUP_KERNEL void exchange(int backwards, long count, long top, long first, cons
         if (other == x || (other == y && turn > item)) is_last_for_other = false;
       }
 #endif
+#if GROUP == 1 && defined(__clang__) && (defined(__x86_64__) || defined(__aarch64__))
+      // The hardware cannot foresee these, but the next columns have the same pivots.
+      EACH_COLUMN __builtin_prefetch(
+          (const void*)(size_t)(a + position(layout, other, col + get_num_groups(0) * WIDTH + j)), 1, 2);
+#endif
       value to_one[WIDTH], to_other[WIDTH];
       EACH_COLUMN to_one[j] = a[position(layout, for_one, min(col + j, cols - 1))];
       EACH_COLUMN to_other[j] = a[position(layout, for_other, min(col + j, cols - 1))];

@@ -30,7 +30,11 @@ target_link_libraries(clquilt_objects
   PUBLIC clquilt_planner OpenCL::OpenCL Threads::Threads
   PRIVATE nlohmann_json::nlohmann_json clquilt_warnings)
 clquilt_compile_by_folder(clquilt_planner src/plan)
-clquilt_compile_by_folder(clquilt_objects src/api src/blas src/execute src/lapack src/runtime src/storage src/tuning)
+clquilt_compile_by_folder(clquilt_objects
+  src/api src/blas src/execute src/kernels src/lapack src/runtime src/storage src/tuning)
+# The families use the same names for their parts.
+set_source_files_properties(src/kernels/gemm_nvidia.cpp src/kernels/gemm_portable.cpp
+                            PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 set_target_properties(clquilt_planner clquilt_objects PROPERTIES
   POSITION_INDEPENDENT_CODE ON CXX_VISIBILITY_PRESET hidden VISIBILITY_INLINES_HIDDEN ON)
 

@@ -1,3 +1,4 @@
+#include "blas/lane.hpp"
 #include "blas/level3_steps.hpp"
 #include "blas/sweep.hpp"
 #include "lapack/method.hpp"
@@ -41,9 +42,19 @@ class Lu final : public Method {
 
   void update(const Panel& panel, const View& columns, std::int64_t /*distance*/) override {
     const Range top{0, panel.factors.cols()};
-    settle(panel.marks, panel.first, columns);
-    apply_triangle(composite(), {true, Uplo::lower, Diag::unit}, rows_in(panel.factors, top),
-                   rows_in(columns, top));
+    if (const Lane* lane = Lane::current()) {
+      // All is on the lane's device, and a slab is too narrow to pay for a job for each small step.
+      workspace().run(
+          composite().engine().device(lane->device()),
+          {{rows_in(panel.factors, top), Mode::read}, {panel.marks, Mode::read}, {columns, Mode::update}},
+          [first = panel.first](const PanelKernels& kernels, const std::vector<Block>& blocks) {
+            kernels.form_u(blocks[0], blocks[1], first, blocks[2]);
+          });
+    } else {
+      settle(panel.marks, panel.first, columns);
+      apply_triangle(composite(), {true, Uplo::lower, Diag::unit}, rows_in(panel.factors, top),
+                     rows_in(columns, top));
+    }
     composite().gemm({-1}, rows_below(panel.factors, top.end), rows_in(columns, top), {1},
                      rows_below(columns, top.end));
   }

@@ -46,18 +46,20 @@ void PanelKernels::cholesky(const Block& a) const {
   cholesky(cols_of(below, right));
 }
 
+void PanelKernels::form_u(const Block& l, const Block& pivots, std::int64_t first,
+                          const Block& columns) const {
+  launch_exchange(launcher_, pivots, first, Order::forwards, columns);
+  solve_lower(Diag::unit, l, rows_of(columns, {0, l.rows}));
+}
+
 void PanelKernels::lu(const Block& a, const Block& pivots, std::int64_t first) const {
   const std::int64_t strip = strip_width(launcher_.device());
-  if (a.cols == 0) {
-    launch_exchange(launcher_, pivots, first, Order::forwards, a);
-    solve_lower(Diag::unit, a, a);
-  }
+  if (a.cols == 0) form_u(a, pivots, first, a);
   if (a.cols <= strip) return launch_lu_strip(launcher_, a, pivots, first);
   const auto [left, right] = halve(a.cols, strip);
   const Block below = rows_from(a, right.begin);
   lu(cols_of(a, left), rows_of(pivots, left), first);
-  launch_exchange(launcher_, rows_of(pivots, left), first, Order::forwards, cols_of(a, right));
-  solve_lower(Diag::unit, a.part({left, left}), a.part({left, right}));
+  form_u(a.part({left, left}), rows_of(pivots, left), first, cols_of(a, right));
   gemm(-1, cols_of(below, left), a.part({left, right}), 1, cols_of(below, right));
   lu(cols_of(below, right), rows_of(pivots, right), first + right.begin);
   launch_exchange(launcher_, rows_of(pivots, right), first + right.begin, Order::forwards,

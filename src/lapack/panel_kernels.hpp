@@ -25,6 +25,8 @@ class PanelKernels {
   void cholesky(const Block& a) const;
   // Row 0 has the number `first` in the pivots.
   void lu(const Block& a, const Block& pivots, std::int64_t first) const;
+  // Exchanges the rows of columns beside a factored panel, and turns their top rows into those of u.
+  void form_u(const Block& l, const Block& pivots, std::int64_t first, const Block& columns) const;
   // `square` is scratch of the size of m.
   void qr(const Block& a, const Block& tau, const Reflectors<Block>& reflectors, const Block& square,
           std::int64_t top = 0) const;

@@ -1,5 +1,6 @@
 #include "lapack/workspace.hpp"
 
+#include "api/internals.hpp"
 #include "runtime/text.hpp"
 
 namespace clquilt::detail {
@@ -79,6 +80,9 @@ View Workspace::get(Slot slot, Part part, std::int64_t rows, std::int64_t cols) 
                                    : is_column          ? 1
                                                         : width_,
                                    part == Part::pivots ? ElementType::int64 : composite_.type());
+    // Nothing that counts is read before it is written, and zeros would hold up the first panels.
+    const Storage& storage = *Internals::handle(whole)->storage;
+    if (is_panel) storage.shards()->materialize(storage.everything(), true);
   }
   return whole.block(0, 0, rows, cols);
 }

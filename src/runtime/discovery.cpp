@@ -27,6 +27,7 @@ void check_query(cl_int status, std::string_view action) {
 template <class Value>
 Value query(cl_device_id device, cl_device_info name) {
   Value value{};
+  // NOLINTNEXTLINE(bugprone-sizeof-expression): a handle is a pointer
   check_query(clGetDeviceInfo(device, name, sizeof value, &value, nullptr), "a query of a device");
   return value;
 }

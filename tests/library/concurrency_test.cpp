@@ -128,8 +128,8 @@ TEST_CASE("independent calls share a small memory limit") {
   const cq::Context context({.memory_limit = 128 << 10});
   const Index n = full_or_light(200, 100);
   const auto ones = filled(cq::pinned(context), n, n, 1.0F);
-  std::vector<cq::Matrix<float>> results;
-  for (int i = 0; i < 12; ++i) results.push_back(filled(cq::pinned(context), n, n, 2.0F));
+  std::vector<cq::Matrix<float>> results(12);
+  for (auto& result : results) result = filled(cq::pinned(context), n, n, 2.0F);
   for (std::size_t i = 0; i < results.size(); ++i) {
     const cq::Stream stream(context);
     i % 4 == 0 ? cq::gemm(stream, 1, ones, ones, 1, results[i]) : cq::axpy(stream, n, ones, results[i]);

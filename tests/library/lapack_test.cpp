@@ -81,7 +81,7 @@ void check_all_methods(const cq::Stream& stream, const Home& home, Index size, I
   const Arithmetic arithmetic = Arithmetic::of<float>();
   const auto place = [&](Packed& values) {
     values.values = widen(narrow<float>(values.values));
-    const auto twin = Twin<float>::make(home, values.rows, values.cols);
+    auto twin = Twin<float>::make(home, values.rows, values.cols);
     twin.write(values.values);
     return twin;
   };
