@@ -24,7 +24,7 @@ GROUP_KERNEL void cholesky(int size, global value* a, long offset, long ld) {
       }
       const real root = pivot > 0 ? sqrt(pivot) : pivot;
       if (row > col) triangle[row][col] = sum / root;
-      a[row + col * ld] = row > col ? sum / root : value_of(root);
+      a[row + col * ld] = row > col ? sum / root : from_real(root);
     }
   }
 }

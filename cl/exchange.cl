@@ -2,6 +2,7 @@
 // work-group takes WIDTH columns through GROUP exchanges at a time. Each work-item traces its two rows back
 // through those, so that all can move at once.
 #include "elements.cl"
+#include "prefetch.cl"
 #include "segments.cl"
 
 #define WIDTH (GROUP == 1 ? 2 : 8)
@@ -36,11 +37,9 @@ GROUP_KERNEL void exchange(int backwards, long count, long top, long first, cons
         // Only one work-item writes each row.
         if (other == x || (other == y && turn > item)) is_last_for_other = false;
       }
-#endif
-#if GROUP == 1 && defined(__clang__) && (defined(__x86_64__) || defined(__aarch64__))
+#else
       // The hardware cannot foresee these, but the next columns have the same pivots.
-      EACH_COLUMN __builtin_prefetch(
-          (const void*)(size_t)(a + position(layout, other, col + get_num_groups(0) * WIDTH + j)), 1, 2);
+      EACH_COLUMN fetch_early(a + position(layout, other, col + get_num_groups(0) * WIDTH + j));
 #endif
       value to_one[WIDTH], to_other[WIDTH];
       EACH_COLUMN to_one[j] = a[position(layout, for_one, min(col + j, cols - 1))];

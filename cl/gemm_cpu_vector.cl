@@ -1,4 +1,6 @@
 // The CPU family's vector type: WIDTH reals, which hold LANES elements. Complex parts stay interleaved.
+#include "prefetch.cl"
+
 #define PARTS (COMPLEX ? 2 : 1)
 #define LANES (WIDTH / PARTS)
 #define CACHE_LINE 64
@@ -12,15 +14,6 @@ typedef union {
   vec whole;
   value lane[LANES];
 } lanes;
-
-// OpenCL's own prefetch does nothing on PoCL. These fill the first and the second cache, and never fault.
-#if defined(__clang__) && (defined(__x86_64__) || defined(__aarch64__))
-#define fetch_soon(address) __builtin_prefetch((const void*)(size_t)(address), 0, 3)
-#define fetch_early(address) __builtin_prefetch((const void*)(size_t)(address), 0, 2)
-#else
-#define fetch_soon(address)
-#define fetch_early(address)
-#endif
 
 // Inlining is spelled out: register tiles need it, and each copy of a large function slows the first call.
 // A SEPARATE function must not be static. Clang would then name the kernel's local arrays in it directly,

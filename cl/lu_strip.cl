@@ -15,7 +15,7 @@ GROUP_KERNEL void lu_strip(int step, long rows, int cols, global value* a, long 
 
     const real largest = largest_size(rows - j, column + j);
     long best = j;
-    while (size_of(column[best]) < largest) ++best;
+    while (parts_of(column[best]) < largest) ++best;
     pivots[pivots_offset + j] = first + best;
     for (int k = 0; k < cols; ++k) {
       const value other = a[best + k * ld];
@@ -28,7 +28,7 @@ GROUP_KERNEL void lu_strip(int step, long rows, int cols, global value* a, long 
   }
 }
 #else
-real rank_of(value x) { return isnan(size_of(x)) ? INFINITY : size_of(x); }
+real rank_of(value x) { return isnan(parts_of(x)) ? INFINITY : parts_of(x); }
 
 // A group's line holds the best of its rows, and `leaders` that row's number, or -1.
 GROUP_KERNEL void lu_strip(int step, long rows, int cols, global value* a, long offset, long ld,

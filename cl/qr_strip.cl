@@ -15,9 +15,9 @@ Reflection reflect(value alpha, real power, real squares) {
   if (squares == 0 && is_zero(alpha - real_part(alpha))) return result;
   alpha *= 1 / power;
   const real beta = -copysign(sqrt(square_of(alpha) + squares), real_of(alpha));
-  result.beta = value_of(beta * power);
-  result.tau = (value_of(beta) - alpha) / beta;
-  result.factor = quotient(value_of(1), alpha - value_of(beta));
+  result.beta = from_real(beta * power);
+  result.tau = (from_real(beta) - alpha) / beta;
+  result.factor = quotient(from_real(1), alpha - from_real(beta));
   return result;
 }
 
@@ -78,7 +78,7 @@ GROUP_KERNEL void qr_strip(int step, long rows, int cols, global value* a, long 
   a += offset;
 
   const value alpha = step < 0 ? (value)0 : top[step];
-  real power = power_below(size_of(alpha));
+  real power = power_below(parts_of(alpha));
   for (long group = 0; group < (step < 0 ? 0 : groups); ++group)
     power = fmax(power, powers[line_at(step, group)]);
   const real scale = 1 / power;
@@ -117,7 +117,7 @@ GROUP_KERNEL void qr_strip(int step, long rows, int cols, global value* a, long 
           a[row + k * ld] = k == step ? element : values[k] - times(element, shares[k]);
       }
     }
-    if (next < cols && row > next) largest = fmax(largest, size_of(a[row + next * ld]));
+    if (next < cols && row > next) largest = fmax(largest, parts_of(a[row + next * ld]));
   }
   sizes[item] = largest;
   barrier(ALL_MEMORY);

@@ -26,15 +26,11 @@ typedef JOIN(REAL, 4) partial;
 #endif
 
 #if COMPLEX
-real parts_of(value x) { return fabs(x.x) + fabs(x.y); }
 real modulus_of(value x) { return hypot(x.x, x.y); }
-value from_real(real x) { return (value)(x, 0); }
 real sum_of_parts(value x) { return x.x + x.y; }
 partial as_partial(value x) { return (partial)(x.x, x.y, 0, 0); }
 #else
-real parts_of(value x) { return fabs(x); }
 real modulus_of(value x) { return fabs(x); }
-value from_real(real x) { return x; }
 real sum_of_parts(value x) { return x; }
 partial as_partial(value x) { return (partial)(x, 0, 0, 0); }
 #endif

@@ -10,7 +10,8 @@ GROUP_KERNEL void reflectors(long rows, long cols, long length, long top, const 
     const value factor = tau[tau_offset + part.col];
     const long diagonal = top + part.col;
     for (long row = part.begin + get_local_id(0); row < part.end; row += GROUP) {
-      const value element = row > diagonal ? a[position(a_layout, row, part.col)] : value_of(row == diagonal);
+      const value element =
+          row > diagonal ? a[position(a_layout, row, part.col)] : from_real(row == diagonal);
       v[position(v_layout, row, part.col)] = element;
       u[position(u_layout, row, part.col)] = times(element, factor);
     }

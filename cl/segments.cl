@@ -42,6 +42,8 @@ long position(long4 layout, long row, long col) { return layout.x + row * layout
 value as_laid_out(value x, long4 layout) { return layout.w ? conjugate(x) : x; }
 
 #if COMPLEX
+real parts_of(value x) { return fabs(x.x) + fabs(x.y); }
+value from_real(real x) { return (value)(x, 0); }
 value real_part(value x) { return (value)(x.x, 0); }
 // A real factor keeps an infinite part from spreading to the other.
 value scaled(value factor, value x) { return factor.y == 0 ? factor.x * x : times(factor, x); }
@@ -56,6 +58,8 @@ value quotient(value a, value b) {
   return (value)(a.x + a.y * ratio, a.y - a.x * ratio) / (b.x + b.y * ratio);
 }
 #else
+real parts_of(value x) { return fabs(x); }
+value from_real(real x) { return x; }
 value real_part(value x) { return x; }
 value scaled(value factor, value x) { return factor * x; }
 value quotient(value a, value b) { return a / b; }

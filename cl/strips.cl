@@ -11,13 +11,10 @@
 #define ALL_MEMORY (CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE)
 
 #if COMPLEX
-real size_of(value x) { return fabs(x.x) + fabs(x.y); }
 real real_of(value x) { return x.x; }
 #else
-real size_of(value x) { return fabs(x); }
 real real_of(value x) { return x; }
 #endif
-value value_of(real x) { return real_part((value)x); }
 
 #if GROUP == 1
 // It passes over NaN.
@@ -26,11 +23,11 @@ real largest_size(long count, const global value* x) {
   EACH_LANE lanes[lane] = 0;
   long row = 0;
   LANE_BY_LANE(; row + LANES <= count; row += LANES) {
-    EACH_LANE lanes[lane] = size_of(x[row + lane]) > lanes[lane] ? size_of(x[row + lane]) : lanes[lane];
+    EACH_LANE lanes[lane] = parts_of(x[row + lane]) > lanes[lane] ? parts_of(x[row + lane]) : lanes[lane];
   }
   real largest = 0;
   EACH_LANE largest = lanes[lane] > largest ? lanes[lane] : largest;
-  for (; row < count; ++row) largest = size_of(x[row]) > largest ? size_of(x[row]) : largest;
+  for (; row < count; ++row) largest = parts_of(x[row]) > largest ? parts_of(x[row]) : largest;
   return largest;
 }
 

@@ -25,22 +25,16 @@ class Handover final : public Job {
   }
 
  private:
-  void mark(CommandList& commands) const {
+  void launch(DeviceLauncher& launcher) override {
     const auto shards = storage_.shards();
     for (const Piece& piece : shards->pieces(window_)) {
-      piece.block.device->compute.submit(commands, {"handover"}, {{piece.block.buffer, true}},
+      piece.block.device->compute.submit(launcher.commands(), {"handover"}, {{piece.block.buffer, true}},
                                          clEnqueueMarker);
     }
   }
 
-  void launch(DeviceLauncher& launcher) override { mark(launcher.commands()); }
-
   void start(Done done) override {
-    done(failure_of([&] {
-      CommandList commands;
-      mark(commands);
-      commands.wait();
-    }));
+    done(failure_of([&] { launch_and_wait(); }));
   }
 
   Storage& storage_;

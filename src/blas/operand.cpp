@@ -5,7 +5,6 @@
 #include "api/internals.hpp"
 #include "blas/lane.hpp"
 #include "execute/progress.hpp"
-#include "storage/host_values.hpp"
 
 namespace clquilt::detail {
 namespace {
@@ -39,13 +38,27 @@ bool Operand::has_gaps(const Box& part) const {
   return part.batch.size() > 1 && (step.row > part.rows.size() || step.col > part.cols.size());
 }
 
+void read_elements(Machine& machine, const Operand& from, const HostValues& to) {
+  const auto shards = from.storage->shards();
+  for (const Piece& piece : shards->pieces(from.first)) {
+    retry_with_caches_freed(
+        machine.devices, [&] { machine.transfers.copy_by_host(piece.block, to.block().part(piece.part)); });
+  }
+}
+
+void write_element(Machine& machine, std::complex<double> value, const Operand& to) {
+  HostValues element(to.storage->shape().type, 1, 1);
+  element.set(0, 0, value);
+  const auto shards = to.storage->shards();
+  retry_with_caches_freed(machine.devices, [&] {
+    machine.transfers.copy_by_host(element.block(), shards->pieces(to.first).front().block);
+  });
+}
+
 std::complex<double> Factor::read(Machine& machine) const {
   if (is_known()) return value;
-  const auto shards = source.storage->shards();
   const HostValues element(source.storage->shape().type, 1, 1);
-  retry_with_caches_freed(machine.devices, [&] {
-    machine.transfers.copy_by_host(shards->pieces(source.first).front().block, element.block());
-  });
+  read_elements(machine, source, element);
   return element.get(0, 0);
 }
 

@@ -5,6 +5,7 @@
 #include <string_view>
 
 #include "execute/engine.hpp"
+#include "storage/host_values.hpp"
 
 namespace clquilt::detail {
 
@@ -68,6 +69,11 @@ class Call {
   std::vector<std::shared_ptr<Storage>> storages_;
   std::vector<Access> accesses_;
 };
+
+// These two are for a job that has started the general way, and that uses the operand.
+void read_elements(Machine& machine, const Operand& from, const HostValues& to);
+// `to` has one element.
+void write_element(Machine& machine, std::complex<double> value, const Operand& to);
 
 // Whether each element of one is the element of the other at the same indices.
 bool are_identical(const Operand& from, const Operand& to);

@@ -6,7 +6,6 @@
 #include "api/internals.hpp"
 #include "blas/sweep.hpp"
 #include "kernels/reduce.hpp"
-#include "storage/host_values.hpp"
 
 namespace clquilt::detail {
 namespace {
@@ -85,15 +84,6 @@ class Tally {
   std::map<std::size_t, std::vector<SegmentResult>> patches_;
 };
 
-void store_total(Machine& machine, const Operand& result, std::complex<double> total) {
-  HostValues value(result.storage->shape().type, 1, 1);
-  value.set(0, 0, total);
-  const auto shards = result.storage->shards();
-  retry_with_caches_freed(machine.devices, [&] {
-    machine.transfers.copy_by_host(value.block(), shards->pieces(result.first).front().block);
-  });
-}
-
 // The view whose columns are reduced.
 View as_reduced(Measure measure, const View& view) {
   if (measure == Measure::dotc) return view.conjugated();
@@ -134,7 +124,7 @@ std::complex<double> reduce(const Stream& stream, Measure measure, const View& x
   for (const SweepOperand& used : sweep.operands) call.check_disjoint(result, used.operand);
   call.use(result, Mode::overwrite);
   sweep.finish = [&machine = call.engine().machine, result, tally] {
-    store_total(machine, result, tally->total());
+    write_element(machine, tally->total(), result);
   };
   run_sweep(call, std::move(sweep));
   return 0;

@@ -50,6 +50,13 @@ class Job : public std::enable_shared_from_this<Job> {
   virtual void start(Done done) = 0;
   // The short way: enqueue kernels on the lead device, where every operand is in place, and return.
   virtual void launch(DeviceLauncher& /*launcher*/) {}
+  // For a job whose general way is the same commands.
+  void launch_and_wait() {
+    CommandList commands;
+    DeviceLauncher launcher(lead_, commands);
+    launch(launcher);
+    commands.wait();
+  }
   // The devices that the job still waits for.
   virtual std::vector<const DeviceState*> busy_devices() const { return {&lead_}; }
 

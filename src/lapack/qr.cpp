@@ -67,9 +67,7 @@ class Qr final : public Method {
 
  private:
   std::vector<Range> panels_of(const View& tau, Order order) const {
-    std::vector<Range> panels;
-    for (std::int64_t index = 0; index < ceil_div(tau.rows(), workspace().width()); ++index)
-      panels.push_back(Range{0, tau.rows()}.part(index, workspace().width()));
+    std::vector<Range> panels = runs_of({0, tau.rows()}, workspace().width());
     if (order == Order::backwards) std::ranges::reverse(panels);
     return panels;
   }
@@ -92,8 +90,8 @@ class Qr final : public Method {
   void reflect(Order order, const Reflectors<View>& reflectors, const View& c) {
     const bool forwards = order == Order::forwards;
     const auto& [v, u, m] = reflectors;
-    for (std::int64_t index = 0; index < ceil_div(c.cols(), workspace().length()); ++index) {
-      const View part = cols_in(c, Range{0, c.cols()}.part(index, workspace().length()));
+    for (const Range cols : runs_of({0, c.cols()}, workspace().length())) {
+      const View part = cols_in(c, cols);
       const View shares = workspace().get({home_of(v)}, Part::shares, v.cols(), part.cols());
       composite().gemm({1}, adjoint_of(forwards ? u : v), part, {0}, shares);
       apply_triangle(composite(), {true, forwards ? Uplo::lower : Uplo::upper, Diag::unit},

@@ -46,8 +46,7 @@ class Schedule {
       return;
     }
     if (a.cols() <= width_ || (!method_.gains_from_width() && home_of(a) != nullptr)) {
-      for (std::int64_t index = 0; index < ceil_div(steps, width_); ++index) {
-        const Range cols = Range{0, steps}.part(index, width_);
+      for (const Range cols : runs_of({0, steps}, width_)) {
         const Panel panel = factor_panel({&composite_.device_near(a)}, a, cols, first);
         update(panel, a, cols, {cols.end, a.cols()});
       }
@@ -65,9 +64,8 @@ class Schedule {
     const std::int64_t steps = std::min(a.rows(), a.cols());
     std::vector<Slab> panels;
     for (const Slab& slab : slabs) {
-      const Range cols = slab.cols.intersect({0, steps});
-      for (std::int64_t index = 0; index < ceil_div(cols.size(), width_); ++index)
-        panels.push_back({cols.part(index, width_), slab.device});
+      for (const Range cols : runs_of(slab.cols.intersect({0, steps}), width_))
+        panels.push_back({cols, slab.device});
     }
     Copies current = factor_and_send(a, panels.front(), 0, slabs);
     for (std::size_t index = 0; index < panels.size(); ++index) {

@@ -4,20 +4,9 @@
 
 #include "blas/sweep.hpp"
 #include "kernels/factors.hpp"
-#include "storage/host_values.hpp"
 
 namespace clquilt::detail {
 namespace {
-
-// For a job that has started the general way.
-void read_column(Machine& machine, const Operand& column, const HostValues& values) {
-  const auto shards = column.storage->shards();
-  for (const Piece& piece : shards->pieces(column.first)) {
-    retry_with_caches_freed(machine.devices, [&] {
-      machine.transfers.copy_by_host(piece.block, values.block().part(piece.part));
-    });
-  }
-}
 
 // See cl/sines.cl.
 View sines_of(const Composite& composite, const View& factors) {
@@ -71,7 +60,7 @@ void check_pivots(const Composite& composite, const View& pivots, const View& ou
   const auto work = [&machine = call.engine().machine, column] {
     const std::int64_t rows = column.first.rows;
     const HostValues values(ElementType::int64, rows, 1);
-    read_column(machine, column, values);
+    read_elements(machine, column, values);
     for (std::int64_t row = 0; row < rows; ++row) {
       const double pivot = values.get(row, 0).real();
       if (pivot < 0 || pivot >= static_cast<double>(rows))
@@ -103,16 +92,10 @@ void Verdict::run(Composite& composite, double flops, const View& factors,
     const auto work = [&machine = call.engine().machine, kind = kind_, column, result, finding] {
       if (!column.empty()) {
         const HostValues values(column.storage->shape().type, column.first.rows, 1);
-        read_column(machine, column, values);
+        read_elements(machine, column, values);
         *finding = examine(kind, values);
       }
-      if (result.empty()) return;
-      HostValues number(ElementType::int64, 1, 1);
-      number.set(0, 0, static_cast<double>(finding->column + 1));
-      const auto shards = result.storage->shards();
-      retry_with_caches_freed(machine.devices, [&] {
-        machine.transfers.copy_by_host(number.block(), shards->pieces(result.first).front().block);
-      });
+      if (!result.empty()) write_element(machine, static_cast<double>(finding->column + 1), result);
     };
     const auto job =
         std::make_shared<SerialJob>(routine_, call.take_accesses(), call.engine().device(0), work);

@@ -33,10 +33,7 @@ class PanelJob final : public Job {
       // It cannot start again if its scratch finds no room, and under a limit other calls' tiles may take
       // all.
       const std::unique_lock alone(lead().memory_turn);
-      CommandList commands;
-      DeviceLauncher launcher(lead(), commands);
-      launch(launcher);
-      commands.wait();
+      launch_and_wait();
     }));
   }
 

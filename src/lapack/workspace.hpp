@@ -17,6 +17,14 @@ inline View cols_in(const View& view, Range cols) {
 inline View rows_below(const View& view, std::int64_t row) { return rows_in(view, {row, view.rows()}); }
 inline View adjoint_of(const View& view) { return mirrored(view, Symmetry::hermitian); }
 
+// The range in runs of `width`, of which the last may be shorter.
+inline std::vector<Range> runs_of(Range range, std::int64_t width) {
+  std::vector<Range> runs;
+  for (std::int64_t index = 0; index < ceil_div(range.size(), width); ++index)
+    runs.push_back(range.part(index, width));
+  return runs;
+}
+
 // One of a device's sets of buffers.
 struct Slot {
   DeviceState* device;

@@ -72,8 +72,7 @@ void refuse_late_build() {
   if (!drained) return;
   fail(ErrorKind::no_device,
        "the process is exiting, so the driver's compiler may be gone, and a kernel of this call is not built "
-       "yet; "
-       "make the call before main returns");
+       "yet; make the call before main returns");
 }
 
 ExitHook::ExitHook(std::function<void()> drain) : drain_(std::move(drain)) {

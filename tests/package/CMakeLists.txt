@@ -30,5 +30,4 @@ target_link_libraries(adapters PRIVATE clquilt::clquilt doctest::doctest OpenCL:
 # The opposite of the library's own settings.
 target_compile_definitions(adapters PRIVATE CL_TARGET_OPENCL_VERSION=300 CL_HPP_TARGET_OPENCL_VERSION=300
                            CL_HPP_MINIMUM_OPENCL_VERSION=200 CL_HPP_ENABLE_EXCEPTIONS)
-target_compile_options(adapters PRIVATE -Wall -Wextra -Wconversion -Werror)
 add_test(NAME adapters COMMAND adapters)

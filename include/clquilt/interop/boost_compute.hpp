@@ -12,20 +12,6 @@
 #include <type_traits>
 #include <vector>
 
-namespace clquilt::boost_compute {
-
-/// As Context::adopt.
-inline Context adopt(const std::vector<boost::compute::command_queue>& queues,
-                     const ContextOptions& options = {}) {
-  return Context::adopt({queues.begin(), queues.end()}, options);
-}
-
-inline boost::compute::command_queue queue(const Device& device) {
-  return boost::compute::command_queue(device.native_queue());
-}
-
-}  // namespace clquilt::boost_compute
-
 namespace clquilt::detail {
 
 // A vector's buffer may be larger than the vector, so the buffer's size is not check enough.
@@ -50,6 +36,16 @@ Matrix<T> wrap_boost_vector(const Device& device, const Source& source, std::int
 }  // namespace clquilt::detail
 
 namespace clquilt::boost_compute {
+
+/// As Context::adopt.
+inline Context adopt(const std::vector<boost::compute::command_queue>& queues,
+                     const ContextOptions& options = {}) {
+  return Context::adopt({queues.begin(), queues.end()}, options);
+}
+
+inline boost::compute::command_queue queue(const Device& device) {
+  return boost::compute::command_queue(device.native_queue());
+}
 
 /// As clquilt::wrap. A vector that grows moves to a new buffer, and the view keeps the old one.
 template <detail::Element T, class Allocator>
