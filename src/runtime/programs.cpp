@@ -42,8 +42,6 @@ Kernel& Programs::kernel(const ProgramSpec& spec, std::string_view name) {
 
   refuse_late_build();
   if (!entry.program) {
-    static std::mutex compiler;  // two builds at once crash Oclgrind
-    const std::lock_guard turn(compiler);
     const double start = elapsed_seconds();
     Program program = from_source(spec);
     if (spec.rewrite_binary != nullptr) program = from_binary(spec, spec.rewrite_binary(binary_of(program)));

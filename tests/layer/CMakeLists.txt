@@ -8,6 +8,9 @@ set_target_properties(clquilt_strict_layer PROPERTIES CXX_VISIBILITY_PRESET hidd
 
 clquilt_compile_by_folder(clquilt_strict_layer .)
 
+add_library(one_at_a_time MODULE one_at_a_time.cpp)
+target_link_libraries(one_at_a_time PRIVATE OpenCL::OpenCL Threads::Threads clquilt_warnings)
+
 add_executable(layer_tests
   tests/faults.cpp tests/objects.cpp tests/ordering.cpp tests/poses.cpp tests/rig.cpp tests/timing.cpp)
 target_link_libraries(layer_tests PRIVATE

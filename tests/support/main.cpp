@@ -61,8 +61,10 @@ int main(int argc, char** argv) {
       return skipped;
     }
   }
-  if (std::getenv("OPENCL_LAYERS") != nullptr && !strict::active()) {
-    std::cout << "OPENCL_LAYERS is set, but the OpenCL loader did not load the strict layer\n";
+  const char* const layers = std::getenv("OPENCL_LAYERS");
+  if (layers != nullptr && std::string_view(layers).find("strict_layer") != std::string_view::npos &&
+      !strict::active()) {
+    std::cout << "OPENCL_LAYERS names the strict layer, but the OpenCL loader did not load it\n";
     return EXIT_FAILURE;
   }
   const int status = doctest::Context(argc, argv).run();
