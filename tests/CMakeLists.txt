@@ -58,7 +58,7 @@ add_run(sweep heavy SUITES sweep STRICT ENV CLQUILT_LOG=off)
 add_run(large heavy SUITES large ENV CLQUILT_DEVICES=pocl)
 add_run(posing-as-gpus heavy SUITES library STRICT ENV CLQUILT_DEVICES=0,0 CLQUILT_STRICT=gpu)
 add_run(posing-as-1.1 heavy SUITES library STRICT
-        ENV CLQUILT_DEVICES=all "POCL_DEVICES=pthread pthread" CLQUILT_STRICT=opencl-1.1 ${light})
+        ENV CLQUILT_DEVICES=all "POCL_DEVICES=pthread pthread" CLQUILT_STRICT=opencl-1.1)
 add_run(blocking-enqueues heavy SUITES library,threads STRICT ENV CLQUILT_DEVICES=pocl/2 CLQUILT_STRICT=blocking)
 add_run(clover heavy SUITES library,threads
         ENV LP_CL=1 CLQUILT_TEST_NEEDS=clover CLQUILT_DEVICES=clover,pocl CLQUILT_ROUTE=migrate ${light})

@@ -20,6 +20,7 @@ target_compile_definitions(clquilt_bench_tests PRIVATE BENCH_PROGRAM="$<TARGET_F
                            BROKEN_OPENBLAS_FOLDER="$<TARGET_FILE_DIR:clquilt_broken_openblas>")
 # The work is in the code under test, so optimising the assertions would only slow the build.
 target_compile_options(clquilt_bench_tests PRIVATE -O0)
+add_dependencies(clquilt_bench_tests clquilt-bench clquilt_broken_openblas)
 
 foreach(suite IN ITEMS check npy program simulate)
   add_test(NAME bench.${suite} COMMAND clquilt_bench_tests --test-suite=${suite})
