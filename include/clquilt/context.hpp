@@ -7,6 +7,7 @@
 #include <memory>
 #include <optional>
 #include <string>
+#include <utility>
 #include <vector>
 
 namespace clquilt {
@@ -81,7 +82,8 @@ class CLQUILT_API Context {
 
  private:
   friend detail::Internals;
-  explicit Context(const detail::Settings& settings);
+  // Without the tag, GCC 13 crashes when it tries `Context({.devices = "gpu"})` on the incomplete type.
+  Context(std::in_place_t, const detail::Settings& settings);
 
   std::shared_ptr<detail::Engine> engine_;
 };

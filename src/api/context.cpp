@@ -55,10 +55,10 @@ _cl_device_id* Device::native_device() const noexcept { return engine_->device(i
 _cl_context* Device::native_context() const noexcept { return engine_->device(index_).context.get(); }
 _cl_command_queue* Device::native_queue() const noexcept { return engine_->device(index_).compute.native(); }
 
-Context::Context(const detail::Settings& settings)
+Context::Context(std::in_place_t, const detail::Settings& settings)
     : engine_(detail::make_driver_owner<detail::Engine>(settings)) {}
 
-Context::Context(const ContextOptions& options) : Context(detail::resolve_settings(options)) {}
+Context::Context(const ContextOptions& options) : Context(std::in_place, detail::resolve_settings(options)) {}
 
 Context Context::adopt(const std::vector<_cl_command_queue*>& queues, const ContextOptions& options) {
   if (queues.empty()) detail::reject("Context::adopt: the list of queues is empty");
@@ -68,7 +68,7 @@ Context Context::adopt(const std::vector<_cl_command_queue*>& queues, const Cont
   }
   detail::Settings settings = detail::resolve_settings(options);
   settings.queues = queues;
-  return Context(settings);
+  return {std::in_place, settings};
 }
 
 std::vector<Device> Context::devices() const {
