@@ -1,30 +1,44 @@
-// The Cholesky factor of a lower triangle of up to SIZE rows, by the first work-group. A pivot that is not
-// positive stays on the diagonal.
+// The Cholesky factor of a lower triangle of up to SIDE * EACH rows, by the first work-group. A pivot that is
+// not positive stays on the diagonal.
+//
+// The work-items form a square of SIDE x SIDE, which is laid over the triangle again and again, so that each
+// keeps EACH x EACH elements in registers. Only the column that is being finished passes through local
+// memory.
 #include "strips.cl"
 
-#define SIZE 32
+#define SIZE (SIDE * EACH)
+#if UNROLLS
+#define OWN(i, first) _Pragma("unroll") for (int i = 0; i < EACH; ++i) if (i >= (first))
+#else
+#define OWN(i, first) for (int i = (first); i < EACH; ++i)
+#endif
 
 GROUP_KERNEL void cholesky(int size, global value* a, long offset, long ld) {
-  local value triangle[SIZE][SIZE + 1];
-  const int item = get_local_id(0), rows = get_group_id(0) == 0 ? size : 0;
-  a += offset;
-  for (int row = item; row < rows; row += GROUP) {
-    for (int col = 0; col <= row; ++col) triangle[row][col] = a[row + col * ld];
-  }
-  for (int col = 0; col < SIZE; ++col) {
+  local value columns[2][SIZE];
+  const int row = get_local_id(0) % SIDE, col = get_local_id(0) / SIDE;
+  const int rows = get_group_id(0) == 0 ? size : 0;
+  a += offset + row + col * ld;
+#define IS_INSIDE(i, j) (row + i * SIDE < rows && row + i * SIDE >= col + j * SIDE)
+
+  value own[EACH][EACH];
+  OWN(j, 0) OWN(i, j) own[j][i] = IS_INSIDE(i, j) ? a[i * SIDE + j * SIDE * ld] : (value)0;
+  OWN(lap, 0) {
+    for (int turn = 0; turn < min(SIDE, rows - lap * SIDE); ++turn) {
+      local value* const column = columns[turn % 2];
+      if (col == turn) OWN(i, lap) column[row + i * SIDE] = own[lap][i];
 #if GROUP > 1
-    barrier(ALL_MEMORY);
+      barrier(CLK_LOCAL_MEM_FENCE);
 #endif
-    for (int row = col + item; row < rows; row += GROUP) {
-      real pivot = real_of(triangle[col][col]);
-      value sum = triangle[row][col];
-      for (int k = 0; k < col; ++k) {
-        pivot -= real_of(times(triangle[col][k], conjugate(triangle[col][k])));
-        sum -= times(triangle[row][k], conjugate(triangle[col][k]));
+      const real pivot = real_of(column[turn + lap * SIDE]);
+      const real root = pivot > 0 ? sqrt(pivot) : pivot, scale = 1 / root;
+      value factors[EACH];
+      OWN(i, lap) factors[i] = column[row + i * SIDE] * scale;
+      OWN(j, lap) {
+        const value across = conjugate(column[col + j * SIDE] * scale);
+        if (j > lap || col > turn) OWN(i, j) own[j][i] -= times(factors[i], across);
       }
-      const real root = pivot > 0 ? sqrt(pivot) : pivot;
-      if (row > col) triangle[row][col] = sum / root;
-      a[row + col * ld] = row > col ? sum / root : from_real(root);
+      if (col == turn) OWN(i, lap) own[lap][i] = i == lap && row == turn ? from_real(root) : factors[i];
     }
   }
+  OWN(j, 0) OWN(i, j) if (IS_INSIDE(i, j)) a[i * SIDE + j * SIDE * ld] = own[j][i];
 }

@@ -28,7 +28,18 @@ GROUP_KERNEL void lu_strip(int step, long rows, int cols, global value* a, long 
   }
 }
 #else
-real rank_of(value x) { return isnan(parts_of(x)) ? INFINITY : parts_of(x); }
+// Brings the largest rank to the front, with the least of its numbers.
+INLINED void elect(local real* ranks, local long* numbers) {
+  const int item = get_local_id(0);
+  barrier(ALL_MEMORY);
+  for (int reach = GROUP / 2; reach > 0; reach /= 2) {
+    const int other = item + reach;
+    if (item < reach &&
+        (ranks[other] > ranks[item] || (ranks[other] == ranks[item] && numbers[other] < numbers[item])))
+      ranks[item] = ranks[other], numbers[item] = numbers[other];
+    barrier(CLK_LOCAL_MEM_FENCE);
+  }
+}
 
 // A group's line holds the best of its rows, and `leaders` that row's number, or -1.
 GROUP_KERNEL void lu_strip(int step, long rows, int cols, global value* a, long offset, long ld,
@@ -42,14 +53,14 @@ GROUP_KERNEL void lu_strip(int step, long rows, int cols, global value* a, long 
   const Segment own = own_rows(rows);
   a += offset;
 
-  long best = -1, winner = 0;
-  real best_rank = -1;
-  for (long group = 0; group < (step < 0 ? 0 : groups); ++group) {
+  ranks[item] = numbers[item] = -1;
+  for (long group = item; group < (step < 0 ? 0 : groups); group += GROUP) {
     const long line = line_at(step, group);
     const real rank = leaders[line] < 0 ? -1 : rank_of(board[line * STRIP + step]);
-    if (rank > best_rank) best_rank = rank, winner = line;
+    if (rank > ranks[item]) ranks[item] = rank, numbers[item] = line;
   }
-  if (step >= 0) best = leaders[winner];
+  elect(ranks, numbers);
+  const long winner = numbers[0], best = step < 0 ? -1 : leaders[winner];
   if (step >= 0 && item < cols) {
     pivot_row[item] = board[winner * STRIP + item];
     old_row[item] = board[line_at(step, groups) * STRIP + item];
@@ -75,14 +86,7 @@ GROUP_KERNEL void lu_strip(int step, long rows, int cols, global value* a, long 
     const real rank = next < cols ? rank_of(a[row + next * ld]) : -1;
     if (rank > ranks[item]) ranks[item] = rank, numbers[item] = row;
   }
-  barrier(ALL_MEMORY);
-  for (int reach = GROUP / 2; reach > 0; reach /= 2) {
-    const int other = item + reach;
-    if (item < reach &&
-        (ranks[other] > ranks[item] || (ranks[other] == ranks[item] && numbers[other] < numbers[item])))
-      ranks[item] = ranks[other], numbers[item] = numbers[other];
-    barrier(CLK_LOCAL_MEM_FENCE);
-  }
+  elect(ranks, numbers);
 
   const long line = line_at(next, get_group_id(0));
   if (item == 0) leaders[line] = numbers[0];

@@ -42,6 +42,9 @@ void subtract_multiple(long count, value factor, const global value* x, global v
   for (; row < count; ++row) y[row] -= times(factor, x[row]);
 }
 #else
+// For the choice of a pivot.
+real rank_of(value x) { return isnan(parts_of(x)) ? INFINITY : parts_of(x); }
+
 Segment own_rows(long rows) {
   const long length = count_parts(rows, get_num_groups(0));
   Segment own;

@@ -24,7 +24,8 @@ void apply_small_triangle(const Composite& composite, TriangularAction action, c
 }  // namespace
 
 void apply_triangle(Composite& composite, TriangularAction action, const View& a, const View& b) {
-  if (a.rows() <= max_triangle_size) return apply_small_triangle(composite, action, a, b);
+  const std::int64_t smallest = triangle_size(composite.device_near(b).properties);
+  if (a.rows() <= smallest) return apply_small_triangle(composite, action, a, b);
   if (composite.run_on_copies({{a, Mode::read, Band::of(action.uplo)}, {b, Mode::update}},
                               [&](const std::vector<View>& copies) {
                                 apply_triangle(composite, action, copies[0], copies[1]);
@@ -33,7 +34,7 @@ void apply_triangle(Composite& composite, TriangularAction action, const View& a
   }
   // One half of b is a source for the other. A solve needs the source's new values, and a product its old
   // ones.
-  const Halves halves(a.rows(), max_triangle_size);
+  const Halves halves(a.rows(), smallest);
   std::pair source(halves.first_square(a), halves.top(b));
   std::pair target(halves.last_square(a), halves.bottom(b));
   if (action.uplo == Uplo::upper) std::swap(source, target);

@@ -1,8 +1,13 @@
 #include "kernels/factors.hpp"
 
+#include <fmt/core.h>
+
+#include <bit>
+
 #include "cl/cholesky.hpp"
 #include "cl/exchange.hpp"
 #include "cl/lu_strip.hpp"
+#include "cl/lu_strip_nvidia.hpp"
 #include "cl/qr_strip.hpp"
 #include "cl/reflectors.hpp"
 #include "cl/sines.hpp"
@@ -40,6 +45,28 @@ class StripSteps {
   std::shared_ptr<Buffer> notes_;
 };
 
+// See cl/lu_strip_nvidia.cl. False if the strip is too tall for it.
+bool launch_lu_strip_nvidia(Launcher& launcher, const Block& a, const Block& pivots, std::int64_t first) {
+  const std::int64_t groups = ceil_div(a.rows, segment_group_size(launcher.device()));
+  // A key has eight bits for its group.
+  if (groups > std::min(launcher.device().info.compute_units, 255)) return false;
+  const SegmentKernel kernel(launcher, "lu_strip_nvidia", cl_source::lu_strip_nvidia, a.type);
+  const auto board = launcher.scratch(a.cols * groups * (16 + 2 * a.cols * size_of(a.type)));
+  for (const std::int32_t clears : {1, 0}) {
+    kernel.run(groups, {clears, static_cast<std::int32_t>(a.rows), static_cast<std::int32_t>(a.cols),
+                        Writes{a.buffer}, a.offset, a.col_stride, Writes{pivots.buffer}, pivots.offset, first,
+                        Writes{board.get()}});
+  }
+  return true;
+}
+
+// SIDE and EACH of cl/cholesky.cl.
+std::pair<std::int64_t, std::int64_t> cholesky_layout(const DeviceProperties& device) {
+  const auto group_size = static_cast<std::uint64_t>(segment_group_size(device));
+  const std::int64_t side = std::int64_t{1} << std::countr_zero(group_size) / 2;
+  return {side, side == 1 ? 32 : 8};
+}
+
 }  // namespace
 
 // As STRIP.
@@ -48,12 +75,25 @@ std::int64_t strip_width(const DeviceProperties& device) {
   return group_size == 1 ? 16 : std::min<std::int64_t>(group_size, 32);
 }
 
+std::int64_t cholesky_size(const DeviceProperties& device) {
+  const auto [side, each] = cholesky_layout(device);
+  return side * each;
+}
+
 void launch_cholesky(Launcher& launcher, const Block& a) {
-  SegmentKernel(launcher, "cholesky", cl_source::cholesky, a.type, "", 32)
+  const auto [side, each] = cholesky_layout(launcher.device());
+  // Unrolled, the elements stay in registers. That takes a CPU's compiler too long.
+  const bool unrolls = launcher.device().driver != Driver::pocl && side > 1;
+  SegmentKernel(launcher, "cholesky", cl_source::cholesky, a.type,
+                fmt::format(" -DSIDE={} -DEACH={} -DUNROLLS={:d}", side, each, unrolls), side * side)
       .run(1, {static_cast<std::int32_t>(a.rows), Writes{a.buffer}, a.offset, a.col_stride});
 }
 
-void launch_lu_strip(Launcher& launcher, const Block& a, const Block& pivots, std::int64_t first) {
+void launch_lu_strip(Launcher& launcher, const Block& a, const Block& pivots, std::int64_t first,
+                     bool portable_only) {
+  if (!portable_only && launcher.device().compute_capability >= 80 &&
+      launch_lu_strip_nvidia(launcher, a, pivots, first))
+    return;
   StripSteps(launcher, "lu_strip", cl_source::lu_strip, a)
       .run(a.rows, static_cast<std::int32_t>(a.cols), Writes{a.buffer}, a.offset, a.col_stride,
            Writes{pivots.buffer}, pivots.offset, first);

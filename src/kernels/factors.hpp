@@ -8,13 +8,15 @@ namespace clquilt::detail {
 
 // The most columns that launch_lu_strip and launch_qr_strip take.
 std::int64_t strip_width(const DeviceProperties& device);
+// The most rows that launch_cholesky takes.
+std::int64_t cholesky_size(const DeviceProperties& device);
 
 // These four take column-major blocks that are not conjugated.
 
-// Of up to max_triangle_size rows.
 void launch_cholesky(Launcher& launcher, const Block& a);
 // Row 0 of the strip has the number `first` in the pivots.
-void launch_lu_strip(Launcher& launcher, const Block& a, const Block& pivots, std::int64_t first);
+void launch_lu_strip(Launcher& launcher, const Block& a, const Block& pivots, std::int64_t first,
+                     bool portable_only);
 void launch_qr_strip(Launcher& launcher, const Block& a, const Block& tau);
 // See cl/reflectors.cl.
 void launch_reflectors(Launcher& launcher, const Block& a, std::int64_t top, const Block& tau, const Block& v,

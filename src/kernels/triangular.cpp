@@ -1,6 +1,7 @@
 #include "kernels/triangular.hpp"
 
-#include "cl/triangular.hpp"
+#include "cl/triangular_cpu.hpp"
+#include "cl/triangular_gpu.hpp"
 #include "kernels/segments.hpp"
 
 namespace clquilt::detail {
@@ -14,20 +15,28 @@ Block upside_down(Block block) {
 
 }  // namespace
 
+std::int64_t triangle_size(const DeviceProperties& device) {
+  return segment_group_size(device) == 1 ? 32 : max_triangle_size;
+}
+
 void launch_triangular(Launcher& launcher, TriangularAction action, const Block& a, const Block& b) {
   if (action.uplo == Uplo::upper) {
     action.uplo = Uplo::lower;
     return launch_triangular(launcher, action, upside_down(upside_down(a).transposed()).transposed(),
                              upside_down(b));
   }
-  constexpr std::int64_t group_size = 64;  // columns are few, so small groups reach more compute units
-  const bool unrolls = launcher.device().driver == Driver::nvidia;
-  const SegmentKernel kernel(launcher, "triangular", cl_source::triangular, b.type,
-                             unrolls ? " -DUNROLLS=1" : " -DUNROLLS=0", group_size);
-  kernel.run(ceil_div(b.cols, kernel.group_size()),
-             {std::int32_t{action.solves}, std::int32_t{action.diag == Diag::unit},
-              static_cast<std::int32_t>(b.rows), b.cols, Reads{a.buffer}, layout_of(a), Writes{b.buffer},
-              layout_of(b)});
+  const std::int64_t group_size = segment_group_size(launcher.device());
+  // Of a work-group on a GPU. More would not fit in local memory.
+  const std::int64_t cols = ceil_div(group_size, 32) * (size_of(b.type) == 16 ? 1 : 4);
+  std::string options = " -DSIZE=" + std::to_string(max_triangle_size) + " -DCOLS=" + std::to_string(cols);
+  if (launcher.device().driver == Driver::nvidia)
+    options += " -cl-nv-maxrregcount=128";  // two groups to a unit
+  const SegmentKernel kernel(launcher, group_size == 1 ? "triangular_cpu" : "triangular_gpu",
+                             group_size == 1 ? cl_source::triangular_cpu : cl_source::triangular_gpu, b.type,
+                             options);
+  kernel.run(ceil_div(b.cols, cols), {std::int32_t{action.solves}, std::int32_t{action.diag == Diag::unit},
+                                      static_cast<std::int32_t>(b.rows), b.cols, Reads{a.buffer},
+                                      layout_of(a), Writes{b.buffer}, layout_of(b)});
 }
 
 }  // namespace clquilt::detail

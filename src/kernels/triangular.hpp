@@ -7,7 +7,10 @@
 
 namespace clquilt::detail {
 
-inline constexpr std::int64_t max_triangle_size = 32;
+// Every device takes a triangle of this many rows.
+inline constexpr std::int64_t max_triangle_size = 128;
+// The rows beyond which products serve the device better.
+std::int64_t triangle_size(const DeviceProperties& device);
 
 struct TriangularAction {
   bool solves;  // or else multiplies

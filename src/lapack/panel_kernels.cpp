@@ -26,20 +26,22 @@ void PanelKernels::gemm(double alpha, const Block& a, const Block& b, double bet
 }
 
 void PanelKernels::solve_lower(Diag diag, const Block& a, const Block& b) const {
-  if (a.rows <= max_triangle_size) return launch_triangular(launcher_, {true, Uplo::lower, diag}, a, b);
-  const auto [first, last] = halve(a.rows, max_triangle_size);
+  const std::int64_t smallest = triangle_size(launcher_.device());
+  if (a.rows <= smallest) return launch_triangular(launcher_, {true, Uplo::lower, diag}, a, b);
+  const auto [first, last] = halve(a.rows, smallest);
   solve_lower(diag, a.part({first, first}), rows_of(b, first));
   gemm(-1, a.part({last, first}), rows_of(b, first), 1, rows_of(b, last));
   solve_lower(diag, a.part({last, last}), rows_of(b, last));
 }
 
 void PanelKernels::cholesky(const Block& a) const {
-  if (a.cols <= max_triangle_size) {
+  const std::int64_t smallest = cholesky_size(launcher_.device());
+  if (a.cols <= smallest) {
     const Block square = rows_of(a, {0, a.cols});
     launch_cholesky(launcher_, square);
     return solve_lower(Diag::non_unit, square, adjoint(rows_from(a, a.cols)));
   }
-  const auto [left, right] = halve(a.cols, max_triangle_size);
+  const auto [left, right] = halve(a.cols, smallest);
   const Block below = rows_from(a, right.begin);
   cholesky(cols_of(a, left));
   gemm(-1, cols_of(below, left), adjoint(a.part({right, left})), 1, cols_of(below, right));
@@ -55,7 +57,7 @@ void PanelKernels::form_u(const Block& l, const Block& pivots, std::int64_t firs
 void PanelKernels::lu(const Block& a, const Block& pivots, std::int64_t first) const {
   const std::int64_t strip = strip_width(launcher_.device());
   if (a.cols == 0) form_u(a, pivots, first, a);
-  if (a.cols <= strip) return launch_lu_strip(launcher_, a, pivots, first);
+  if (a.cols <= strip) return launch_lu_strip(launcher_, a, pivots, first, products_.is_portable_only());
   const auto [left, right] = halve(a.cols, strip);
   const Block below = rows_from(a, right.begin);
   lu(cols_of(a, left), rows_of(pivots, left), first);

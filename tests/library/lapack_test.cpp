@@ -188,6 +188,27 @@ TEST_CASE_TEMPLATE("kernels: LU meets LAPACK's thresholds", T, BLAS_TYPES) {
   }
 }
 
+// A GPU shares these rows among many work-groups, and has too few compute units for a group to each part of
+// the taller.
+TEST_CASE_TEMPLATE("the pivots of a tall matrix are the largest, and the first of equals", T, BLAS_TYPES) {
+  const cq::Context& context = shared_context();
+  const Arithmetic arithmetic = Arithmetic::of<T>();
+  Random random(5);
+  for (const Index rows : {Index{1501}, full_or_light(40009, 1302)}) {
+    CAPTURE(rows);
+    Packed a = general_matrix(random, Kind::random, arithmetic, rows, full_or_light(37, 3));
+    a.values[700] = a.values[701] = -64;
+    a.values[1300] = 64;
+    a.values = widen(narrow<T>(a.values));
+    const auto factors = Twin<T>::make(context.device(0), a.rows, a.cols);
+    factors.matrix.write(narrow<T>(a.values));
+    std::vector<Index> pivots(static_cast<std::size_t>(a.cols));
+    cq::getrf(context, factors.matrix, cq::borrow(pivots));
+    CHECK(pivots.front() == 700);
+    CHECK(lu_residual(a, packed(factors.matrix), pivots, arithmetic) < lapack_threshold);
+  }
+}
+
 TEST_CASE_TEMPLATE("kernels: QR meets LAPACK's thresholds", T, BLAS_TYPES) {
   for (Index seed = 0; seed < SystemCase<T>::count(); ++seed) {
     CAPTURE(seed);
