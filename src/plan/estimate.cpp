@@ -23,6 +23,7 @@ struct Flow {
   double pageable = 0;
   std::map<std::size_t, double> from_devices;
   bool is_copied = false;
+  double pieces = 0;  // those from elsewhere, which each take a transfer
 };
 
 struct Flows {
@@ -49,6 +50,7 @@ void add_flow(Flow& flow, const MachineModel& machine, std::size_t device, const
       if (piece.device == device && wanted.intersect(common) == wanted) ++in_place;
     }
     if (bytes == 0 || piece.device == device) continue;
+    ++flow.pieces;
     if (!piece.device) {
       flow.traffic.uploaded += bytes;
       flow.pageable += piece.is_pageable ? bytes : 0;
@@ -153,8 +155,10 @@ Demand demand_of(const GemmModel& gemm, const Share& share, const Flows& flows, 
   measure_share(demand, gemm, share, options.tile);
   const TileShape& whole = demand.whole;
   const auto operand = [&](const Flow& flow, std::int64_t rows, std::int64_t cols, double seconds_per_byte) {
-    return Demand::Operand{flow.is_copied, flow.traffic.total() * seconds_per_byte /
-                                               Box{{0, whole.batch}, {0, rows}, {0, cols}}.volume()};
+    // The tiling counts the wait for the first piece.
+    const double seconds =
+        flow.traffic.total() * seconds_per_byte + std::max(flow.pieces - 1, 0.0) * transfer_latency;
+    return Demand::Operand{flow.is_copied, seconds / Box{{0, whole.batch}, {0, rows}, {0, cols}}.volume()};
   };
   demand.a = operand(flows.a, whole.rows, whole.depth, fetching);
   demand.b = operand(flows.b, whole.depth, whole.cols, fetching);

@@ -268,8 +268,7 @@ TEST_CASE_TEMPLATE("the Gram matrix of a tall spread matrix moves only partial s
     const Index before = moved();
     twin_gemm(cq::Stream(context, {.split = cq::Split::always, .reproducible = true}), {1, 2}, a.h(), a, beta,
               c.h());
-    // At the light size, moving all of it takes less time than a launch for each panel.
-    if (has_equal_devices(context) && a.matrix.rows() > 30000)
+    if (has_equal_devices(context))
       CHECK(moved() - before <= (devices + 2) * 81 * static_cast<Index>(sizeof(T)));
     CHECK(c.mismatch() == "");
   }
