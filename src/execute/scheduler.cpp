@@ -10,8 +10,11 @@
 namespace clquilt::detail {
 namespace {
 
-// With more submitted jobs than this on a device, one of its workers starts to retire them.
-constexpr std::size_t max_unwatched = 32;
+// With more submitted jobs than this on a device, callers retire those that have ended. A worker that waited
+// for each of them would contend with the caller for the driver.
+constexpr std::size_t max_unpolled = 32;
+// With more than this, one of the device's workers starts to retire them.
+constexpr std::size_t max_unwatched = 128;
 
 // Lets go of a lock for a scope.
 class Unlocked {
@@ -52,7 +55,7 @@ void Scheduler::submit(const std::shared_ptr<Job>& job, std::shared_ptr<StreamSt
       (job->short_way_ == Job::ShortWay::lengthy && job->lead_.properties.info.kind == DeviceKind::gpu);
   if (launches_here && job->blockers_ == 1 && !might_wait_for_buffer(*job)) {
     job->state_ = Job::State::running;
-    if (take_short_way(lock, job)) return;
+    if (take_short_way(lock, job)) return retire_ended(lock, job->lead_);
   }
   unblock(job);
 }
@@ -260,6 +263,13 @@ void Scheduler::watch(DeviceState& device) {
     while (!short_ways.jobs.empty()) retire_oldest(lock, device);
     short_ways.watched = false;
   });
+}
+
+void Scheduler::retire_ended(Lock& lock, DeviceState& device) {
+  const ShortWays& short_ways = short_ways_[device.index()];
+  if (short_ways.watched || short_ways.jobs.size() <= max_unpolled) return;
+  while (!short_ways.jobs.empty() && short_ways.jobs.front()->commands_.have_ended())
+    retire_oldest(lock, device);
 }
 
 // Any number of threads may do this at once. The first to wake ends the job.

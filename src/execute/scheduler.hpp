@@ -74,6 +74,7 @@ class Scheduler {
   bool take_short_way(Lock& lock, const std::shared_ptr<Job>& job);
   void mark_submitted(const std::shared_ptr<Job>& job);
   void watch(DeviceState& device);
+  void retire_ended(Lock& lock, DeviceState& device);
   void retire_oldest(Lock& lock, DeviceState& device);
   void end(Lock& lock, const std::shared_ptr<Job>& job, std::optional<Failure> failure);
   bool await(Lock& lock, const Job& job, Deadline deadline);

@@ -43,6 +43,14 @@ cl_int Command::await(cl_event event) const {
 
 void Command::wait() { check(settle(), label_.name, queue_.device_); }
 
+bool Command::has_ended() const {
+  if (status_ != unsettled) return true;
+  cl_int status = CL_QUEUED;
+  if (event_ != nullptr)
+    clGetEventInfo(event_, CL_EVENT_COMMAND_EXECUTION_STATUS, sizeof status, &status, nullptr);
+  return status <= CL_COMPLETE;
+}
+
 void Command::trace() {
   const auto time = [&](cl_profiling_info moment) {
     cl_ulong nanoseconds = 0;
@@ -67,6 +75,8 @@ void Command::trace() {
 CommandList::~CommandList() {
   for (const auto& command : commands_) command->settle();
 }
+
+bool CommandList::have_ended() const { return std::ranges::all_of(commands_, &Command::has_ended); }
 
 void CommandList::wait() const {
   // Last first, so that the thread sleeps once.

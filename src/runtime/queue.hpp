@@ -44,6 +44,8 @@ class Command {
   cl_int settle();
   // The same, but throws a Fault on failure.
   void wait();
+  // Never blocks. False for a run with no marker.
+  bool has_ended() const;
 
  private:
   friend Queue;
@@ -70,6 +72,7 @@ class CommandList {
 
   void add(std::shared_ptr<Command> command) { commands_.push_back(std::move(command)); }
   bool empty() const { return commands_.empty(); }
+  bool have_ended() const;
   // Waits for all of them, then throws the first failure.
   void wait() const;
   void wait_and_clear();
