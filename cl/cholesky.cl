@@ -30,15 +30,17 @@ GROUP_KERNEL void cholesky(int size, global value* a, long offset, long ld) {
       barrier(CLK_LOCAL_MEM_FENCE);
 #endif
       const real pivot = real_of(column[turn + lap * SIDE]);
-      const real root = pivot > 0 ? sqrt(pivot) : pivot, scale = 1 / root;
+      const real scale = rsqrt(pivot);
       value factors[EACH];
       OWN(i, lap) factors[i] = column[row + i * SIDE] * scale;
       OWN(j, lap) {
         const value across = conjugate(column[col + j * SIDE] * scale);
         if (j > lap || col > turn) OWN(i, j) own[j][i] -= times(factors[i], across);
       }
-      if (col == turn) OWN(i, lap) own[lap][i] = i == lap && row == turn ? from_real(root) : factors[i];
+      if (col == turn) OWN(i, lap) own[lap][i] = i == lap && row == turn ? from_real(pivot) : factors[i];
     }
   }
+  if (row == col)
+    OWN(i, 0) own[i][i] = real_of(own[i][i]) > 0 ? from_real(sqrt(real_of(own[i][i]))) : own[i][i];
   OWN(j, 0) OWN(i, j) if (IS_INSIDE(i, j)) a[i * SIDE + j * SIDE * ld] = own[j][i];
 }

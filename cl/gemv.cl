@@ -9,6 +9,8 @@
 #define ALONG_ROWS 1
 #define ADD_SPLITS 2
 
+#define LEAST_TEAM (GROUP < 32 ? GROUP : 32)
+
 // For a column-major a. `length` rows from `a` and `sums` on.
 void sum_along_columns(long length, long terms, const global value* a, long leading, const global value* x,
                        long4 x_layout, global value* sums) {
@@ -46,27 +48,29 @@ void sum_along_columns(long length, long terms, const global value* a, long lead
 #endif
 }
 
-// This work-item's part of one row of a row-major a.
-INLINED value sum_along_row(long terms, const global value* a, const global value* x, long4 x_layout) {
+// One work-item's part of one row of a row-major a. It is the `member` of a `team` that shares the row.
+INLINED value sum_along_row(int member, int team, long terms, const global value* a, const global value* x,
+                            long4 x_layout) {
   value sums[LANES];
   EACH_LANE sums[lane] = 0;
   // A core reads four quarters side by side, since one stream does not fill its path to memory.
   const int streams = GROUP == 1 ? 4 : 1, width = LANES / streams;
-  const long part = terms / (LANES * GROUP) * width * GROUP;
-  LANE_BY_LANE(long first = get_local_id(0); first < part; first += width * GROUP) {
+  const long part = (terms & -(LANES * team)) / streams;
+  LANE_BY_LANE(long first = member; first < part; first += width * team) {
     EACH_LANE {
-      const long term = first + lane % width * GROUP + lane / width * part;
+      const long term = first + lane % width * team + lane / width * part;
       sums[lane] += times(a[term], as_laid_out(x[term * x_layout.y], x_layout));
     }
   }
-  long term = streams * part + get_local_id(0);
+  long term = streams * part + member;
   value sum = 0;
-  for (; term < terms; term += GROUP) sum += times(a[term], as_laid_out(x[term * x_layout.y], x_layout));
+  for (; term < terms; term += team) sum += times(a[term], as_laid_out(x[term * x_layout.y], x_layout));
   EACH_LANE sum += sums[lane];
   return sum;
 }
 
-// A task is `length` rows of one split. With a row-major a, a group takes them one after another.
+// A task is `length` rows of one split. With a row-major a, a CPU takes them one after another, and a GPU all
+// at once.
 GROUP_KERNEL void gemv(int launch, long rows, long terms, long length, long depth, value alpha,
                        const global value* a, long4 a_layout, const global value* x, long4 x_layout,
                        value beta, global value* y, long4 y_layout, global value* sums) {
@@ -74,6 +78,7 @@ GROUP_KERNEL void gemv(int launch, long rows, long terms, long length, long dept
   local value shared[GROUP];
 #endif
   const int item = get_local_id(0);
+  const int team = GROUP > 1 && launch == ALONG_ROWS ? GROUP / (int)length : 1, member = item % team;
   const long splits = count_parts(terms, depth);
   const long tasks = count_parts(rows, length) * (launch == ADD_SPLITS ? 1 : splits);
   for (long task = get_group_id(0); task < tasks; task += get_num_groups(0)) {
@@ -84,20 +89,25 @@ GROUP_KERNEL void gemv(int launch, long rows, long terms, long length, long dept
       sum_along_columns(part.end - part.begin, count, a + position(a_layout, part.begin, first), a_layout.z,
                         factors, x_layout, sums + part.col * rows + part.begin);
     }
-    for (long row = part.begin; launch == ALONG_ROWS && row < part.end; ++row) {
-      const global value* line = a + position(a_layout, row, first);
-      value sum = x_layout.y == 1 && !x_layout.w ? sum_along_row(count, line, factors, (long4)(0, 1, 0, 0))
-                                                 : sum_along_row(count, line, factors, x_layout);
+    for (long top = part.begin; launch == ALONG_ROWS && top < part.end; top += GROUP / team) {
+      const long row = top + item / team;
+      const global value* line = a + position(a_layout, min(row, part.end - 1), first);
+      // Constants turn the steps of the common case into parts of the instructions.
+      value sum = x_layout.y == 1 && !x_layout.w && team == LEAST_TEAM
+                      ? sum_along_row(member, LEAST_TEAM, count, line, factors, (long4)(0, 1, 0, 0))
+                      : sum_along_row(member, team, count, line, factors, x_layout);
 #if GROUP > 1
       shared[item] = sum;
-      for (int half_way = GROUP / 2; half_way > 0; half_way /= 2) {
+      for (int half_way = team / 2; half_way > 0; half_way /= 2) {
         barrier(CLK_LOCAL_MEM_FENCE);
-        if (item < half_way) shared[item] += shared[item + half_way];
+        if (member < half_way) shared[item] += shared[item + half_way];
       }
-      sum = shared[item];  // a compiler may hoist a load of shared[0] out of a branch, into a race
-      barrier(CLK_LOCAL_MEM_FENCE);
+      sum = shared[item];
 #endif
-      if (item == 0) sums[part.col * rows + row] = sum;
+      if (member == 0 && row < part.end) sums[part.col * rows + row] = sum;
+#if GROUP > 1
+      barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE);
+#endif
     }
     for (long row = part.begin + item; (launch == ADD_SPLITS || splits == 1) && row < part.end;
          row += GROUP) {

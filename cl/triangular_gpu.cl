@@ -10,8 +10,13 @@
 #define WIDTH (COLS * STEP / GROUP)
 #define SHARE (STEP * STEP / GROUP)  // a work-item's elements of a square
 #define RUN (STEP < 8 ? STEP : 8)    // rows that are substituted in registers
-#define PITCH (COLS + 2)
+#define PITCH (COLS + 16 / (int)sizeof(value))
 #define SQUARE(row, col) square[(col) * (STEP + 1) + (row)]
+
+// Aligned, so that wide loads read it.
+typedef struct __attribute__((aligned(16))) {
+  value values[WIDTH];
+} Line;
 
 // An element of a block. Neighbouring indices are neighbours in memory, whichever its order.
 int2 place_of(uint index, uint rows, uint cols, long4 layout) {
@@ -28,8 +33,25 @@ INLINED void fetch_square(value* share, int top, int left, int has_unit_diagonal
   }
 }
 
+// Adds the products of a row of the square with the first `terms` lines of some columns.
+INLINED void add_terms(value* sums, int terms, const local value* square, const local value* lines) {
+  _Pragma("unroll 8") for (int k = 0; k < terms; ++k) {
+    const Line line = *(const local Line*)(lines + k * PITCH);
+    UNROLLED(j, WIDTH) sums[j] += times(SQUARE(0, k), line.values[j]);
+  }
+}
+
+// x / divisor, in a quarter of a division's time. The second step restores the bits that the reciprocal
+// lacks.
+INLINED value divided(value x, value divisor, value reciprocal) {
+  if (!isnormal(parts_of(reciprocal))) return quotient(x, divisor);
+  const value rough = scaled(reciprocal, x), fine = rough + times(x - times(rough, divisor), reciprocal);
+  return isfinite(parts_of(fine)) ? fine : rough;
+}
+
 // Solves for the first `rows` elements of one column, rounded up to whole runs.
-INLINED void substitute(int has_unit_diagonal, int rows, const local value* square, local value* column) {
+INLINED void substitute(int has_unit_diagonal, int rows, const local value* square,
+                        const local value* reciprocals, local value* column) {
   for (int top = 0; top < rows; top += RUN) {
     value x[RUN];
     UNROLLED(i, RUN) x[i] = column[(top + i) * PITCH];
@@ -39,18 +61,17 @@ INLINED void substitute(int has_unit_diagonal, int rows, const local value* squa
       }
     }
     UNROLLED(k, RUN) {
-      if (!has_unit_diagonal) x[k] = quotient(x[k], SQUARE(top + k, top + k));
+      if (!has_unit_diagonal) x[k] = divided(x[k], SQUARE(top + k, top + k), reciprocals[top + k]);
       UNROLLED(i, RUN) if (i > k) x[i] -= times(SQUARE(top + i, top + k), x[k]);
     }
     UNROLLED(i, RUN) column[(top + i) * PITCH] = x[i];
   }
 }
 
-// A required group size would make NVIDIA's assembler ignore the host's limit on registers.
-kernel void triangular_gpu(int solves, int has_unit_diagonal, int rows, long cols, const global value* a,
-                           long4 a_layout, global value* b, long4 b_layout) {
+GROUP_KERNEL void triangular_gpu(int solves, int has_unit_diagonal, int rows, long cols,
+                                 const global value* a, long4 a_layout, global value* b, long4 b_layout) {
   local value x[SIZE * PITCH] __attribute__((aligned(16)));
-  local value square[STEP * (STEP + 1)];
+  local value square[STEP * (STEP + 1)], reciprocals[STEP];
   const int item = get_local_id(0), row = item % STEP, col = item / STEP * WIDTH;
   // A product needs the old values above a row, so it starts from the bottom.
   const int last = (rows - 1) / STEP * STEP, start = solves ? 0 : last, stride = solves ? STEP : -STEP;
@@ -83,22 +104,17 @@ kernel void triangular_gpu(int solves, int has_unit_diagonal, int rows, long col
         fetch_square(share, left < top ? top : top + stride, left < top ? left + STEP : 0, has_unit_diagonal,
                      rows, a, a_layout);
         barrier(CLK_LOCAL_MEM_FENCE);
-        const int terms = left < top ? STEP : row;
-        for (int run = 0; run < (solves && left == top ? 0 : STEP); run += RUN) {
-          UNROLLED(k, RUN) {
-            UNROLLED(j, WIDTH) {
-              const value sum = sums[j] + times(SQUARE(row, run + k), x[(left + run + k) * PITCH + col + j]);
-              sums[j] = run + k < terms ? sum : sums[j];
-            }
-          }
-        }
+        const local value* const lines = x + left * PITCH + col;
+        if (left < top) add_terms(sums, STEP, &SQUARE(row, 0), lines);
+        if (left == top && !solves) add_terms(sums, row, &SQUARE(row, 0), lines);
       }
+      if (solves && item < STEP) reciprocals[item] = quotient(from_real(1), SQUARE(item, item));
       barrier(CLK_LOCAL_MEM_FENCE);
       local value* const mine = x + (top + row) * PITCH + col;
       UNROLLED(j, WIDTH) mine[j] = solves ? mine[j] - sums[j] : sums[j] + scaled(SQUARE(row, row), mine[j]);
       barrier(CLK_LOCAL_MEM_FENCE);
       for (int j = item; j < (solves ? COLS : 0); j += GROUP)
-        substitute(has_unit_diagonal, min(rows - top, STEP), square, x + top * PITCH + j);
+        substitute(has_unit_diagonal, min(rows - top, STEP), square, reciprocals, x + top * PITCH + j);
     }
 
     barrier(CLK_LOCAL_MEM_FENCE);

@@ -1,5 +1,7 @@
 #include "kernels/gemv.hpp"
 
+#include <bit>
+
 #include "cl/gemv.hpp"
 #include "kernels/segments.hpp"
 
@@ -31,12 +33,16 @@ void launch_gemv(Launcher& launcher, const GemmProblem& problem) {
   const std::int64_t rows = std::clamp<std::int64_t>(all_rows, 1, max_rows);
   const bool by_columns = a.row_stride == 1 && (all_rows > 1 || a.col_stride != 1);
 
-  const SegmentKernel kernel(launcher, "gemv", cl_source::gemv, problem.type);
+  const SegmentKernel kernel(launcher, "gemv", cl_source::gemv, problem.type,
+                             residency_options(launcher.device(), 4));
   const std::int64_t units = launcher.device().info.compute_units;
   // A CPU's sums stay in its first cache, and each of its tasks reads long runs.
   const std::int64_t column_length = kernel.is_serial() ? 16384 / size_of(problem.type) : kernel.group_size();
-  const std::int64_t length = by_columns ? column_length : kernel.is_serial() ? 32 : 1;
-  const std::int64_t items_per_row = by_columns ? 1 : kernel.group_size();
+  // A GPU's group takes several rows side by side, which share their reads of x.
+  const auto side_by_side = static_cast<std::int64_t>(
+      std::bit_floor(static_cast<std::uint64_t>(std::min(rows, ceil_div(kernel.group_size(), 32)))));
+  const std::int64_t length = by_columns ? column_length : kernel.is_serial() ? 32 : side_by_side;
+  const std::int64_t items_per_row = by_columns ? 1 : kernel.group_size() / side_by_side;
   const std::int64_t splits = ceil_div(units * (kernel.is_serial() ? 8 : 32), ceil_div(rows, length));
   const std::int64_t least_depth =
       kernel.is_serial() && !by_columns ? 4096 : 64 * std::min<std::int64_t>(items_per_row, 64);

@@ -11,9 +11,14 @@ namespace clquilt::detail {
 
 std::vector<SegmentResult> reduce_on_device(DeviceLauncher& launcher, Reduction kind, const Block& x,
                                             const Block& y) {
-  // Enough to fill a large GPU twice. A position in the longest segment is still exact as a float.
-  constexpr std::int64_t wanted_segments = 2048;
-  const SegmentKernel kernel(launcher, "reduce", cl_source::reduce, x.type);
+  constexpr int groups_per_unit = 4;
+  const DeviceProperties& device = launcher.device();
+  const SegmentKernel kernel(launcher, "reduce", cl_source::reduce, x.type,
+                             residency_options(device, groups_per_unit));
+  // One wave of groups leaves the host the least to add. A position in the longest segment is still exact as
+  // a float.
+  const std::int64_t wanted_segments =
+      device.driver == Driver::nvidia ? groups_per_unit * std::max(device.info.compute_units, 64) : 2048;
   const std::int64_t length =
       round_up(std::max<std::int64_t>(x.rows * x.cols / wanted_segments, 1), kernel.length());
   const std::int64_t in_column = ceil_div(x.rows, length);

@@ -10,12 +10,21 @@ std::int64_t segment_group_size(const DeviceProperties& device) {
       std::bit_floor(static_cast<std::uint64_t>(std::min(device.max_work_group, wanted))));
 }
 
+// A compute unit has 65536 registers.
+std::string residency_options(const DeviceProperties& device, int groups) {
+  if (device.driver != Driver::nvidia) return "";
+  return " -DLIMITS_REGISTERS -cl-nv-maxrregcount=" +
+         std::to_string(65536 / segment_group_size(device) / groups);
+}
+
 // UNITS keeps the grids of a device and of its sub-devices in separate programs: see Grid.
 SegmentKernel::SegmentKernel(Launcher& launcher, std::string_view name, std::string_view source,
                              ElementType type, const std::string& options, std::int64_t max_group_size)
     : launcher_(launcher),
       group_size_(std::min(segment_group_size(launcher.device()), max_group_size)),
-      lanes_(is_serial() ? 128 / size_of(sum_type(type)) : 4),
+      lanes_(is_serial() ? 128 / size_of(sum_type(type))
+             : launcher.device().driver == Driver::nvidia && size_of(type) < 16 ? 8
+                                                                                : 4),
       kernel_(launcher.kernel({name, source,
                                element_options(type, type) + " -DGROUP=" + std::to_string(group_size_) +
                                    " -DLANES=" + std::to_string(lanes_) + " -DUNITS=" +

@@ -28,9 +28,8 @@ void launch_triangular(Launcher& launcher, TriangularAction action, const Block&
   const std::int64_t group_size = segment_group_size(launcher.device());
   // Of a work-group on a GPU. More would not fit in local memory.
   const std::int64_t cols = ceil_div(group_size, 32) * (size_of(b.type) == 16 ? 1 : 4);
-  std::string options = " -DSIZE=" + std::to_string(max_triangle_size) + " -DCOLS=" + std::to_string(cols);
-  if (launcher.device().driver == Driver::nvidia)
-    options += " -cl-nv-maxrregcount=128";  // two groups to a unit
+  const std::string options = " -DSIZE=" + std::to_string(max_triangle_size) +
+                              " -DCOLS=" + std::to_string(cols) + residency_options(launcher.device(), 2);
   const SegmentKernel kernel(launcher, group_size == 1 ? "triangular_cpu" : "triangular_gpu",
                              group_size == 1 ? cl_source::triangular_cpu : cl_source::triangular_gpu, b.type,
                              options);

@@ -144,9 +144,13 @@ class Schedule {
 void factor_in_place(Composite& composite, Factorization kind, const View& a, const View& marks) {
   const std::vector<Slab> slabs = slabs_of(composite, a);
   const bool is_qr = kind == Factorization::qr;
+  // The steps inside a panel of LU cost the host less than those between panels, and a GPU waits for the
+  // host.
+  const std::int64_t width =
+      usual_width(composite) * (kind == Factorization::lu && composite.is_on_gpu() ? 2 : 1);
   Workspace workspace(composite,
                       is_qr ? std::max(a.rows(), std::min<std::int64_t>(a.cols(), 4096)) : a.rows(),
-                      std::min({usual_width(composite), a.rows(), a.cols()}),
+                      std::min({width, a.rows(), a.cols()}),
                       (slabs.empty() ? 1 : Workspace::look_ahead_slots) * (is_qr ? 4 : 1));
   const auto method = (is_qr                       ? qr_method
                        : kind == Factorization::lu ? lu_method
