@@ -74,7 +74,13 @@ class Fluid {
       return {{lane_of(device.hardware, Lane::compute), launch_seconds(device, shape, flops)}};
     }
     const bool is_inbound = step.lane == Lane::inbound;
-    std::vector<Need> needs{link_need(step.device, step.lane, step.bytes)};
+    const bool cuts_columns = step.box.rows.size() < (step.operand == 'b' ? gemm_.k : gemm_.m);
+    const double overhead =
+        cuts_columns && !device.is_cpu && !step.is_pageable
+            ? model::short_run_overhead(step.box.rows.size() *
+                                        (step.operand == 'c' ? gemm_.output_size : gemm_.input_size))
+            : 1;
+    std::vector<Need> needs{link_need(step.device, step.lane, step.bytes * overhead)};
     if (step.home)
       needs.push_back(link_need(*step.home, is_inbound ? Lane::outbound : Lane::inbound, step.bytes));
     const bool migrates = step.home && device.migration_group &&

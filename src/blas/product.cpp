@@ -9,6 +9,8 @@ std::optional<std::size_t> number_of(const DeviceState* device) {
   return device != nullptr ? std::optional(device->index()) : std::nullopt;
 }
 
+bool is_row_major(const Operand& operand) { return operand.first.down.row == 0; }
+
 std::vector<Placed> locate(const Operand& operand) {
   std::vector<Placed> placed;
   if (operand.empty()) return placed;
@@ -42,7 +44,10 @@ GemmModel model_product(const CheckedProduct& product) {
                   .output_size = size_of(product.output),
                   .flops_per_term = flops_per_term(product.type),
                   .reads_c = product.reads_c(),
-                  .c = locate(product.c)};
+                  .c = locate(product.c),
+                  .a_is_row_major = is_row_major(product.a),
+                  .b_is_row_major = is_row_major(product.b),
+                  .c_is_row_major = is_row_major(product.c)};
   if (product.k > 0) {
     model.a = locate(product.a);
     model.b = locate(product.b);

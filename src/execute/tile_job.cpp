@@ -35,7 +35,7 @@ void TileJob::start(Done done) {
     crew.max_lanes = share->walk.lanes;
     crew.lends = share->lends && crew.device->properties.info.kind == DeviceKind::cpu;
     crew.awaits_first_inputs = true;
-    add_lanes(crew, share->tile_count() + (share->walk.tapers ? 2 : 0));
+    add_lanes(crew, share->tile_count() + (share->walk.tapers ? taper_cuts : 0));
   }
 }
 

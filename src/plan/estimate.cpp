@@ -149,8 +149,8 @@ void measure_share(Demand& demand, const GemmModel& gemm, const Share& share, st
   measure(&TileShape::depth, share.terms, gemm.may_cut_k() ? cap : max_kernel_extent);
 }
 
-Demand demand_of(const GemmModel& gemm, const Share& share, const Flows& flows, double fetching,
-                 double committing, const PlanOptions& options) {
+Demand demand_of(const GemmModel& gemm, const DeviceModel& device, const Share& share, const Flows& flows,
+                 double fetching, double committing, const PlanOptions& options) {
   Demand demand;
   measure_share(demand, gemm, share, options.tile);
   const TileShape& whole = demand.whole;
@@ -158,7 +158,10 @@ Demand demand_of(const GemmModel& gemm, const Share& share, const Flows& flows, 
     // The tiling counts the wait for the first piece.
     const double seconds =
         flow.traffic.total() * seconds_per_byte + std::max(flow.pieces - 1, 0.0) * transfer_latency;
-    return Demand::Operand{flow.is_copied, seconds / Box{{0, whole.batch}, {0, rows}, {0, cols}}.volume()};
+    const double direct_seconds =
+        (flow.traffic.total() - flow.pageable - flow.traffic.staged) / device.link_bytes_per_second;
+    const double elements = Box{{0, whole.batch}, {0, rows}, {0, cols}}.volume();
+    return Demand::Operand{flow.is_copied, seconds / elements, direct_seconds / elements};
   };
   demand.a = operand(flows.a, whole.rows, whole.depth, fetching);
   demand.b = operand(flows.b, whole.depth, whole.cols, fetching);
@@ -204,7 +207,7 @@ GemmPlan estimate(const MachineModel& machine, const GemmModel& gemm, std::vecto
     for (const Box& region : share.regions)
       share.flops += region.volume() * static_cast<double>(share.term_count()) * gemm.flops_per_term;
     Demand& demand = demands.emplace_back(
-        demand_of(gemm, share, own, fetches.seconds_per_byte(device, {&own.a, &own.b, &own.c_in}),
+        demand_of(gemm, device, share, own, fetches.seconds_per_byte(device, {&own.a, &own.b, &own.c_in}),
                   commits.seconds_per_byte(device, {&own.c_out}), options));
     const double seconds = share.flops / device.flops_per_second;
     if (shares.size() > 1 && seconds > long_share_seconds)

@@ -65,6 +65,11 @@ inline double launch_seconds(const DeviceModel& device, const TileShape& tile, d
          (device.is_cpu ? 30e-6 : 10e-6);
 }
 
+// How much longer a rectangle takes over a GPU's link than one run would. Measured on an H200.
+inline double short_run_overhead(std::int64_t run_bytes) {
+  return 1 + std::clamp(0x1.8p13 / static_cast<double>(run_bytes) - 0.125, 0.0, 1.0);
+}
+
 // A part of an operand and its home: a device, or else the host.
 struct Placed {
   Box box;
@@ -86,6 +91,9 @@ struct GemmModel {
   std::vector<Placed> a{};
   std::vector<Placed> b{};
   std::vector<Placed> c{};
+  bool a_is_row_major = false;
+  bool b_is_row_major = false;
+  bool c_is_row_major = false;
 
   // Partial sums pass through c, so cutting k would round a 16-bit output more than once.
   bool may_cut_k() const { return output_size > 2; }

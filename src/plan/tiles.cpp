@@ -58,7 +58,7 @@ TileTask TileCursor::next() {
     tail_.push_back(next_whole());
     Range Box::*const axis = share_->walk.along_rows ? &Box::cols : &Box::rows;
     const bool is_tapered = share_->walk.tapers && region_ == share_->regions.size();
-    for (int cuts = 0; is_tapered && cuts < 2 && (tail_.front().*axis).size() > 1; ++cuts) {
+    for (int cuts = 0; is_tapered && cuts < taper_cuts && (tail_.front().*axis).size() > 1; ++cuts) {
       const auto [first, second] = halves(tail_.front(), axis);
       tail_.front() = first;
       tail_.insert(tail_.begin(), second);

@@ -17,6 +17,9 @@ inline constexpr std::int64_t smallest_extent = 16;
 // The panels of one tile that may be on a device at once: one in a kernel, one queued and one arriving.
 inline constexpr std::size_t panels_in_flight = 3;
 
+// How often the end of a tapered tile is halved.
+inline constexpr int taper_cuts = 3;
+
 // How a device goes through its tiles.
 struct Walk {
   bool along_rows = false;  // or else down one column of tiles after another

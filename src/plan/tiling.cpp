@@ -11,7 +11,7 @@ namespace {
 // The pool rounds sizes up by an eighth at most, and kernels take some scratch.
 constexpr double usable_workspace = 0.85;
 constexpr double max_batch_tile_bytes = 0x1p27;
-constexpr std::int64_t least_tapered_extent = 1024;
+constexpr std::int64_t least_tapered_extent = 256 << taper_cuts;
 
 double real(std::int64_t count) { return static_cast<double>(count); }
 
@@ -93,17 +93,35 @@ class TilingSearch {
                : 0;
   }
 
-  Input input(const Demand::Operand& operand, const TileShape& tile, std::int64_t TileShape::*width) const {
+  // For an operand whose runs of consecutive elements lie along the extent `run`.
+  double element_seconds(const Demand::Operand& operand, const TileShape& tile, std::int64_t TileShape::*run,
+                         std::int64_t element_size) const {
+    if (device_.is_cpu || tile.*run >= demand_.whole.*run) return operand.element_seconds;
+    return std::max(operand.element_seconds,
+                    operand.direct_seconds * short_run_overhead(tile.*run * element_size));
+  }
+
+  double output_seconds(const Demand::Operand& operand, const TileShape& tile) const {
+    return real(tile.batch) * real(tile.rows) * real(tile.cols) *
+           element_seconds(operand, tile, gemm_.c_is_row_major ? &TileShape::cols : &TileShape::rows,
+                           gemm_.output_size);
+  }
+
+  Input input(const Demand::Operand& operand, const TileShape& tile, std::int64_t TileShape::*width,
+              bool runs_along_k) const {
     const double batch = real(tile.batch);
     const double depth = real(demand_.whole.depth);
-    return {batch * real(tile.*width) * real(tile.depth),   batch * real(tile.*width) * depth,
-            batch * real(demand_.whole.*width) * depth,     real(ceil_div(demand_.whole.*width, tile.*width)),
-            operand.is_copied ? real(gemm_.input_size) : 0, operand.element_seconds};
+    return {batch * real(tile.*width) * real(tile.depth),
+            batch * real(tile.*width) * depth,
+            batch * real(demand_.whole.*width) * depth,
+            real(ceil_div(demand_.whole.*width, tile.*width)),
+            operand.is_copied ? real(gemm_.input_size) : 0,
+            element_seconds(operand, tile, runs_along_k ? &TileShape::depth : width, gemm_.input_size)};
   }
 
   Rank consider(const TileShape& tile) {
-    const Input a = input(demand_.a, tile, &TileShape::rows);
-    const Input b = input(demand_.b, tile, &TileShape::cols);
+    const Input a = input(demand_.a, tile, &TileShape::rows, gemm_.a_is_row_major);
+    const Input b = input(demand_.b, tile, &TileShape::cols, !gemm_.b_is_row_major);
     Rank best;
     for (const bool along_rows : {false, true}) {
       if (demand_.along_rows == !along_rows) continue;
@@ -146,9 +164,8 @@ class TilingSearch {
     tiling.a_passes = walk.along_rows ? outer_passes : inner_passes;
     tiling.b_passes = walk.along_rows ? inner_passes : outer_passes;
 
-    const double area = real(tile.batch) * real(tile.rows) * real(tile.cols);
-    const double c_in = area * demand_.c_in.element_seconds;
-    const double c_out = area * demand_.c_out.element_seconds;
+    const double c_in = output_seconds(demand_.c_in, tile);
+    const double c_out = output_seconds(demand_.c_out, tile);
     const double compute = tiling.compute_seconds;
     const double step = compute / tiling.launches;
     const double waits = transfer_latency * (std::ceil(outer.seconds) + std::ceil(inner.seconds));
@@ -169,7 +186,9 @@ class TilingSearch {
                     first_strip + step + compute - inner.strips * panels * step, all_in + step});
       walk.tapers = keeps_outer && c_out > 10 * transfer_latency && c_out < panels * step &&
                     (walk.along_rows ? tile.cols : tile.rows) >= least_tapered_extent;
-      tiling.seconds = std::max(kernels_end + c_out / (walk.tapers ? 4 : 1), tile_end + all_out);
+      TileShape last = tile;
+      if (walk.tapers) (walk.along_rows ? last.cols : last.rows) >>= taper_cuts;
+      tiling.seconds = std::max(kernels_end + output_seconds(demand_.c_out, last), tile_end + all_out);
     }
 
     const double buffer = std::max({tile_bytes(tile), outer.panel * outer.bytes, inner.panel * inner.bytes});

@@ -12,6 +12,8 @@ struct Demand {
   struct Operand {
     bool is_copied = false;      // or else used in place
     double element_seconds = 0;  // on the link, as a mean over its elements
+    double direct_seconds =
+        0;  // the same for those that are not staged in chunks, were the link all that counts
 
     bool operator==(const Operand&) const = default;
   };
