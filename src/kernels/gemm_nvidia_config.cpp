@@ -77,10 +77,9 @@ double cycles(const GemmProblem& problem, const NvidiaConfig& config, int units,
 
 // The H20 and H800 share their compute capability with these, but have little FP64.
 bool has_full_rate_fp64(const DeviceProperties& device) {
-  if (device.compute_capability != 80 && device.compute_capability != 90) return false;
-  return std::ranges::any_of(std::array{"A30", "A100", "A800", "H100", "H200"}, [&](std::string_view model) {
-    return device.info.name.find(model) != std::string::npos;
-  });
+  const auto is = [&](std::string_view model) { return device.info.name.find(model) != std::string::npos; };
+  if (device.compute_capability == 90) return is("H100") || is("H200");
+  return device.compute_capability == 80 && (is("A30") || is("A100") || is("A800"));
 }
 
 NvidiaInstruction instruction_for(const DeviceProperties& device, ElementType type, bool allow_tf32) {

@@ -45,6 +45,8 @@ class Buffer {
   ~Buffer();
 
   cl_mem native() const { return memory_.get(); }
+  // No other buffer ever has this one, though a new one may get the handle of a released one. Never 0.
+  std::uint64_t number() const { return number_; }
   std::int64_t bytes() const { return bytes_; }
   Purpose purpose() const { return purpose_; }
 
@@ -57,6 +59,9 @@ class Buffer {
   void record(const std::shared_ptr<Command>& command, bool writes);
 
  private:
+  static inline std::atomic<std::uint64_t> made_{0};
+
+  std::uint64_t number_ = ++made_;
   Charge charge_;
   Owned<cl_mem, clReleaseMemObject> memory_;
   std::int64_t bytes_;

@@ -1,7 +1,7 @@
 #include "runtime/programs.hpp"
 
 #include <algorithm>
-#include <bit>
+#include <cstring>
 
 #include "runtime/buffer.hpp"
 #include "runtime/clhpp.hpp"
@@ -10,28 +10,31 @@
 
 namespace clquilt::detail {
 
+// A call into the driver costs more than a comparison, so only the arguments that have changed are set.
 cl_int Kernel::set_arguments(std::initializer_list<KernelArgument> arguments) {
+  arguments_.resize(arguments.size());
   cl_uint position = 0;
-  const auto set = [&]<class Value>(const Value& value) {
+  const auto set = [&]<class Key, class Value>(const Key& key, const Value& value) {
+    SetArgument& last = arguments_[position];
+    if (last.is_known && std::memcmp(last.key.data(), &key, sizeof key) == 0) return CL_SUCCESS;
+    // NOLINTNEXTLINE(bugprone-sizeof-expression): a buffer is passed as its handle
+    const cl_int status = clSetKernelArg(native(), position, sizeof value, &value);
+    last.is_known = status == CL_SUCCESS;
+    std::memcpy(last.key.data(), &key, sizeof key);
+    return status;
+  };
+  const auto set_any = [&]<class Value>(const Value& value) {
     if constexpr (requires { value.buffer; }) {
-      // Always set, since a new buffer may have the handle of a released one.
-      cl_mem memory = value.buffer != nullptr ? value.buffer->native() : nullptr;
-      return clSetKernelArg(native(), position, sizeof(cl_mem), &memory);
+      const Buffer* buffer = value.buffer;
+      return buffer != nullptr ? set(buffer->number(), buffer->native()) : set(std::uint64_t{0}, cl_mem{});
     } else {
-      using Bytes = std::array<char, sizeof value>;  // which tell 0 from -0
-      const Value* last = position < arguments_.size() ? std::get_if<Value>(&arguments_[position]) : nullptr;
-      if (last != nullptr && std::bit_cast<Bytes>(*last) == std::bit_cast<Bytes>(value)) return CL_SUCCESS;
-      return clSetKernelArg(native(), position, sizeof value, &value);
+      return set(value, value);
     }
   };
   for (const KernelArgument& argument : arguments) {
-    if (const cl_int status = std::visit(set, argument); status != CL_SUCCESS) {
-      arguments_.clear();
-      return status;
-    }
+    if (const cl_int status = std::visit(set_any, argument); status != CL_SUCCESS) return status;
     ++position;
   }
-  arguments_ = arguments;
   return CL_SUCCESS;
 }
 

@@ -26,9 +26,15 @@ class Kernel {
   bool claim_first_launch() { return !launched_.exchange(true); }
 
  private:
+  // What the driver has for one parameter: the bytes of a value, or the number of a buffer.
+  struct SetArgument {
+    bool is_known = false;
+    std::array<std::byte, sizeof(Long16)> key{};
+  };
+
   Owned<cl_kernel, clReleaseKernel> kernel_;
   std::string name_;
-  std::vector<KernelArgument> arguments_;  // as the driver has them, or empty
+  std::vector<SetArgument> arguments_;
   std::atomic<bool> launched_{false};
 };
 
