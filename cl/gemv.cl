@@ -9,10 +9,13 @@
 #define ALONG_ROWS 1
 #define ADD_SPLITS 2
 
-#define LEAST_TEAM (GROUP < 32 ? GROUP : 32)
+// Further unrolling would spill a GPU's registers.
+#define ROLLED _Pragma("unroll 1") for
+// The work-items that share a row of a row-major a.
+#define TEAM (GROUP < 32 ? GROUP : 32)
 
 // For a column-major a. `length` rows from `a` and `sums` on.
-void sum_along_columns(long length, long terms, const global value* a, long leading, const global value* x,
+void sum_along_columns(long length, int terms, const global value* a, long leading, const global value* x,
                        long4 x_layout, global value* sums) {
 #if GROUP == 1
   // Several columns at a time, so that the sums pass through the cache less often.
@@ -39,38 +42,53 @@ void sum_along_columns(long length, long terms, const global value* a, long lead
     for (long row = 0; row < length; ++row) sums[row] += times(a[row], factor);
   }
 #else
-  const long row = get_local_id(0);
+  const int row = get_local_id(0);
   if (row >= length) return;
   value sum = 0;
-  _Pragma("unroll 8") for (long term = 0; term < terms; ++term) sum +=
-      times(a[row + term * leading], as_laid_out(x[term * x_layout.y], x_layout));
+  a += row;
+  ROLLED(; terms >= LANES; terms -= LANES) {
+    value elements[LANES];
+    EACH_LANE elements[lane] = *a, a += leading;
+    EACH_LANE sum += times(elements[lane], as_laid_out(*x, x_layout)), x += x_layout.y;
+  }
+  ROLLED(; terms > 0; --terms, a += leading, x += x_layout.y) sum += times(*a, as_laid_out(*x, x_layout));
   sums[row] = sum;
 #endif
 }
 
-// One work-item's part of one row of a row-major a. It is the `member` of a `team` that shares the row.
-INLINED value sum_along_row(int member, int team, long terms, const global value* a, const global value* x,
+// One work-item's part of one row of a row-major a.
+INLINED value sum_along_row(int member, int terms, const global value* a, const global value* x,
                             long4 x_layout) {
+  value sum = 0;
+#if GROUP == 1
   value sums[LANES];
   EACH_LANE sums[lane] = 0;
   // A core reads four quarters side by side, since one stream does not fill its path to memory.
-  const int streams = GROUP == 1 ? 4 : 1, width = LANES / streams;
-  const long part = (terms & -(LANES * team)) / streams;
-  LANE_BY_LANE(long first = member; first < part; first += width * team) {
+  const long width = LANES / 4, quarter = terms / LANES * width;
+  LANE_BY_LANE(long first = 0; first < quarter; first += width) {
     EACH_LANE {
-      const long term = first + lane % width * team + lane / width * part;
+      const long term = first + lane % width + lane / width * quarter;
       sums[lane] += times(a[term], as_laid_out(x[term * x_layout.y], x_layout));
     }
   }
-  long term = streams * part + member;
-  value sum = 0;
-  for (; term < terms; term += team) sum += times(a[term], as_laid_out(x[term * x_layout.y], x_layout));
+  for (long term = 4 * quarter; term < terms; ++term)
+    sum += times(a[term], as_laid_out(x[term * x_layout.y], x_layout));
   EACH_LANE sum += sums[lane];
+#else
+  const long step = TEAM * x_layout.y;
+  a += member;
+  x += member * x_layout.y;
+  ROLLED(terms -= member; terms > (LANES - 1) * TEAM; terms -= LANES * TEAM, a += LANES * TEAM) {
+    value elements[LANES];
+    EACH_LANE elements[lane] = a[lane * TEAM];
+    EACH_LANE sum += times(elements[lane], as_laid_out(*x, x_layout)), x += step;
+  }
+  ROLLED(; terms > 0; terms -= TEAM, a += TEAM, x += step) sum += times(*a, as_laid_out(*x, x_layout));
+#endif
   return sum;
 }
 
-// A task is `length` rows of one split. With a row-major a, a CPU takes them one after another, and a GPU all
-// at once.
+// A task is `length` rows of one split. A group takes one, but with a row-major a each of its teams does.
 GROUP_KERNEL void gemv(int launch, long rows, long terms, long length, long depth, value alpha,
                        const global value* a, long4 a_layout, const global value* x, long4 x_layout,
                        value beta, global value* y, long4 y_layout, global value* sums) {
@@ -78,41 +96,46 @@ GROUP_KERNEL void gemv(int launch, long rows, long terms, long length, long dept
   local value shared[GROUP];
 #endif
   const int item = get_local_id(0);
-  const int team = GROUP > 1 && launch == ALONG_ROWS ? GROUP / (int)length : 1, member = item % team;
+  const int team = launch == ALONG_ROWS ? TEAM : GROUP, teams = GROUP / team, member = item & (team - 1);
   const long splits = count_parts(terms, depth);
   const long tasks = count_parts(rows, length) * (launch == ADD_SPLITS ? 1 : splits);
-  for (long task = get_group_id(0); task < tasks; task += get_num_groups(0)) {
-    const Segment part = segment_at(task, rows, length);
-    const long first = part.col * depth, count = min(depth, terms - first);
+  for (long first_task = get_group_id(0) * teams; first_task < tasks;
+       first_task += get_num_groups(0) * teams) {
+    // A team with no task repeats the last, since it must meet the others at the barriers.
+    const long task = first_task + item / team;
+    const Segment part = segment_at(min(task, tasks - 1), rows, length);
+    const long first = part.col * depth;
+    const int count = min(depth, terms - first);
     const global value* factors = x + position(x_layout, first, 0);
     if (launch == ALONG_COLUMNS) {
       sum_along_columns(part.end - part.begin, count, a + position(a_layout, part.begin, first), a_layout.z,
                         factors, x_layout, sums + part.col * rows + part.begin);
     }
-    for (long top = part.begin; launch == ALONG_ROWS && top < part.end; top += GROUP / team) {
-      const long row = top + item / team;
-      const global value* line = a + position(a_layout, min(row, part.end - 1), first);
-      // Constants turn the steps of the common case into parts of the instructions.
-      value sum = x_layout.y == 1 && !x_layout.w && team == LEAST_TEAM
-                      ? sum_along_row(member, LEAST_TEAM, count, line, factors, (long4)(0, 1, 0, 0))
-                      : sum_along_row(member, team, count, line, factors, x_layout);
-#if GROUP > 1
-      shared[item] = sum;
-      for (int half_way = team / 2; half_way > 0; half_way /= 2) {
-        barrier(CLK_LOCAL_MEM_FENCE);
-        if (member < half_way) shared[item] += shared[item + half_way];
-      }
-      sum = shared[item];
-#endif
-      if (member == 0 && row < part.end) sums[part.col * rows + row] = sum;
-#if GROUP > 1
-      barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE);
-#endif
+#if GROUP == 1
+    for (long row = part.begin; launch == ALONG_ROWS && row < part.end; ++row) {
+      const global value* line = a + position(a_layout, row, first);
+      // Constants let the compiler make vectors of the common case.
+      sums[part.col * rows + row] = x_layout.y == 1 && !x_layout.w
+                                        ? sum_along_row(0, count, line, factors, (long4)(0, 1, 0, 0))
+                                        : sum_along_row(0, count, line, factors, x_layout);
     }
-    for (long row = part.begin + item; (launch == ADD_SPLITS || splits == 1) && row < part.end;
-         row += GROUP) {
+#else
+    shared[item] =
+        launch == ALONG_ROWS
+            ? sum_along_row(member, count, a + position(a_layout, part.begin, first), factors, x_layout)
+            : 0;
+    barrier(CLK_LOCAL_MEM_FENCE);
+    if (launch == ALONG_ROWS && member == 0 && task < tasks) {
       value sum = 0;
-      for (long split = 0; split < splits; ++split) sum += sums[split * rows + row];
+      _Pragma("unroll 4") for (int other = 0; other < TEAM; ++other) sum += shared[item + other];
+      sums[part.col * rows + part.begin] = sum;
+    }
+    barrier(CLK_LOCAL_MEM_FENCE);
+#endif
+    const bool finishes = (launch == ADD_SPLITS || splits == 1) && task < tasks;
+    for (long row = part.begin + member; finishes && row < part.end; row += team) {
+      value sum = 0;
+      _Pragma("unroll 4") for (long split = 0; split < splits; ++split) sum += sums[split * rows + row];
       sum = times(alpha, as_laid_out(sum, a_layout));
       global value* const target = y + position(y_layout, row, 0);
       *target = is_zero(beta) ? sum : sum + times(beta, *target);

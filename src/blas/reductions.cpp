@@ -36,10 +36,10 @@ class Tally {
   explicit Tally(Measure measure)
       : measure_(measure), kind_(reduction_facts.at(static_cast<std::size_t>(measure)).kind) {}
 
-  void reduce(DeviceLauncher& launcher, const Patch& patch) {
+  void reduce(DeviceLauncher& launcher, Transfers& transfers, const Patch& patch) {
     std::vector<SegmentResult> folded;
     for (SegmentResult result :
-         reduce_on_device(launcher, kind_, patch.blocks.front(), patch.blocks.back())) {
+         reduce_on_device(launcher, transfers, kind_, patch.blocks.front(), patch.blocks.back())) {
       result.row += patch.rect.rows.begin;
       result.col += patch.rect.cols.begin;
       if (folded.empty() || (kind_ == Reduction::moduli && folded.back().col != result.col)) {
@@ -111,7 +111,10 @@ std::complex<double> reduce(const Stream& stream, Measure measure, const View& x
     sweep.operands.push_back({y, Mode::read});
   }
   const auto tally = std::make_shared<Tally>(measure);
-  sweep.launch = [tally](DeviceLauncher& launcher, const Patch& patch) { tally->reduce(launcher, patch); };
+  sweep.launch = [tally, &transfers = call.engine().machine.transfers](DeviceLauncher& launcher,
+                                                                       const Patch& patch) {
+    tally->reduce(launcher, transfers, patch);
+  };
   if (result_view == nullptr) {
     sweep.finish = [] {};
     if (!x.empty()) run_sweep(call, std::move(sweep), Ending::before_return);

@@ -4,7 +4,7 @@
 #include <vector>
 
 #include "runtime/device_state.hpp"
-#include "storage/block.hpp"
+#include "storage/transfers.hpp"
 
 namespace clquilt::detail {
 
@@ -23,7 +23,7 @@ struct SegmentResult {
 };
 
 // Waits for the results, which come column by column. y is used only for products.
-std::vector<SegmentResult> reduce_on_device(DeviceLauncher& launcher, Reduction kind, const Block& x,
-                                            const Block& y);
+std::vector<SegmentResult> reduce_on_device(DeviceLauncher& launcher, Transfers& transfers, Reduction kind,
+                                            const Block& x, const Block& y);
 
 }  // namespace clquilt::detail

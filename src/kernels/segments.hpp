@@ -17,6 +17,9 @@ inline bool takes_stretches(const DeviceProperties& device) {
 // GROUP, for a kernel that sets no limit of its own.
 std::int64_t segment_group_size(const DeviceProperties& device);
 
+// A compute unit keeps enough loads in flight with this many groups.
+inline constexpr int streaming_groups = 4;
+
 // The options for a kernel of which each compute unit of an NVIDIA GPU is to hold this many groups.
 std::string residency_options(const DeviceProperties& device, int groups);
 

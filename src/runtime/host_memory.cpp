@@ -8,7 +8,6 @@ namespace clquilt::detail {
 namespace {
 
 constexpr std::int64_t alignment = 64;
-constexpr std::int64_t smallest_pinned_block = std::int64_t{256} << 10;
 
 }  // namespace
 

@@ -32,6 +32,8 @@ class HostBlock {
   std::unique_ptr<Buffer> buffer_;
 };
 
+inline constexpr std::int64_t smallest_pinned_block = std::int64_t{256} << 10;
+
 // Blocks for transfers to pass through. Pinning is slow, so they are reused.
 class StagingPool {
  public:

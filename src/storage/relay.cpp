@@ -10,6 +10,8 @@ namespace {
 
 constexpr std::int64_t least_staged_bytes = std::int64_t{1} << 20;
 constexpr std::int64_t max_message_bytes = std::int64_t{16} << 20;
+// NVIDIA's driver lets only a few commands of other queues pass a read that is under way.
+constexpr std::int64_t max_read_bytes = std::int64_t{128} << 20;
 // One thread copies about 11 GB/s, and a GPU's link takes five times that.
 constexpr std::size_t max_staging_threads = 8;
 
@@ -66,6 +68,11 @@ Relay::Relay(const DeviceSet& devices)
 void Relay::copy(const Block& from, const Block& to) {
   if (from.device == nullptr && to.device == nullptr) return copy_on_host(from, to);
   if (!is_direct(from, to)) return copy_in_chunks(from, to);
+  if (to.device == nullptr && from.device->properties.driver == Driver::nvidia &&
+      from.bytes() > max_read_bytes) {
+    for (const Rect& chunk : chunks_of(from, max_read_bytes)) copy(from.part(chunk), to.part(chunk));
+    return;
+  }
   const double start = elapsed_seconds();
   CommandList commands;
   enqueue_copy(commands, queue_between(from, to), from, to);
@@ -78,6 +85,10 @@ Relay::Staged Relay::download(const Block& from) {
   staged.block = staging_for(from, *staged.memory);
   copy(from, staged.block);
   return staged;
+}
+
+std::shared_ptr<HostBlock> Relay::staging(std::int64_t bytes) {
+  return staging_.take(has_link_ ? std::max(bytes, smallest_pinned_block) : bytes);
 }
 
 void Relay::copy_in_chunks(const Block& from, const Block& to) {

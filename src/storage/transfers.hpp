@@ -26,6 +26,7 @@ class Transfers {
   void copy(const Block& from, const Block& to);
   // Never migrates, and counts nothing: for the library's own small checks and partial sums.
   void copy_by_host(const Block& from, const Block& to) { relay_.copy(from, to); }
+  std::shared_ptr<HostBlock> staging(std::int64_t bytes) { return relay_.staging(bytes); }
   void gather(std::span<const Piece> pieces, const Block& to);
   void scatter(const Block& from, std::span<const Piece> pieces);
   // Scatters a tile whose device might fail. `point_of_no_return` is called before any piece is written, and
