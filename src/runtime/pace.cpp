@@ -6,7 +6,9 @@
 namespace clquilt::detail {
 namespace {
 
+// A shorter wait, in seconds or as a part of the launch, may have begun after the launch had ended.
 constexpr double least_blocking_wait = 50e-6;
+constexpr double least_blocking_part = 0.05;
 constexpr double least_measured_seconds = 5e-3;
 // Seconds of kernels after which an older launch counts for a third. Noise is averaged, but a launch that is
 // far off the average is believed sooner.
@@ -33,7 +35,7 @@ void Pace::awaited(const Ticket& ticket, double since, double now) {
   const double seconds = now - std::max(ticket.queued_at, last_end_);
   last_ended_ = ticket.number;
   last_end_ = now;
-  last_end_is_exact_ = now - since >= least_blocking_wait;
+  last_end_is_exact_ = now - since >= std::max(least_blocking_wait, least_blocking_part * seconds);
   if (!start_is_known || !last_end_is_exact_ || ticket.flops == 0 || seconds <= 0) return;
 
   Record& record = records_[static_cast<std::size_t>(ticket.type)];

@@ -23,6 +23,13 @@ TEST_CASE("a rate comes only from launches whose start and end are both known") 
   CHECK_FALSE(pace.flops_per_second(type, 100));
 }
 
+TEST_CASE("a slow call into the driver after a long build is not taken for the end of a launch") {
+  constexpr auto type = cq::detail::ElementType::float64;
+  cq::detail::Pace pace;
+  pace.awaited(pace.queued(type, 100, 1), 1.8, 1.8002);
+  CHECK_FALSE(pace.flops_per_second(type, 2));
+}
+
 TEST_CASE("a link's rate is the best of several large transfers") {
   cq::detail::Pace pace;
   pace.moved(100, 1e-12);
