@@ -88,7 +88,8 @@ class Fluid {
     if (!migrates)
       needs.push_back({lanes_.size(), (step.home ? 2 : 1) * step.bytes / machine_.host_bytes_per_second});
     if (step.is_pageable && !device.is_cpu)
-      needs.push_back({lanes_.size() + (is_inbound ? 1 : 2), step.bytes / machine_.staging_bytes_per_second});
+      needs.push_back({lanes_.size() + (is_inbound ? 1 : 2), step.bytes / machine_.staging_bytes_per_second +
+                                                                 model::wait_seconds(true, step.bytes)});
     return needs;
   }
 

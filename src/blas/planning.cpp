@@ -11,6 +11,8 @@ namespace {
 constexpr double equal_rates = 1.15;
 // With this part of all the speed on the operands' home, no split can promise the gain that it must.
 constexpr double dominant_rate = 0.96;
+// Beside kernels, a GPU's transfers get about this part of the best rate that its link has shown.
+constexpr double usual_link_part = 0.9;
 
 template <class Same>
 std::size_t first_device_with(const DeviceSet& devices, Same same) {
@@ -93,7 +95,7 @@ GemmPlan plan_with_replicas_in_mind(const Engine& engine, const MachineModel& ma
 
 double link_rate(const DeviceState& device, Figures figures) {
   if (const auto rate = device.pace.link_bytes_per_second(); rate && figures == Figures::measured)
-    return *rate;
+    return *rate * (device.properties.is_behind_bus() ? usual_link_part : 1);
   if (device.properties.is_remote) return 1e9;                      // 10-gigabit Ethernet
   if (device.properties.shares_host_memory) return 8e9;             // one core's memcpy
   return device.properties.compute_capability >= 90 ? 50e9 : 20e9;  // PCIe 5, or else PCIe 4

@@ -161,7 +161,8 @@ Demand demand_of(const GemmModel& gemm, const DeviceModel& device, const Share& 
     const double direct_seconds =
         (flow.traffic.total() - flow.pageable - flow.traffic.staged) / device.link_bytes_per_second;
     const double elements = Box{{0, whole.batch}, {0, rows}, {0, cols}}.volume();
-    return Demand::Operand{flow.is_copied, seconds / elements, direct_seconds / elements};
+    return Demand::Operand{flow.is_copied, seconds / elements, direct_seconds / elements,
+                           flow.pageable > 0 && !device.is_cpu};
   };
   demand.a = operand(flows.a, whole.rows, whole.depth, fetching);
   demand.b = operand(flows.b, whole.depth, whole.cols, fetching);

@@ -19,6 +19,11 @@ inline constexpr std::int64_t least_workspace = std::int64_t{256} << 10;
 // Waking a worker thread and waiting for its transfer.
 inline constexpr double transfer_latency = 40e-6;
 
+// A large staged transfer also wakes its threads, and fills and drains their chunks. Measured on an H200.
+inline double wait_seconds(bool is_staged, double bytes) {
+  return transfer_latency + (is_staged ? std::min(bytes / 0x1p24, 1.0) * 600e-6 : 0);
+}
+
 struct DeviceModel {
   std::string name;
   double flops_per_second = 1;       // in a large product
@@ -54,7 +59,7 @@ inline double launch_overhead(bool is_cpu, const TileShape& tile) {
   const auto rows = static_cast<double>(tile.rows);
   const auto cols = static_cast<double>(tile.cols);
   // Each element that is loaded must be used many times, and so must each sum that is stored.
-  const double loads_and_stores = 16 / rows + 16 / cols + (is_cpu ? 8 : 48) / static_cast<double>(tile.depth);
+  const double loads_and_stores = 16 / rows + 16 / cols + (is_cpu ? 8 : 80) / static_cast<double>(tile.depth);
   // A GPU's last wave of work-groups leaves some compute units idle.
   const double idle = is_cpu ? 0 : std::min(0.25, 0x1p19 / (rows * cols * static_cast<double>(tile.batch)));
   return 1 + loads_and_stores + idle;
@@ -67,7 +72,7 @@ inline double launch_seconds(const DeviceModel& device, const TileShape& tile, d
 
 // How much longer a rectangle takes over a GPU's link than one run would. Measured on an H200.
 inline double short_run_overhead(std::int64_t run_bytes) {
-  return 1 + std::clamp(0x1.8p13 / static_cast<double>(run_bytes) - 0.125, 0.0, 1.0);
+  return run_bytes < 32768 ? 1.6 : run_bytes < 65536 ? 1.15 : 1;
 }
 
 // A part of an operand and its home: a device, or else the host.

@@ -18,7 +18,7 @@ inline constexpr std::int64_t smallest_extent = 16;
 inline constexpr std::size_t panels_in_flight = 3;
 
 // How often the end of a tapered tile is halved.
-inline constexpr int taper_cuts = 3;
+inline constexpr int taper_cuts = 4;
 
 // How a device goes through its tiles.
 struct Walk {

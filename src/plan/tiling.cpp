@@ -11,7 +11,7 @@ namespace {
 // The pool rounds sizes up by an eighth at most, and kernels take some scratch.
 constexpr double usable_workspace = 0.85;
 constexpr double max_batch_tile_bytes = 0x1p27;
-constexpr std::int64_t least_tapered_extent = 256 << taper_cuts;
+constexpr std::int64_t least_tapered_extent = 128 << taper_cuts;
 
 double real(std::int64_t count) { return static_cast<double>(count); }
 
@@ -33,6 +33,7 @@ struct Input {
   double strips;
   double bytes;  // that a copy of an element takes, or 0
   double seconds;
+  double wait;  // for each panel, beside the seconds of its elements
 };
 
 class TilingSearch {
@@ -111,12 +112,15 @@ class TilingSearch {
               bool runs_along_k) const {
     const double batch = real(tile.batch);
     const double depth = real(demand_.whole.depth);
-    return {batch * real(tile.*width) * real(tile.depth),
-            batch * real(tile.*width) * depth,
-            batch * real(demand_.whole.*width) * depth,
-            real(ceil_div(demand_.whole.*width, tile.*width)),
-            operand.is_copied ? real(gemm_.input_size) : 0,
-            element_seconds(operand, tile, runs_along_k ? &TileShape::depth : width, gemm_.input_size)};
+    const double panel = batch * real(tile.*width) * real(tile.depth);
+    return {
+        panel,
+        batch * real(tile.*width) * depth,
+        batch * real(demand_.whole.*width) * depth,
+        real(ceil_div(demand_.whole.*width, tile.*width)),
+        operand.is_copied ? real(gemm_.input_size) : 0,
+        element_seconds(operand, tile, runs_along_k ? &TileShape::depth : width, gemm_.input_size),
+        operand.element_seconds > 0 ? wait_seconds(operand.is_staged, panel * real(gemm_.input_size)) : 0};
   }
 
   Rank consider(const TileShape& tile) {
@@ -168,21 +172,27 @@ class TilingSearch {
     const double c_out = output_seconds(demand_.c_out, tile);
     const double compute = tiling.compute_seconds;
     const double step = compute / tiling.launches;
-    const double waits = transfer_latency * (std::ceil(outer.seconds) + std::ceil(inner.seconds));
+    // The arrival of one strip of each input.
+    const double outer_in = outer.strip * outer.seconds + panels * outer.wait;
+    const double inner_in = inner.strip * inner.seconds + panels * inner.wait;
     const double all_in =
-        layers * (outer.whole * outer.seconds * outer_passes + inner.whole * inner.seconds * inner_passes) +
-        tiles * c_in + tiling.launches * waits;
+        layers * (outer.whole * outer.seconds + outer.strips * panels * outer.wait) * outer_passes +
+        layers * (inner.whole * inner.seconds + inner.strips * panels * inner.wait) * inner_passes +
+        tiles * c_in;
     const double all_out = tiles * (c_out + (c_out > 0 ? transfer_latency : 0));
     tiling.seconds = all_in + compute + all_out;
     if (!device_.is_cpu) {
       // Each bound is the arrival of a first part of the inputs, and the kernels that cannot start before it.
-      const double first_step = outer.panel * outer.seconds + inner.panel * inner.seconds + c_in + waits;
-      const double first_tile = outer.strip * outer.seconds + inner.strip * inner.seconds + c_in;
-      const double first_strip =
-          outer.strip * outer.seconds * outer_passes + inner.whole * inner.seconds + inner.strips * c_in;
+      const double first_step = (outer_in + inner_in) / panels + c_in;
+      const double first_tile = outer_in + inner_in + c_in;
+      const double first_strip = outer_in * outer_passes + inner.strips * (inner_in + c_in);
       const double tile_end = std::max(first_step + panels * step, first_tile + step);
+      // The first tile of each later strip waits too, for whatever did not arrive during the tile before it.
+      const double head_start = (walk.lanes - 1) * std::min<double>(panels, panels_in_flight) * step;
+      const double opening = first_tile - (keeps_inner ? inner_in : 0);
+      const double stalls = (outer.strips - 1) * std::max(0.0, opening - head_start - (panels - 1) * step);
       const double kernels_end =
-          std::max({tile_end + compute - panels * step,
+          std::max({tile_end + compute - panels * step + stalls,
                     first_strip + step + compute - inner.strips * panels * step, all_in + step});
       walk.tapers = keeps_outer && c_out > 10 * transfer_latency && c_out < panels * step &&
                     (walk.along_rows ? tile.cols : tile.rows) >= least_tapered_extent;

@@ -12,8 +12,9 @@ struct Demand {
   struct Operand {
     bool is_copied = false;      // or else used in place
     double element_seconds = 0;  // on the link, as a mean over its elements
-    double direct_seconds =
-        0;  // the same for those that are not staged in chunks, were the link all that counts
+    // The same for those that are not staged in chunks, were the link all that counts.
+    double direct_seconds = 0;
+    bool is_staged = false;  // from pageable memory, in chunks
 
     bool operator==(const Operand&) const = default;
   };
