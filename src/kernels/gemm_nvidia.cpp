@@ -9,6 +9,7 @@
 #include "cl/gemm_nvidia_mma.hpp"
 #include "cl/gemm_nvidia_pack.hpp"
 #include "cl/gemm_nvidia_splits.hpp"
+#include "cl/gemm_nvidia_tiny.hpp"
 #include "cl/gemm_nvidia_wgmma.hpp"
 #include "kernels/elements.hpp"
 #include "kernels/gemm_nvidia_config.hpp"
@@ -20,6 +21,7 @@ namespace {
 constexpr std::int64_t copy_bytes = 16;  // the widest asynchronous copy, and the copy engine's alignment
 constexpr std::int64_t map_bytes = 256;  // two tensor descriptions
 constexpr std::int64_t max_pack_scratch = std::int64_t{192} << 20;
+constexpr std::int64_t tiny_side = 32;
 constexpr std::int64_t pack_side = 64;
 constexpr std::int64_t wgmma_group_size = 288;
 constexpr std::int64_t helper_group_size = 256;
@@ -254,6 +256,24 @@ void multiply_packed(Launcher& launcher, const GemmProblem& problem, const Nvidi
   }
 }
 
+bool is_tiny(const GemmProblem& problem) {
+  return std::max({problem.m, problem.n, problem.k}) <= tiny_side && problem.batch == 1 &&
+         (problem.type == ElementType::float32 || problem.type == ElementType::float64);
+}
+
+void run_tiny(Launcher& launcher, const GemmProblem& problem) {
+  const auto format = [&] { return element_options(problem.type, problem.type); };
+  Kernel& kernel = launcher.kernel(
+      {"gemm_nvidia_tiny", cl_source::gemm_nvidia_tiny, last_options(problem.type, format)}, "gemm");
+  const auto layout = [](const DeviceMatrix& matrix, std::int64_t extent) {
+    return Long4{matrix.offset, matrix.row_stride, matrix.col_stride, extent};
+  };
+  launcher.run(kernel, {problem.n, tiny_side},
+               {value_argument(problem.type, problem.alpha), Reads{problem.a.buffer},
+                layout(problem.a, problem.m), Reads{problem.b.buffer}, layout(problem.b, problem.k),
+                value_argument(problem.type, problem.beta), Writes{problem.c.buffer}, layout(problem.c, 0)});
+}
+
 bool suits(const DeviceProperties& device, ElementType type) {
   if (device.driver != Driver::nvidia || device.compute_capability < 80) return false;
   if (size_of(type) == 2) return device.compute_capability == 90;
@@ -268,6 +288,7 @@ double flops_per_second(const DeviceProperties& device, ElementType type) {
 }
 
 void launch(Launcher& launcher, const GemmProblem& problem) {
+  if (is_tiny(problem)) return run_tiny(launcher, problem);
   const DeviceProperties& device = launcher.device();
   const std::tuple choice(device.compute_capability, device.info.compute_units, has_full_rate_fp64(device),
                           problem.type, problem.output, problem.allow_tf32, problem.m, problem.n, problem.k,
