@@ -62,7 +62,7 @@ class Fluid {
   Need link_need(std::size_t device, Lane lane, double bytes) const {
     const model::DeviceModel& link = machine_.devices[device];
     return {lane_of(link.hardware, link.is_cpu ? Lane::compute : lane),
-            bytes / link.link_bytes_per_second + model::transfer_latency};
+            bytes / link.link_bytes_per_second + model::wait_seconds(false, bytes)};
   }
 
   std::vector<Need> needs_of(const Step& step) const {

@@ -19,9 +19,10 @@ inline constexpr std::int64_t least_workspace = std::int64_t{256} << 10;
 // Waking a worker thread and waiting for its transfer.
 inline constexpr double transfer_latency = 40e-6;
 
-// A large staged transfer also wakes its threads, and fills and drains their chunks. Measured on an H200.
+// The link idles for this long around a transfer. After a large one its thread wakes late, and staging must
+// also wake its helpers, and fill and drain their chunks. Measured on an H200.
 inline double wait_seconds(bool is_staged, double bytes) {
-  return transfer_latency + (is_staged ? std::min(bytes / 0x1p24, 1.0) * 600e-6 : 0);
+  return transfer_latency + std::min(bytes / 0x1p24, 1.0) * (is_staged ? 1200e-6 : 200e-6);
 }
 
 struct DeviceModel {

@@ -42,7 +42,7 @@ struct DeviceState {
   Queue pinning;  // maps and unmaps pinned memory, without waiting behind transfers
   Programs programs;
   MemoryPool pool;
-  Pace pace;
+  Pace pace{properties.is_behind_bus()};
   // Tiles and patches share this lock. One that ran out of memory takes it alone, to try again with no
   // rivals.
   std::shared_mutex memory_turn;

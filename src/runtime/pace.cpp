@@ -9,7 +9,6 @@ namespace {
 // A shorter wait, in seconds or as a part of the launch, may have begun after the launch had ended.
 constexpr double least_blocking_wait = 50e-6;
 constexpr double least_blocking_part = 0.05;
-constexpr double least_measured_seconds = 5e-3;
 // Seconds of kernels after which an older launch counts for a third. Noise is averaged, but a launch that is
 // far off the average is believed sooner.
 constexpr double long_memory = 2;
@@ -36,9 +35,14 @@ void Pace::awaited(const Ticket& ticket, double since, double now) {
   last_ended_ = ticket.number;
   last_end_ = now;
   last_end_is_exact_ = now - since >= std::max(least_blocking_wait, least_blocking_part * seconds);
-  if (!start_is_known || !last_end_is_exact_ || ticket.flops == 0 || seconds <= 0) return;
+  if (ticket.flops == 0 || seconds <= 0) return;
 
   Record& record = records_[static_cast<std::size_t>(ticket.type)];
+  if (!start_is_known || !last_end_is_exact_) {
+    // A plan for too low a rate may starve the device, and then no launch would be timed to correct it.
+    if (ticket.flops * record.seconds > far_off * record.flops * (now - ticket.queued_at)) record = {};
+    return;
+  }
   const double change = ticket.flops * record.seconds / (seconds * std::max(record.flops, 1.0));
   const double memory = change < far_off && change > 1 / far_off ? long_memory : short_memory;
   const double weight = now - record.updated_at > expiry_seconds ? 0 : std::exp(-seconds / memory);
@@ -48,7 +52,7 @@ void Pace::awaited(const Ticket& ticket, double since, double now) {
 std::optional<double> Pace::flops_per_second(ElementType type, double now) const {
   const std::lock_guard lock(mutex_);
   const Record& record = records_[static_cast<std::size_t>(type)];
-  if (record.seconds < least_measured_seconds || now - record.updated_at > expiry_seconds)
+  if (record.seconds < least_measured_seconds_ || now - record.updated_at > expiry_seconds)
     return std::nullopt;
   return record.flops / record.seconds;
 }

@@ -21,9 +21,12 @@ class Pace {
     std::uint64_t number;
   };
 
+  // A GPU's first launches also wait for their buffers, so it takes longer to show its rate.
+  explicit Pace(bool is_behind_bus = false) : least_measured_seconds_(is_behind_bus ? 0.1 : 0.005) {}
+
   Ticket queued(ElementType type, double flops, double now);
   // A wait for the launch lasted from `since` until `now`. Unless it blocked, the launch may have ended
-  // earlier.
+  // earlier, which can only prove the present figure too low.
   void awaited(const Ticket& ticket, double since, double now);
   // Nothing until enough was measured, and again once that is old: a device that was left out gets a new
   // chance.
@@ -41,6 +44,7 @@ class Pace {
     double updated_at = 0;
   };
 
+  double least_measured_seconds_;
   mutable std::mutex mutex_;
   std::uint64_t tickets_ = 0;
   std::uint64_t last_ended_ = 0;

@@ -30,6 +30,16 @@ TEST_CASE("a slow call into the driver after a long build is not taken for the e
   CHECK_FALSE(pace.flops_per_second(type, 2));
 }
 
+TEST_CASE("a rate is forgotten when an untimed launch proves it far too low") {
+  constexpr auto type = cq::detail::ElementType::float64;
+  cq::detail::Pace pace;
+  pace.awaited(pace.queued(type, 100, 1), 1, 11);
+  pace.awaited(pace.queued(type, 100, 11), 31, 31);
+  CHECK(pace.flops_per_second(type, 31) == 10);
+  pace.awaited(pace.queued(type, 100, 31), 33, 33);
+  CHECK_FALSE(pace.flops_per_second(type, 33));
+}
+
 TEST_CASE("a link's rate is the best of several large transfers") {
   cq::detail::Pace pace;
   pace.moved(100, 1e-12);
