@@ -22,7 +22,7 @@ inline constexpr double transfer_latency = 40e-6;
 // The link idles for this long around a transfer. After a large one its thread wakes late, and staging must
 // also wake its helpers, and fill and drain their chunks. Measured on an H200.
 inline double wait_seconds(bool is_staged, double bytes) {
-  return transfer_latency + std::min(bytes / 0x1p24, 1.0) * (is_staged ? 1200e-6 : 200e-6);
+  return transfer_latency + std::min(bytes / 0x1p24, 1.0) * (is_staged ? 2e-3 : 2e-4);
 }
 
 struct DeviceModel {
@@ -42,7 +42,7 @@ struct DeviceModel {
 struct MachineModel {
   std::vector<DeviceModel> devices{};
   double host_bytes_per_second = 200e9;    // for all links and both directions together
-  double staging_bytes_per_second = 36e9;  // between pageable and pinned memory, in each direction
+  double staging_bytes_per_second = 42e9;  // between pageable and pinned memory, in each direction
 };
 
 // The extents of one launch.
@@ -73,7 +73,7 @@ inline double launch_seconds(const DeviceModel& device, const TileShape& tile, d
 
 // How much longer a rectangle takes over a GPU's link than one run would. Measured on an H200.
 inline double short_run_overhead(std::int64_t run_bytes) {
-  return run_bytes < 32768 ? 1.6 : run_bytes < 65536 ? 1.15 : 1;
+  return run_bytes < 8192 ? 2.5 : run_bytes < 32768 ? 1.6 : run_bytes < 65536 ? 1.15 : 1;
 }
 
 // A part of an operand and its home: a device, or else the host.

@@ -187,13 +187,15 @@ class TilingSearch {
       const double first_tile = outer_in + inner_in + c_in;
       const double first_strip = outer_in * outer_passes + inner.strips * (inner_in + c_in);
       const double tile_end = std::max(first_step + panels * step, first_tile + step);
-      // The first tile of each later strip waits too, for whatever did not arrive during the tile before it.
-      const double head_start = (walk.lanes - 1) * std::min<double>(panels, panels_in_flight) * step;
+      // The first tile of each later strip waits too, for what the link had no time to bring ahead of it.
+      const double slack = (inner.strips - 1) * std::max(0.0, panels * step - inner_in - c_in);
+      const double head_start =
+          std::min(step + slack, (walk.lanes - 1) * std::min<double>(panels, panels_in_flight) * step);
       const double opening = first_tile - (keeps_inner ? inner_in : 0);
       const double stalls = (outer.strips - 1) * std::max(0.0, opening - head_start - (panels - 1) * step);
-      const double kernels_end =
-          std::max({tile_end + compute - panels * step + stalls,
-                    first_strip + step + compute - inner.strips * panels * step, all_in + step});
+      const double delay =
+          std::max(tile_end - panels * step, first_strip + step - inner.strips * panels * step);
+      const double kernels_end = std::max(delay + compute + stalls, all_in + step);
       walk.tapers = keeps_outer && c_out > 10 * transfer_latency && c_out < panels * step &&
                     (walk.along_rows ? tile.cols : tile.rows) >= least_tapered_extent;
       TileShape last = tile;

@@ -38,13 +38,20 @@ struct Setter {
 TEST_SUITE_BEGIN("provoked");
 
 TEST_CASE("an argument is set again only if its bits have changed") {
-  const Setter setter;
+  Setter setter;
   CHECK_FALSE(std::signbit(setter.result_of(0.0F)));
   CHECK(std::signbit(setter.result_of(-0.0F)));
   CHECK(setter.result_of(2) == 2);
   const Index before = strict::calls(strict::Call::set_argument);
   CHECK(setter.result_of(2) == 2);
-  CHECK(strict::calls(strict::Call::set_argument) == before + 1);  // the buffer
+  CHECK(strict::calls(strict::Call::set_argument) == before);
+
+  // The new buffer may well get the handle of the old one.
+  setter.cell = {};
+  setter.device.pool.free_caches();
+  setter.cell = allocate_tile(setter.device, Setter::on_host(nullptr));
+  CHECK(setter.result_of(2) == 2);
+  CHECK(strict::calls(strict::Call::set_argument) == before + 1);
 }
 
 TEST_CASE("lazily tracked commands share one event, which they get only when they must") {
