@@ -56,25 +56,40 @@ void sum_along_columns(long length, int terms, const global value* a, long leadi
 #endif
 }
 
-// One work-item's part of one row of a row-major a.
-INLINED value sum_along_row(int member, int terms, const global value* a, const global value* x,
-                            long4 x_layout) {
-  value sum = 0;
 #if GROUP == 1
-  value sums[LANES];
-  EACH_LANE sums[lane] = 0;
-  // A core reads four quarters side by side, since one stream does not fill its path to memory.
-  const long width = LANES / 4, quarter = terms / LANES * width;
-  LANE_BY_LANE(long first = 0; first < quarter; first += width) {
-    EACH_LANE {
-      const long term = first + lane % width + lane / width * quarter;
-      sums[lane] += times(a[term], as_laid_out(x[term * x_layout.y], x_layout));
+// For a row-major a. Four rows share their reads of x, and one stream would not fill a core's path to memory.
+// Where fewer are left, the last is taken again.
+INLINED void sum_along_rows(int rows, int terms, const global value* a, long leading, const global value* x,
+                            long4 x_layout, global value* sums) {
+  const int width = LANES / 2;
+  const global value* lines[4];
+  value parts[4][LANES / 2];
+  UNROLLED(row, 4) {
+    lines[row] = a + min(row, rows - 1) * leading;
+    UNROLLED(lane, width) parts[row][lane] = 0;
+  }
+  long first = 0;
+  LANE_BY_LANE(; first + width <= terms; first += width) {
+    UNROLLED(row, 4) {
+      UNROLLED(lane, width)
+      parts[row][lane] +=
+          times(lines[row][first + lane], as_laid_out(x[(first + lane) * x_layout.y], x_layout));
     }
   }
-  for (long term = 4 * quarter; term < terms; ++term)
-    sum += times(a[term], as_laid_out(x[term * x_layout.y], x_layout));
-  EACH_LANE sum += sums[lane];
+  value totals[4 * (LANES / 2)];
+  UNROLLED(row, 4) UNROLLED(lane, width) totals[row * width + lane] = parts[row][lane];
+  for (int row = 0; row < min(rows, 4); ++row) {
+    value sum = 0;
+    for (long term = first; term < terms; ++term)
+      sum += times(a[row * leading + term], as_laid_out(x[term * x_layout.y], x_layout));
+    for (int lane = 0; lane < width; ++lane) sum += totals[row * width + lane];
+    sums[row] = sum;
+  }
+}
 #else
+// One work-item's part of one row of a row-major a.
+value sum_along_row(int member, int terms, const global value* a, const global value* x, long4 x_layout) {
+  value sum = 0;
   const long step = TEAM * x_layout.y;
   a += member;
   x += member * x_layout.y;
@@ -84,9 +99,9 @@ INLINED value sum_along_row(int member, int terms, const global value* a, const 
     EACH_LANE sum += times(elements[lane], as_laid_out(*x, x_layout)), x += step;
   }
   ROLLED(; terms > 0; terms -= TEAM, a += TEAM, x += step) sum += times(*a, as_laid_out(*x, x_layout));
-#endif
   return sum;
 }
+#endif
 
 // A task is `length` rows of one split. A group takes one, but with a row-major a each of its teams does.
 GROUP_KERNEL void gemv(int launch, long rows, long terms, long length, long depth, value alpha,
@@ -112,12 +127,15 @@ GROUP_KERNEL void gemv(int launch, long rows, long terms, long length, long dept
                         factors, x_layout, sums + part.col * rows + part.begin);
     }
 #if GROUP == 1
-    for (long row = part.begin; launch == ALONG_ROWS && row < part.end; ++row) {
+    for (long row = part.begin; launch == ALONG_ROWS && row < part.end; row += 4) {
       const global value* line = a + position(a_layout, row, first);
+      global value* const target = sums + part.col * rows + row;
       // Constants let the compiler make vectors of the common case.
-      sums[part.col * rows + row] = x_layout.y == 1 && !x_layout.w
-                                        ? sum_along_row(0, count, line, factors, (long4)(0, 1, 0, 0))
-                                        : sum_along_row(0, count, line, factors, x_layout);
+      if (x_layout.y == 1 && !x_layout.w) {
+        sum_along_rows(part.end - row, count, line, a_layout.y, factors, (long4)(0, 1, 0, 0), target);
+      } else {
+        sum_along_rows(part.end - row, count, line, a_layout.y, factors, x_layout, target);
+      }
     }
 #else
     shared[item] =
