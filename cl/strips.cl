@@ -2,8 +2,9 @@
 // down, and is column-major.
 //
 // On a CPU one work-item factors it in one launch. On a GPU each work-group owns a stretch of the rows.
-// Groups cannot wait for each other, so there is a launch for each `step` from -1. It finishes column `step`
-// from what the groups left on a board, and leaves on the board's other half what the next column needs.
+// In portable code groups cannot wait for each other, so there is a launch for each `step` from -1. It
+// finishes column `step` from what the groups left on a board, and leaves on the board's other half what the
+// next column needs.
 #include "elements.cl"
 #include "segments.cl"
 

@@ -9,7 +9,12 @@ std::optional<std::size_t> number_of(const DeviceState* device) {
   return device != nullptr ? std::optional(device->index()) : std::nullopt;
 }
 
-bool is_row_major(const Operand& operand) { return operand.first.down.row == 0; }
+Arrangement arrangement_of(const Operand& operand) {
+  if (operand.empty()) return {};
+  const Window around = operand.around(operand.all());
+  return {operand.first.down.row == 0,
+          Box{{0, 1}, {0, around.rows}, {0, around.cols}}.volume() / operand.all().volume()};
+}
 
 std::vector<Placed> locate(const Operand& operand) {
   std::vector<Placed> placed;
@@ -45,9 +50,9 @@ GemmModel model_product(const CheckedProduct& product) {
                   .flops_per_term = flops_per_term(product.type),
                   .reads_c = product.reads_c(),
                   .c = locate(product.c),
-                  .a_is_row_major = is_row_major(product.a),
-                  .b_is_row_major = is_row_major(product.b),
-                  .c_is_row_major = is_row_major(product.c)};
+                  .a_arrangement = arrangement_of(product.a),
+                  .b_arrangement = arrangement_of(product.b),
+                  .c_arrangement = arrangement_of(product.c)};
   if (product.k > 0) {
     model.a = locate(product.a);
     model.b = locate(product.b);

@@ -24,7 +24,7 @@ void apply_small_triangle(const Composite& composite, TriangularAction action, c
 }  // namespace
 
 void apply_triangle(Composite& composite, TriangularAction action, const View& a, const View& b) {
-  const std::int64_t smallest = triangle_size(composite.device_near(b).properties);
+  const std::int64_t smallest = composite.square_limit(triangle_size(composite.device_near(b).properties));
   if (a.rows() <= smallest) return apply_small_triangle(composite, action, a, b);
   if (composite.run_on_copies({{a, Mode::read, Band::of(action.uplo)}, {b, Mode::update}},
                               [&](const std::vector<View>& copies) {

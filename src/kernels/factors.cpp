@@ -90,10 +90,8 @@ void launch_cholesky(Launcher& launcher, const Block& a) {
 }
 
 void launch_lu_strip(Launcher& launcher, const Block& a, const Block& pivots, std::int64_t first,
-                     bool portable_only) {
-  if (!portable_only && launcher.device().compute_capability >= 80 &&
-      launch_lu_strip_nvidia(launcher, a, pivots, first))
-    return;
+                     bool has_own_nvidia_gpu) {
+  if (has_own_nvidia_gpu && launch_lu_strip_nvidia(launcher, a, pivots, first)) return;
   StripSteps(launcher, "lu_strip", cl_source::lu_strip, a)
       .run(a.rows, static_cast<std::int32_t>(a.cols), Writes{a.buffer}, a.offset, a.col_stride,
            Writes{pivots.buffer}, pivots.offset, first);

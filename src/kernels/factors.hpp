@@ -16,7 +16,7 @@ std::int64_t cholesky_size(const DeviceProperties& device);
 void launch_cholesky(Launcher& launcher, const Block& a);
 // Row 0 of the strip has the number `first` in the pivots.
 void launch_lu_strip(Launcher& launcher, const Block& a, const Block& pivots, std::int64_t first,
-                     bool portable_only);
+                     bool has_own_nvidia_gpu);
 void launch_qr_strip(Launcher& launcher, const Block& a, const Block& tau);
 // See cl/reflectors.cl.
 void launch_reflectors(Launcher& launcher, const Block& a, std::int64_t top, const Block& tau, const Block& v,

@@ -42,7 +42,6 @@ class GemmKernels {
               const std::vector<TuningEntry>& tuning)
       : device_(device), transfers_(transfers), portable_only_(portable_only), tuning_(tuning) {}
 
-  bool is_portable_only() const { return portable_only_; }
   // Modelled. It builds nothing.
   double flops_per_second(ElementType type) const;
   // Builds and checks the kernels on first use. Throws a Fault if no family works.

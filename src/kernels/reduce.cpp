@@ -50,14 +50,15 @@ std::vector<SegmentResult> reduce_on_device(DeviceLauncher& launcher, Transfers&
 
   // These undo the kernel's SCALE_DOWN and SCALE_UP, squared.
   const bool is_double = needs_double(x.type);
-  const long double down = std::ldexp(1.0L, is_double ? 1200 : 160);
-  const long double up = std::ldexp(1.0L, is_double ? -1200 : -180);
+  const int down = is_double ? 1200 : 160;
+  const int up = is_double ? -1200 : -180;
   std::vector<SegmentResult> results(static_cast<std::size_t>(segments));
   for (std::int64_t segment = 0; SegmentResult & result : results) {
     const auto parts = (is_double ? partial_at<double> : partial_at<float>)(partials.host, segment);
     result = {segment % in_column * length, segment / in_column, parts[0]};
     if (kind == Reduction::products) result.value.imag(parts[1]);
-    if (kind == Reduction::squares) result.value += parts[1] * down + parts[2] * up;
+    if (kind == Reduction::squares && (parts[1] != 0 || parts[2] != 0))
+      result.value += std::ldexp(1.0L * parts[1], down) + std::ldexp(1.0L * parts[2], up);
     if (kind >= Reduction::largest_parts) result.row += std::llround(parts[1]);
     ++segment;
   }

@@ -57,7 +57,12 @@ void PanelKernels::form_u(const Block& l, const Block& pivots, std::int64_t firs
 void PanelKernels::lu(const Block& a, const Block& pivots, std::int64_t first) const {
   const std::int64_t strip = strip_width(launcher_.device());
   if (a.cols == 0) form_u(a, pivots, first, a);
-  if (a.cols <= strip) return launch_lu_strip(launcher_, a, pivots, first, products_.is_portable_only());
+  if (a.cols <= strip) {
+    // The user's other queues, in the OpenCL context of an adopted one, may hold compute units for any time.
+    const bool has_own_nvidia_gpu =
+        &products_.family_for(a.type) == &nvidia_gemm && !launcher_.state().compute.is_adopted();
+    return launch_lu_strip(launcher_, a, pivots, first, has_own_nvidia_gpu);
+  }
   const auto [left, right] = halve(a.cols, strip);
   const Block below = rows_from(a, right.begin);
   lu(cols_of(a, left), rows_of(pivots, left), first);

@@ -85,6 +85,16 @@ struct Placed {
   bool operator==(const Placed&) const = default;
 };
 
+// How an operand lies in memory.
+struct Arrangement {
+  bool is_row_major = false;
+  // A tile of several matrices also holds the gaps between them, which make it this many times as large.
+  double stretch = 1;
+
+  double stretch_of(const TileShape& tile) const { return tile.batch > 1 ? stretch : 1; }
+  bool operator==(const Arrangement&) const = default;
+};
+
 struct GemmModel {
   std::int64_t batch = 1;
   std::int64_t m = 0;
@@ -97,9 +107,9 @@ struct GemmModel {
   std::vector<Placed> a{};
   std::vector<Placed> b{};
   std::vector<Placed> c{};
-  bool a_is_row_major = false;
-  bool b_is_row_major = false;
-  bool c_is_row_major = false;
+  Arrangement a_arrangement{};
+  Arrangement b_arrangement{};
+  Arrangement c_arrangement{};
 
   // Partial sums pass through c, so cutting k would round a 16-bit output more than once.
   bool may_cut_k() const { return output_size > 2; }

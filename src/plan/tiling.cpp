@@ -89,43 +89,46 @@ class TilingSearch {
   }
 
   double tile_bytes(const TileShape& tile) const {
-    return demand_.c_out.is_copied
-               ? real(tile.batch) * real(tile.rows) * real(tile.cols) * real(gemm_.output_size)
-               : 0;
+    return demand_.c_out.is_copied ? real(tile.batch) * real(tile.rows) * real(tile.cols) *
+                                         real(gemm_.output_size) * gemm_.c_arrangement.stretch_of(tile)
+                                   : 0;
   }
 
   // For an operand whose runs of consecutive elements lie along the extent `run`.
   double element_seconds(const Demand::Operand& operand, const TileShape& tile, std::int64_t TileShape::*run,
                          std::int64_t element_size) const {
-    if (device_.is_cpu || tile.*run >= demand_.whole.*run) return operand.element_seconds;
+    const TileShape matrices{gemm_.batch, gemm_.m, gemm_.n, gemm_.k};
+    if (device_.is_cpu || tile.*run >= matrices.*run) return operand.element_seconds;
     return std::max(operand.element_seconds,
                     operand.direct_seconds * short_run_overhead(tile.*run * element_size));
   }
 
   double output_seconds(const Demand::Operand& operand, const TileShape& tile) const {
-    return real(tile.batch) * real(tile.rows) * real(tile.cols) *
-           element_seconds(operand, tile, gemm_.c_is_row_major ? &TileShape::cols : &TileShape::rows,
-                           gemm_.output_size);
+    const double elements = real(tile.batch) * real(tile.rows) * real(tile.cols);
+    const auto run = gemm_.c_arrangement.is_row_major ? &TileShape::cols : &TileShape::rows;
+    return elements * element_seconds(operand, tile, run, gemm_.output_size) +
+           operand.wait(elements * real(gemm_.output_size));
   }
 
   Input input(const Demand::Operand& operand, const TileShape& tile, std::int64_t TileShape::*width,
-              bool runs_along_k) const {
-    const double batch = real(tile.batch);
+              bool runs_along_k, double stretch) const {
+    const double batch = real(tile.batch) * stretch;
     const double depth = real(demand_.whole.depth);
     const double panel = batch * real(tile.*width) * real(tile.depth);
-    return {
-        panel,
-        batch * real(tile.*width) * depth,
-        batch * real(demand_.whole.*width) * depth,
-        real(ceil_div(demand_.whole.*width, tile.*width)),
-        operand.is_copied ? real(gemm_.input_size) : 0,
-        element_seconds(operand, tile, runs_along_k ? &TileShape::depth : width, gemm_.input_size),
-        operand.element_seconds > 0 ? wait_seconds(operand.is_staged, panel * real(gemm_.input_size)) : 0};
+    return {panel,
+            batch * real(tile.*width) * depth,
+            batch * real(demand_.whole.*width) * depth,
+            real(ceil_div(demand_.whole.*width, tile.*width)),
+            operand.is_copied ? real(gemm_.input_size) : 0,
+            element_seconds(operand, tile, runs_along_k ? &TileShape::depth : width, gemm_.input_size),
+            operand.wait(panel * real(gemm_.input_size))};
   }
 
   Rank consider(const TileShape& tile) {
-    const Input a = input(demand_.a, tile, &TileShape::rows, gemm_.a_is_row_major);
-    const Input b = input(demand_.b, tile, &TileShape::cols, !gemm_.b_is_row_major);
+    const Input a = input(demand_.a, tile, &TileShape::rows, gemm_.a_arrangement.is_row_major,
+                          gemm_.a_arrangement.stretch_of(tile));
+    const Input b = input(demand_.b, tile, &TileShape::cols, !gemm_.b_arrangement.is_row_major,
+                          gemm_.b_arrangement.stretch_of(tile));
     Rank best;
     for (const bool along_rows : {false, true}) {
       if (demand_.along_rows == !along_rows) continue;
@@ -179,7 +182,7 @@ class TilingSearch {
         layers * (outer.whole * outer.seconds + outer.strips * panels * outer.wait) * outer_passes +
         layers * (inner.whole * inner.seconds + inner.strips * panels * inner.wait) * inner_passes +
         tiles * c_in;
-    const double all_out = tiles * (c_out + (c_out > 0 ? transfer_latency : 0));
+    const double all_out = tiles * c_out;
     tiling.seconds = all_in + compute + all_out;
     if (!device_.is_cpu) {
       // Each bound is the arrival of a first part of the inputs, and the kernels that cannot start before it.

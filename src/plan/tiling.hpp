@@ -16,6 +16,7 @@ struct Demand {
     double direct_seconds = 0;
     bool is_staged = false;  // from pageable memory, in chunks
 
+    double wait(double bytes) const { return element_seconds > 0 ? wait_seconds(is_staged, bytes) : 0; }
     bool operator==(const Operand&) const = default;
   };
 

@@ -46,14 +46,15 @@ void Pace::awaited(const Ticket& ticket, double since, double now) {
   const double change = ticket.flops * record.seconds / (seconds * std::max(record.flops, 1.0));
   const double memory = change < far_off && change > 1 / far_off ? long_memory : short_memory;
   const double weight = now - record.updated_at > expiry_seconds ? 0 : std::exp(-seconds / memory);
-  record = {record.flops * weight + ticket.flops, record.seconds * weight + seconds, now};
+  record = {record.flops * weight + ticket.flops, record.seconds * weight + seconds, now,
+            record.is_enough && weight > 0};
+  record.is_enough |= record.seconds >= least_measured_seconds_;
 }
 
 std::optional<double> Pace::flops_per_second(ElementType type, double now) const {
   const std::lock_guard lock(mutex_);
   const Record& record = records_[static_cast<std::size_t>(type)];
-  if (record.seconds < least_measured_seconds_ || now - record.updated_at > expiry_seconds)
-    return std::nullopt;
+  if (!record.is_enough || now - record.updated_at > expiry_seconds) return std::nullopt;
   return record.flops / record.seconds;
 }
 

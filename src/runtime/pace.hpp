@@ -42,6 +42,7 @@ class Pace {
     double flops = 0;
     double seconds = 0;
     double updated_at = 0;
+    bool is_enough = false;
   };
 
   double least_measured_seconds_;

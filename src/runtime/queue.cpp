@@ -91,8 +91,8 @@ void CommandList::wait_and_clear() {
 
 Queue::Queue(cl_context context, cl_device_id device, const DeviceName& name, std::string_view role,
              cl_command_queue adopted)
-    : device_(name) {
-  if (adopted != nullptr) {
+    : device_(name), is_adopted_(adopted != nullptr) {
+  if (is_adopted_) {
     check(clRetainCommandQueue(adopted), "retaining a queue", name);
     queue_.reset(adopted);
   } else {

@@ -95,6 +95,7 @@ class Queue {
         cl_command_queue adopted = nullptr);
 
   cl_command_queue native() const { return queue_.get(); }
+  bool is_adopted() const { return is_adopted_; }
 
   // Waits on the host until no other queue has a conflicting use of the buffers, so that nothing is ever
   // enqueued behind another queue's event, which might fail. Then calls `enqueue`, alone on this queue.
@@ -112,6 +113,7 @@ class Queue {
   cl_event close_run(const Command& run);
 
   const DeviceName& device_;
+  bool is_adopted_;
   Owned<cl_command_queue, clReleaseCommandQueue> queue_;
   std::mutex mutex_;
   std::shared_ptr<Command> run_;  // the one that lazy commands may still join

@@ -24,7 +24,7 @@ class Transfers {
   bool migrates(const DeviceState& device) const;
 
   void copy(const Block& from, const Block& to);
-  // Never migrates, and counts nothing: for the library's own small checks and partial sums.
+  // Never migrates, and counts nothing: for the library's own small checks and scalars.
   void copy_by_host(const Block& from, const Block& to) { relay_.copy(from, to); }
   std::shared_ptr<HostBlock> staging(std::int64_t bytes) { return relay_.staging(bytes); }
   void gather(std::span<const Piece> pieces, const Block& to);

@@ -221,6 +221,20 @@ TEST_CASE("diagonals and strided or reversed vectors are operands too") {
   }
 }
 
+TEST_CASE("wide gaps between the matrices of a batch stay on the host") {
+  const cq::Context& context = shared_context();
+  constexpr Index count = 4;
+  constexpr Index width = 16384;
+  const auto a = filled(cq::pinned(context), 64, count * width, 1.0);
+  const auto b = filled(context.device(0), 4, count * 4, 1.0);
+  const cq::Matrix<double> c(context.device(0), 64, count * 4);
+  const Index before = context.statistics().uploaded_bytes;
+  cq::gemm(context, 1, cq::Batch<double>(a, count).block(0, 0, 64, 4), cq::Batch<double>(b, count), 0,
+           cq::Batch<double>(c, count));
+  CHECK(all_equal(c, 4.0));
+  CHECK(context.statistics().uploaded_bytes - before == count * 64 * 4 * 8);
+}
+
 TEST_CASE_TEMPLATE("kernels: a batch equals its products one by one", T, ALL_TYPES) {
   Random random(11);
   const std::vector<cq::Placement> placements = placements_of(shared_context());

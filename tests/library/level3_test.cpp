@@ -113,6 +113,17 @@ TEST_CASE("the unused triangle of host memory is never touched") {
   munmap(memory, bytes);
 }
 
+TEST_CASE("the smallest triangles shrink to fit a memory limit") {
+  using Complex = std::complex<double>;
+  const cq::Context context({.memory_limit = 256 << 10});
+  const auto a = filled(cq::pinned(context), 130, 130, Complex(1));
+  const auto b = filled(cq::pinned(context), 130, 2, Complex(1));
+  cq::trmm(context, cq::Side::left, cq::Uplo::lower, cq::Diag::non_unit, 1, a, b);
+  CHECK(b.row(129).read() == std::vector<Complex>(2, 130));
+  cq::trsm(context, cq::Side::left, cq::Uplo::lower, cq::Diag::non_unit, 1, a, b);
+  CHECK(all_equal(b, Complex(1)));
+}
+
 TEST_CASE("a routine of many steps is one call to its callback, and to other threads") {
   const cq::Context& context = shared_context();
   const Index size = full_or_light(200, 70);
