@@ -126,7 +126,7 @@ TEST_CASE("the smallest triangles shrink to fit a memory limit") {
 
 TEST_CASE("a routine of many steps is one call to its callback, and to other threads") {
   const cq::Context& context = shared_context();
-  const Index size = full_or_light(200, 70);
+  constexpr Index size = 300;  // halved twice on a GPU too
   const auto a = filled(context.device(0), size, size, 1.0F);
   const auto b = filled(context.device(0), size, 2, 1.0F);
   std::vector<double> fractions;
