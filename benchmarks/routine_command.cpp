@@ -69,7 +69,8 @@ ExitStatus run_routines(const Options& options) {
   if (!options.json) fmt::print("device 0: {}\n", context.device(0).name());
   for (const std::string& name : options.peers) {
     const Peer peer = load_peer(name == "cusolver" ? "cublas" : name, context, Home::device);
-    if (!options.json) fmt::print("{}: {}\n", peer.name, peer.description);
+    if (!options.json)
+      fmt::print("{}: {}{}\n", name, name == "cusolver" ? "cuSOLVER beside " : "", peer.description);
     if (!peer.warning.empty()) fmt::print(stderr, "WARNING: {}\n", peer.warning);
   }
   ExitStatus status = exit_success;
