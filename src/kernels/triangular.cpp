@@ -16,7 +16,7 @@ Block upside_down(Block block) {
 }  // namespace
 
 std::int64_t triangle_size(const DeviceProperties& device) {
-  return segment_group_size(device) == 1 ? 32 : max_triangle_size;
+  return segment_group_size(device) == 1 ? 64 : max_triangle_size;
 }
 
 void launch_triangular(Launcher& launcher, TriangularAction action, const Block& a, const Block& b) {
