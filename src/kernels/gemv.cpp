@@ -43,7 +43,7 @@ void launch_gemv(Launcher& launcher, const GemmProblem& problem) {
   const std::int64_t items_per_row = by_columns ? 1 : std::min(kernel.group_size(), team_size);
   const std::int64_t tasks_per_group = by_columns ? 1 : kernel.group_size() / items_per_row;
   // A GPU gets at most four waves of groups, since the start of a fifth would leave most of it idle.
-  const std::int64_t wanted_tasks = 4 * streaming_groups * units * tasks_per_group;
+  const std::int64_t wanted_tasks = 4 * units * streaming_groups * tasks_per_group;
   const std::int64_t splits = std::clamp<std::int64_t>(wanted_tasks / ceil_div(rows, length), 1, max_splits);
   const std::int64_t least_depth = kernel.is_serial() && !by_columns ? 4096 : 64 * items_per_row;
   const std::int64_t depth =

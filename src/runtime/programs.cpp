@@ -1,7 +1,7 @@
 #include "runtime/programs.hpp"
 
 #include <algorithm>
-#include <cstring>
+#include <bit>
 
 #include "runtime/buffer.hpp"
 #include "runtime/clhpp.hpp"
@@ -16,11 +16,12 @@ cl_int Kernel::set_arguments(std::initializer_list<KernelArgument> arguments) {
   cl_uint position = 0;
   const auto set = [&]<class Key, class Value>(const Key& key, const Value& value) {
     SetArgument& last = arguments_[position];
-    if (last.is_known && std::memcmp(last.key.data(), &key, sizeof key) == 0) return CL_SUCCESS;
+    const auto bytes = std::bit_cast<std::array<std::byte, sizeof key>>(key);  // -0.0 is not 0.0 here
+    if (last.is_known && std::equal(bytes.begin(), bytes.end(), last.key.begin())) return CL_SUCCESS;
     // NOLINTNEXTLINE(bugprone-sizeof-expression): a buffer is passed as its handle
     const cl_int status = clSetKernelArg(native(), position, sizeof value, &value);
     last.is_known = status == CL_SUCCESS;
-    std::memcpy(last.key.data(), &key, sizeof key);
+    std::ranges::copy(bytes, last.key.begin());
     return status;
   };
   const auto set_any = [&]<class Value>(const Value& value) {
