@@ -35,9 +35,8 @@ ProgramSpec program_for(const CpuKernelShape& shape, ElementType input, ElementT
 }
 
 bool suits(const DeviceProperties& device, ElementType type) {
-  return device.info.kind == DeviceKind::cpu && device.driver != Driver::clover &&
-         device.opencl_version >= 120 && device.supports(type) &&
-         device.local_memory >= std::int64_t{32} << 10;
+  return device.info.kind == DeviceKind::cpu && !device.is_llvmpipe() && device.opencl_version >= 120 &&
+         device.supports(type) && device.local_memory >= std::int64_t{32} << 10;
 }
 
 double flops_per_second(const DeviceProperties& device, ElementType type) {

@@ -42,7 +42,8 @@ ProgramSpec program_for(const DeviceProperties& device, const GemmProblem& probl
   define(" -DITEM_ROWS=", config.tile.item_rows);
   define(" -DITEM_COLS=", config.tile.item_cols);
   if (config.fixes_layouts) define(" -DFIXED_FLAGS=", layout_flags(problem));
-  if (device.driver == Driver::pocl) options += " -DFIXED_GRID";
+  // The value keeps the grids of a device and of its sub-devices in separate programs: see Grid.
+  if (device.driver == Driver::pocl) define(" -DFIXED_GRID=", device.info.compute_units);
   return {.name = "gemm_portable", .source = cl_source::gemm_portable, .options = std::move(options)};
 }
 
@@ -96,7 +97,7 @@ bool suits(const DeviceProperties& device, ElementType type) { return device.sup
 // What the kernel gets out of one compute unit. OpenCL reports nothing on a unit's width or its rate in
 // double.
 double flops_per_cycle(const DeviceProperties& device, ElementType type) {
-  if (device.info.kind == DeviceKind::cpu) return device.driver == Driver::clover ? 0.04 : 2;
+  if (device.info.kind == DeviceKind::cpu) return device.is_llvmpipe() ? 0.04 : 2;
   if (device.driver != Driver::nvidia) {
     const double single = device.shares_host_memory ? 10 : 80;
     return needs_double(type) ? single / 8 : single;

@@ -34,8 +34,6 @@ struct PortableConfig {
 // Whether the kernel can be built with this tile, and the device can run it.
 bool is_legal(const PortableTile& tile, const DeviceProperties& device, ElementType type);
 
-bool is_llvmpipe(const DeviceProperties& device);
-
 // Chooses only the split of k.
 PortableConfig portable_config_with(const PortableTile& tile, const DeviceProperties& device,
                                     const GemmProblem& problem);

@@ -87,11 +87,6 @@ bool is_legal(const PortableTile& tile, const DeviceProperties& device, ElementT
          std::int64_t{std::min(tile.rows, tile.cols)} * tile.depth >= run * tile.items();
 }
 
-// Rusticl offers it too, and Clover also drives real GPUs.
-bool is_llvmpipe(const DeviceProperties& device) {
-  return (device.driver == Driver::clover && !is_gpu(device)) || device.info.name.starts_with("llvmpipe");
-}
-
 PortableConfig portable_config_with(const PortableTile& tile, const DeviceProperties& device,
                                     const GemmProblem& problem) {
   const std::int64_t groups =
@@ -102,7 +97,7 @@ PortableConfig portable_config_with(const PortableTile& tile, const DeviceProper
   return {.tile = tile,
           .fixes_layouts = is_gpu(device),
           .slices = ceil_div(problem.k, depth),
-          .slice_depth = is_llvmpipe(device) ? std::min(depth, llvmpipe_slice_depth) : depth};
+          .slice_depth = device.is_llvmpipe() ? std::min(depth, llvmpipe_slice_depth) : depth};
 }
 
 PortableConfig choose_portable_config(const DeviceProperties& device, const GemmProblem& problem) {

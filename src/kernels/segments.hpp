@@ -7,11 +7,9 @@
 
 namespace clquilt::detail {
 
-// Clover calls itself a CPU, but ends long loops early, so it needs many work-items as a GPU does. PoCL needs
-// one grid.
+// llvmpipe calls itself a CPU, but needs many work-items as a GPU does. PoCL needs one grid.
 inline bool takes_stretches(const DeviceProperties& device) {
-  return device.driver == Driver::pocl ||
-         (device.info.kind == DeviceKind::cpu && !device.info.name.starts_with("llvmpipe"));
+  return device.driver == Driver::pocl || (device.info.kind == DeviceKind::cpu && !device.is_llvmpipe());
 }
 
 // GROUP, for a kernel that sets no limit of its own.

@@ -60,7 +60,6 @@ int version_number(const std::string& version) {
 
 Driver driver_of(const std::string& platform) {
   if (platform == "Portable Computing Language") return Driver::pocl;
-  if (platform == "Clover") return Driver::clover;
   return platform.starts_with("NVIDIA") ? Driver::nvidia : Driver::other;
 }
 

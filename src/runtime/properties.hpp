@@ -9,7 +9,7 @@
 namespace clquilt::detail {
 
 // The drivers whose faults or extensions the library knows.
-enum class Driver { pocl, clover, nvidia, other };
+enum class Driver { pocl, nvidia, other };
 
 constexpr std::string_view name_of(DeviceKind kind) {
   if (kind == DeviceKind::other) return "accelerator";
@@ -33,6 +33,8 @@ struct DeviceProperties {
 
   // Whether it takes pinned memory faster than pageable.
   bool is_behind_bus() const { return !shares_host_memory && !is_remote; }
+  // Mesa's software renderer, through Clover or Rusticl. It is slow, and silently ends long loops.
+  bool is_llvmpipe() const { return info.name.starts_with("llvmpipe"); }
   bool supports(ElementType type) const { return !needs_double(type) || info.supports_double; }
 };
 

@@ -84,10 +84,10 @@ bool matches(const Term& term, std::size_t index, const DeviceProperties& device
   }
 }
 
-// Only good enough to put devices in order. Clover's CPU device interprets a graphics pipeline.
+// Only good enough to put devices in order. llvmpipe interprets a graphics pipeline.
 double speed_rank(const DeviceProperties& device) {
   const double lanes = device.info.kind == DeviceKind::cpu ? device.float_vector_width : 64;
-  return device.info.compute_units * lanes * device.clock_mhz * (device.driver == Driver::clover ? 1e-3 : 1);
+  return device.info.compute_units * lanes * device.clock_mhz * (device.is_llvmpipe() ? 1e-3 : 1);
 }
 
 [[noreturn]] void no_match(const std::string& subject, std::span<const FoundDevice> found) {

@@ -50,7 +50,7 @@ GemmLaunch launch_with(const PortableParameters& parameters, const DevicePropert
   const auto [rows, cols, depth, item_rows, item_cols] = parameters;
   const PortableTile tile{rows, cols, depth, item_rows, item_cols};
   // llvmpipe silently ends long loops, and only the rule's tile is known to stay within its limit.
-  if (is_llvmpipe(device) || !is_among(rows, extents) || !is_among(cols, extents) ||
+  if (device.is_llvmpipe() || !is_among(rows, extents) || !is_among(cols, extents) ||
       !is_among(depth, depths) || !is_among(item_rows, item_extents) || !is_among(item_cols, item_extents) ||
       !is_practical(tile, device, type) || !is_legal(tile, device, type)) {
     return {};

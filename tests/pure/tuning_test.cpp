@@ -200,7 +200,7 @@ TEST_CASE("tuning: illegal parameters give no launch") {
     CHECK_FALSE(is_legal(parameters, gpu_device()));
   }
   DeviceProperties llvmpipe = cpu_device();
-  llvmpipe.driver = Driver::clover;
+  llvmpipe.info.name = "llvmpipe (LLVM 15.0.6, 256 bits)";
   CHECK(portable_space(llvmpipe, ElementType::float32).candidates.empty());
 }
 
