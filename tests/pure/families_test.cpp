@@ -3,6 +3,7 @@
 #include <set>
 
 #include "kernels/gemm_family.hpp"
+#include "pure/devices.hpp"
 #include "runtime/programs.hpp"
 #include "support/rig.hpp"
 
@@ -12,15 +13,6 @@ using namespace cq::detail;
 
 // By program and kernel.
 using GlobalSizes = std::map<std::string, std::set<std::int64_t>>;
-
-DeviceProperties processor(const char* name, Driver driver, int units) {
-  return {.info = {name, "", "", "", cq::DeviceKind::cpu, units},
-          .driver = driver,
-          .opencl_version = 300,
-          .float_vector_width = 8,
-          .local_memory = 512 << 10,
-          .max_work_group = 4096};
-}
 
 class GridRecorder final : public Launcher {
  public:
@@ -51,7 +43,7 @@ TEST_CASE("families: a kernel has one grid on a PoCL device and on all its sub-d
   for (const GemmFamily* family : {&cpu_gemm, &portable_gemm}) {
     GlobalSizes sizes;
     for (const int units : {1, 2, 16}) {
-      GridRecorder recorder(processor("cpu", Driver::pocl, units), sizes);
+      GridRecorder recorder(cpu_device(units), sizes);
       for (const std::int64_t side : {1, 64, 3000}) {
         const DeviceMatrix matrix{.col_stride = 5000};
         family->launch(recorder, {type, type, side, side, 5000, 1, matrix, matrix, 0, matrix});
@@ -63,10 +55,10 @@ TEST_CASE("families: a kernel has one grid on a PoCL device and on all its sub-d
 }
 
 TEST_CASE("families: llvmpipe never gets the long loops of the CPU family, whatever it reports") {
-  const DeviceProperties llvmpipe = processor("llvmpipe (LLVM 15.0.6, 256 bits)", Driver::other, 8);
+  const DeviceProperties llvmpipe = llvmpipe_device();
   CHECK_FALSE(cpu_gemm.suits(llvmpipe, ElementType::float32));
   CHECK(portable_gemm.suits(llvmpipe, ElementType::float32));
-  CHECK(cpu_gemm.suits(processor("Xeon", Driver::other, 8), ElementType::float32));
+  CHECK(cpu_gemm.suits(cpu_device(8, "Xeon", Driver::other), ElementType::float32));
 }
 
 TEST_SUITE_END();

@@ -2,6 +2,7 @@
 #include <algorithm>
 #include <nlohmann/json.hpp>
 
+#include "pure/devices.hpp"
 #include "support/rig.hpp"
 #include "tuning/format.hpp"
 #include "tuning/search.hpp"
@@ -34,14 +35,6 @@ std::string edited(std::string_view from, std::string_view to) {
   std::string text(version_1);
   REQUIRE(text.find(from) != std::string::npos);
   return text.replace(text.find(from), from.size(), to);
-}
-
-DeviceProperties cpu_device() {
-  return {.info = {"cpu", "", "", "", cq::DeviceKind::cpu, 4},
-          .driver = Driver::pocl,
-          .float_vector_width = 8,
-          .local_memory = 512 << 10,
-          .max_work_group = 4096};
 }
 
 DeviceProperties gpu_device() {
@@ -199,9 +192,7 @@ TEST_CASE("tuning: illegal parameters give no launch") {
        {NvidiaParameters{128, 128, 64, 1}, {96, 128, 64, 3}, {128, 128, 64, 99}}) {
     CHECK_FALSE(is_legal(parameters, gpu_device()));
   }
-  DeviceProperties llvmpipe = cpu_device();
-  llvmpipe.info.name = "llvmpipe (LLVM 15.0.6, 256 bits)";
-  CHECK(portable_space(llvmpipe, ElementType::float32).candidates.empty());
+  CHECK(portable_space(llvmpipe_device(), ElementType::float32).candidates.empty());
 }
 
 TEST_CASE("tuning: the fastest right candidate wins") {
