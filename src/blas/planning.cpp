@@ -19,7 +19,7 @@ std::size_t first_device_with(const DeviceSet& devices, Same same) {
   return (*std::ranges::find_if(devices, [&](const auto& device) { return same(*device); }))->index();
 }
 
-// A device that has not been measured is as fast as the others of its model.
+// A device that has not been measured is as fast as the others of its model, unless it has far outrun them.
 std::vector<double> rates_of(const Engine& engine, ElementType type, Figures figures) {
   std::vector<double> modelled;
   std::vector<std::optional<double>> measured;
@@ -39,6 +39,10 @@ std::vector<double> rates_of(const Engine& engine, ElementType type, Figures fig
     if (fastest == 0) continue;
     rates[device] =
         fastest < slowest * equal_rates ? (slowest + fastest) / 2 : measured[device].value_or(fastest);
+    if (measured[device]) continue;
+    const double proved =
+        engine.machine.devices[device]->pace.least_flops_per_second(type, elapsed_seconds());
+    if (proved > fastest * Pace::far_off) rates[device] = std::max(proved, modelled[device]);
   }
   return rates;
 }

@@ -13,7 +13,6 @@ constexpr double least_blocking_part = 0.05;
 // far off the average is believed sooner.
 constexpr double long_memory = 2;
 constexpr double short_memory = 0.05;
-constexpr double far_off = 1.6;
 constexpr double expiry_seconds = 60;
 constexpr std::int64_t least_timed_bytes = std::int64_t{1} << 20;
 constexpr std::int64_t least_transfers = 3;
@@ -27,6 +26,11 @@ Pace::Ticket Pace::queued(ElementType type, double flops, double now) {
 
 void Pace::awaited(const Ticket& ticket, double since, double now) {
   const std::lock_guard lock(mutex_);
+  const double proved_rate = now > ticket.queued_at ? ticket.flops / (now - ticket.queued_at) : 0;
+  Floor& floor = floors_[static_cast<std::size_t>(ticket.type)];
+  if (proved_rate >= floor.flops_per_second || now - floor.proved_at > expiry_seconds)
+    floor = {proved_rate, now};
+
   if (ticket.number < last_ended_) return;
   // It started when it was queued or when the launch before it ended, whichever was later.
   const bool start_is_known =
@@ -40,7 +44,7 @@ void Pace::awaited(const Ticket& ticket, double since, double now) {
   Record& record = records_[static_cast<std::size_t>(ticket.type)];
   if (!start_is_known || !last_end_is_exact_) {
     // A plan for too low a rate may starve the device, and then no launch would be timed to correct it.
-    if (ticket.flops * record.seconds > far_off * record.flops * (now - ticket.queued_at)) record = {};
+    if (proved_rate * record.seconds > far_off * record.flops) record = {};
     return;
   }
   const double change = ticket.flops * record.seconds / (seconds * std::max(record.flops, 1.0));
@@ -56,6 +60,12 @@ std::optional<double> Pace::flops_per_second(ElementType type, double now) const
   const Record& record = records_[static_cast<std::size_t>(type)];
   if (!record.is_enough || now - record.updated_at > expiry_seconds) return std::nullopt;
   return record.flops / record.seconds;
+}
+
+double Pace::least_flops_per_second(ElementType type, double now) const {
+  const std::lock_guard lock(mutex_);
+  const Floor& floor = floors_[static_cast<std::size_t>(type)];
+  return now - floor.proved_at > expiry_seconds ? 0 : floor.flops_per_second;
 }
 
 void Pace::moved(std::int64_t bytes, double seconds) {

@@ -13,6 +13,9 @@ namespace clquilt::detail {
 // Every time is in seconds on one clock.
 class Pace {
  public:
+  // Noise does not explain rates that differ by this factor.
+  static constexpr double far_off = 1.6;
+
   // A launch on the compute queue.
   struct Ticket {
     ElementType type;
@@ -31,6 +34,9 @@ class Pace {
   // Nothing until enough was measured, and again once that is old: a device that was left out gets a new
   // chance.
   std::optional<double> flops_per_second(ElementType type, double now) const;
+  // The rate that recent launches have proved, from their queuing to the end of their wait, or 0. It is all
+  // that is known of a device whose launches end before a busy host waits for them.
+  double least_flops_per_second(ElementType type, double now) const;
 
   void moved(std::int64_t bytes, double seconds);
   // The best so far, since a transfer may also have waited for other commands.
@@ -45,6 +51,11 @@ class Pace {
     bool is_enough = false;
   };
 
+  struct Floor {
+    double flops_per_second = 0;
+    double proved_at = 0;
+  };
+
   double least_measured_seconds_;
   mutable std::mutex mutex_;
   std::uint64_t tickets_ = 0;
@@ -52,6 +63,7 @@ class Pace {
   double last_end_ = 0;
   bool last_end_is_exact_ = false;
   std::array<Record, element_type_count> records_;
+  std::array<Floor, element_type_count> floors_;
   double best_link_rate_ = 0;
   std::int64_t transfers_ = 0;
 };

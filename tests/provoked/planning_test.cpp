@@ -15,12 +15,15 @@ Index bytes_moved(const cq::Context& context) {
   return now.migrated_bytes + now.staged_bytes + now.uploaded_bytes + now.downloaded_bytes;
 }
 
-void pretend_rate(const cq::Device& device, double flops_per_second) {
+// A late host finds each launch ended, and so cannot time it.
+enum class Host { prompt, late };
+
+void pretend_rate(const cq::Device& device, double flops_per_second, Host host = Host::prompt) {
   static double clock = 1e6;  // later than any real launch
   cq::detail::Pace& pace = cq::detail::Internals::engine(device)->device(device.index()).pace;
   for (int launch = 0; launch < 2; ++launch, clock += 10)
-    pace.awaited(pace.queued(cq::detail::ElementType::float32, 10 * flops_per_second, clock), clock,
-                 clock + 10);
+    pace.awaited(pace.queued(cq::detail::ElementType::float32, 10 * flops_per_second, clock),
+                 host == Host::late ? clock + 10 : clock, clock + 10);
 }
 
 // A product of ones, with its kernels built and no rate measured yet.
@@ -64,6 +67,19 @@ TEST_CASE("a device that turns slow loses its tiles, then its share, unless the 
   CHECK(course.second_share({}) < 0.25);
   CHECK(course.second_share({.reproducible = true}) == 0.5);
   CHECK(frozen_plan() == plan);
+}
+
+TEST_CASE("an untimed device is as slow as its twin only until its own launches prove otherwise") {
+  const auto plan = [](double first_rate) {
+    const Racecourse course(1024);
+    pretend_rate(course.context.device(0), first_rate, Host::late);
+    pretend_rate(course.context.device(1), 1e8);
+    return cq::plan_gemm(cq::Stream(course.context), course.a, course.a, course.c);
+  };
+  const cq::Plan even = plan(1e7);
+  CHECK(even.devices() == std::vector<std::size_t>{0, 1});
+  CHECK(plan(1.3e8).estimated_seconds() == even.estimated_seconds());
+  CHECK(plan(1e10).devices() == std::vector<std::size_t>{0});
 }
 
 TEST_CASE("a second product with unchanged inputs moves none of them, even if the rates have drifted") {

@@ -40,6 +40,20 @@ TEST_CASE("a rate is forgotten when an untimed launch proves it far too low") {
   CHECK_FALSE(pace.flops_per_second(type, 33));
 }
 
+TEST_CASE("launches that cannot be timed still prove a least rate, for a minute") {
+  constexpr auto type = cq::detail::ElementType::float64;
+  cq::detail::Pace pace;
+  CHECK(pace.least_flops_per_second(type, 1) == 0);
+  pace.awaited(pace.queued(type, 100, 1), 3, 3);
+  pace.awaited(pace.queued(type, 100, 3), 8, 8);
+  CHECK_FALSE(pace.flops_per_second(type, 8));
+  CHECK(pace.least_flops_per_second(type, 8) == 50);
+  CHECK(pace.least_flops_per_second(cq::detail::ElementType::float32, 8) == 0);
+  CHECK(pace.least_flops_per_second(type, 70) == 0);
+  pace.awaited(pace.queued(type, 100, 70), 80, 80);
+  CHECK(pace.least_flops_per_second(type, 80) == 10);
+}
+
 TEST_CASE("a link's rate is the best of several large transfers") {
   cq::detail::Pace pace;
   pace.moved(100, 1e-12);
