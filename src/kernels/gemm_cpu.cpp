@@ -24,7 +24,6 @@ constexpr std::int32_t keep_strips = 32;
 std::int64_t real_size(ElementType type) { return size_of(sum_type(type)) / (is_complex(type) ? 2 : 1); }
 
 ProgramSpec program_for(const CpuKernelShape& shape, ElementType input, ElementType output) {
-  // WORKERS also keeps the grids of a device and of its sub-devices in separate programs: see Grid.
   const auto format = [&] {
     return fmt::format(
         "{} -DWORKERS={} -DWIDTH={} -DPANEL_VECTORS={} -DA_VECTORS={} -DMAX_DEPTH={} -DSTRIP_COLS={}",

@@ -42,8 +42,7 @@ ProgramSpec program_for(const DeviceProperties& device, const GemmProblem& probl
   define(" -DITEM_ROWS=", config.tile.item_rows);
   define(" -DITEM_COLS=", config.tile.item_cols);
   if (config.fixes_layouts) define(" -DFIXED_FLAGS=", layout_flags(problem));
-  // The value keeps the grids of a device and of its sub-devices in separate programs: see Grid.
-  if (device.driver == Driver::pocl) define(" -DFIXED_GRID=", device.info.compute_units);
+  if (device.driver == Driver::pocl) options += " -DFIXED_GRID";
   return {.name = "gemm_portable", .source = cl_source::gemm_portable, .options = std::move(options)};
 }
 

@@ -17,7 +17,6 @@ std::string residency_options(const DeviceProperties& device, int groups) {
          std::to_string(65536 / segment_group_size(device) / groups);
 }
 
-// UNITS keeps the grids of a device and of its sub-devices in separate programs: see Grid.
 SegmentKernel::SegmentKernel(Launcher& launcher, std::string_view name, std::string_view source,
                              ElementType type, const std::string& options, std::int64_t max_group_size)
     : launcher_(launcher),
@@ -27,8 +26,7 @@ SegmentKernel::SegmentKernel(Launcher& launcher, std::string_view name, std::str
                                                                                 : 4),
       kernel_(launcher.kernel({name, source,
                                element_options(type, type) + " -DGROUP=" + std::to_string(group_size_) +
-                                   " -DLANES=" + std::to_string(lanes_) + " -DUNITS=" +
-                                   std::to_string(launcher.device().info.compute_units) + options},
+                                   " -DLANES=" + std::to_string(lanes_) + options},
                               name)) {}
 
 std::int64_t SegmentKernel::groups_for(std::int64_t tasks) const {

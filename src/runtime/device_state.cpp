@@ -29,7 +29,7 @@ DeviceState::DeviceState(std::size_t index, const Opening& opening, MemoryBudget
       inbound(context.get(), id, name, "inbound"),
       outbound(context.get(), id, name, "outbound"),
       pinning(context.get(), id, name, "pinning"),
-      programs(context.get(), id, name),
+      programs(context.get(), id, name, properties),
       pool(context.get(), name, properties, budget) {}
 
 void DeviceState::drop(const Failure& cause) {

@@ -39,6 +39,12 @@ cl_int Kernel::set_arguments(std::initializer_list<KernelArgument> arguments) {
   return CL_SUCCESS;
 }
 
+// No kernel reads UNITS. It keeps the grids of a device and of its sub-devices in separate programs: see
+// Grid.
+std::string device_options(const DeviceProperties& device) {
+  return device.driver == Driver::pocl ? fmt::format(" -DUNITS={}", device.info.compute_units) : "";
+}
+
 Kernel& Programs::kernel(const ProgramSpec& spec, std::string_view name) {
   Entry& entry = entry_for(spec);
   const std::lock_guard lock(entry.mutex);
@@ -50,8 +56,8 @@ Kernel& Programs::kernel(const ProgramSpec& spec, std::string_view name) {
     Program program = from_source(spec);
     if (spec.rewrite_binary != nullptr) program = from_binary(spec, spec.rewrite_binary(binary_of(program)));
     entry.program = std::move(program);
-    log(LogLevel::info, "built {} for {} in {:.3f} s, with {}", spec.name, name_.text,
-        elapsed_seconds() - start, spec.options);
+    log(LogLevel::info, "built {} for {} in {:.3f} s, with {}{}", spec.name, name_.text,
+        elapsed_seconds() - start, spec.options, device_options_);
   }
   cl_int status = CL_SUCCESS;
   cl_kernel kernel = clCreateKernel(entry.program.get(), std::string(name).c_str(), &status);
@@ -86,7 +92,8 @@ Programs::Program Programs::from_binary(const ProgramSpec& spec, const std::stri
 }
 
 void Programs::build(const Program& program, const ProgramSpec& spec) const {
-  const cl_int status = clBuildProgram(program.get(), 1, &device_, spec.options.c_str(), nullptr, nullptr);
+  const std::string options = spec.options + device_options_;
+  const cl_int status = clBuildProgram(program.get(), 1, &device_, options.c_str(), nullptr, nullptr);
   if (status != CL_BUILD_PROGRAM_FAILURE) return check(status, fmt::format("building {}", spec.name), name_);
   std::size_t size = 0;
   clGetProgramBuildInfo(program.get(), device_, CL_PROGRAM_BUILD_LOG, 0, nullptr, &size);

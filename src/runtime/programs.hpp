@@ -38,11 +38,15 @@ class Kernel {
   std::atomic<bool> launched_{false};
 };
 
+// What every program of a device is built with, after its own options.
+std::string device_options(const DeviceProperties& device);
+
 // One device's programs. Each is built once, however many threads ask.
 class Programs {
  public:
-  Programs(cl_context context, cl_device_id device, const DeviceName& name)
-      : context_(context), device_(device), name_(name) {}
+  Programs(cl_context context, cl_device_id device, const DeviceName& name,
+           const DeviceProperties& properties)
+      : context_(context), device_(device), name_(name), device_options_(device_options(properties)) {}
 
   Kernel& kernel(const ProgramSpec& spec, std::string_view name);
 
@@ -64,6 +68,7 @@ class Programs {
   cl_context context_;
   cl_device_id device_;
   const DeviceName& name_;
+  std::string device_options_;
   std::mutex mutex_;
   // By name, then by options.
   std::map<std::string, std::map<std::string, Entry>, std::less<>> entries_;

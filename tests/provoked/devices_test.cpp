@@ -93,6 +93,13 @@ TEST_CASE("a family that does not build, or computes nothing, gives way to the p
   }
 }
 
+TEST_CASE("PoCL builds a sub-device's programs with other options than the whole device's") {
+  const strict::Provoke broken({.fail_builds = {"-DUNITS=1"}});
+  CHECK(split_product<float>(cq::Context({.devices = "pocl"})) == "");
+  check_error(cq::ErrorKind::device_failure, {"does not build"},
+              [] { split_product<float>(cq::Context({.devices = "pocl/3"})); });
+}
+
 TEST_CASE("a device where no family works is dropped") {
   const cq::Context context({.devices = "pocl/2", .isolate = true});
   const strict::Fault no_compiler({.status = -11,

@@ -20,7 +20,8 @@ class GridRecorder final : public Launcher {
 
   const DeviceProperties& device() const override { return device_; }
   Kernel& kernel(const ProgramSpec& program, std::string_view name) override {
-    const std::string key = std::string(program.name).append(program.options).append(name);
+    const std::string key =
+        std::string(program.name).append(program.options).append(device_options(device_)).append(name);
     return kernels_.try_emplace(key, nullptr, key).first->second;
   }
   std::shared_ptr<Buffer> scratch(std::int64_t /*bytes*/) override { return nullptr; }
