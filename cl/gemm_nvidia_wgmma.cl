@@ -2,7 +2,7 @@
 // engine fill the stages, and two warp groups multiply them. A group stays for many tiles, so the stages of
 // its next tile fill while it writes c.
 //   TILE_N, STAGES        the columns of a tile, 64 or 256, and how many stages local memory holds
-//   A_ALONG_K, B_ALONG_K  whether the operand is contiguous along k, as TF32 requires
+//   A_ALONG_K, B_ALONG_K  whether the operand is contiguous along k, as TF32 requires of b
 #include "nvidia_common.cl"
 
 // The driver compiles for sm_90, which lacks some of these instructions. This mark makes each a PTX comment,
@@ -24,6 +24,7 @@
 #define BLOCKS_M 1
 #define BLOCKS_N (TILE_N / 8)
 #include "nvidia_store.cl"
+#include "nvidia_wgmma.cl"
 
 // A place in the ring of stages. Each stage has two barriers, whose phase flips with every lap.
 typedef struct {
@@ -41,50 +42,6 @@ INLINE Cursor next(Cursor at) {
 // Each consumer warp arrives once.
 INLINE void release(uint empty) {
   if (get_local_id(0) % 32 == 0) arrive(empty);
-}
-
-// A quarter of a stage's depth, as wgmma wants it described. Distances count units of 16 bytes.
-INLINE ulong slice_of(uint box, int slice, bool along_k) {
-  const uint start = box / 16 + slice * (along_k ? 128 : BOX_BYTES) / 4 / 16;
-  const uint to_next_box = BOX_BYTES / 16, to_ninth_line = 8 * 128 / 16, swizzle_128_bytes = 1;
-  return (ulong)(swizzle_128_bytes << 30 | to_ninth_line) << 32 | (start + (to_next_box << 16));
-}
-
-// wgmma names each of its sums as an operand. TEN(n) spells the operands n0 to n9.
-#define SUMS_4(i) "+f"(sums[i]), "+f"(sums[i + 1]), "+f"(sums[i + 2]), "+f"(sums[i + 3])
-#define SUMS_16(i) SUMS_4(i), SUMS_4(i + 4), SUMS_4(i + 8), SUMS_4(i + 12)
-#define SUMS_32(i) SUMS_16(i), SUMS_16(i + 16)
-#define TEN(n) "%" #n "0,%" #n "1,%" #n "2,%" #n "3,%" #n "4,%" #n "5,%" #n "6,%" #n "7,%" #n "8,%" #n "9,"
-#if TILE_N == 256
-#define ALL_SUMS SUMS_32(0), SUMS_32(32), SUMS_32(64), SUMS_32(96)
-#define OPERANDS                                                                   \
-  "{" TEN() TEN(1) TEN(2) TEN(3) TEN(4) TEN(5) TEN(6) TEN(7) TEN(8) TEN(9) TEN(10) \
-      TEN(11) "%120,%121,%122,%123,%124,%125,%126,%127}, %128, %129"
-#else
-#define ALL_SUMS SUMS_32(0)
-#define OPERANDS "{" TEN() TEN(1) TEN(2) "%30,%31}, %32, %33"
-#endif
-
-#define TEXT_(x) #x
-#define TEXT(x) TEXT_(x)
-#if SIXTEEN_BITS
-#define SHAPE "m64n" TEXT(TILE_N) "k16"
-#define TRANSPOSES ", !" TEXT(A_ALONG_K) ", !" TEXT(B_ALONG_K)
-#else
-#define SHAPE "m64n" TEXT(TILE_N) "k8"
-#define TRANSPOSES ""
-#endif
-
-// Starts the products of one stage, and waits for those of the stage before. The three ones scale c, a and b.
-INLINE void multiply_stage(float* sums, uint a, uint b) {
-  asm volatile(SM_90A "wgmma.fence.sync.aligned;\n" ::: "memory");
-  UNROLLED(slice, 4) {
-    asm volatile(SM_90A "wgmma.mma_async.sync.aligned." SHAPE ".f32." PTX_INPUT "." PTX_INPUT " " OPERANDS
-                        ", 1, 1, 1" TRANSPOSES ";\n"
-                 : ALL_SUMS
-                 : "l"(slice_of(a, slice, A_ALONG_K)), "l"(slice_of(b, slice, B_ALONG_K)));
-  }
-  asm volatile(SM_90A "wgmma.commit_group.sync.aligned; wgmma.wait_group.sync.aligned 1;\n" ::: "memory");
 }
 
 #define STORES_LINES (NARROW_OUTPUT && TILE_N == 256)
@@ -151,8 +108,10 @@ INLINE Cursor consume(Cursor at, Task task, uint stages, uint full, uint empty, 
   NO_UNROLL for (int depth = 0; depth < task.depths; depth += TILE_K, at = next(at)) {
     const uint stage = stages + at.stage * STAGE_BYTES;
     await(full + 8 * at.stage, at.phase);
-    multiply_stage(sums, stage + (uint)get_local_id(0) / 128 * BOX_BYTES, stage + A_BOXES * BOX_BYTES);
-    if (depth > 0) release(empty + 8 * previous);
+    UNROLLED(part, PARTS) {
+      multiply_part(sums, stage + (uint)get_local_id(0) / 128 * BOX_BYTES, stage + A_BOXES * BOX_BYTES, part);
+      if (part == 0 && depth > 0) release(empty + 8 * previous);
+    }
     previous = at.stage;
   }
   asm volatile(SM_90A "wgmma.wait_group.sync.aligned 0;\n" : ALL_SUMS::"memory");

@@ -1,8 +1,8 @@
 // The tensor copy engine of compute capability 9.0 and the barriers that it signals, for
 // gemm_nvidia_wgmma.cl.
 
-// One copy brings a box of 64 lines of 128 bytes, swizzled against bank conflicts. In either orientation it
-// covers 64 rows of a, or columns of b, through the depth of a stage.
+// A box is 64 lines of 128 bytes, swizzled against bank conflicts. In either orientation it covers 64 rows of
+// a, or columns of b, through the depth of a stage.
 #define BOX_LINES 64
 #define BOX_BYTES (BOX_LINES * 128)
 #define MAP_BYTES 128
@@ -28,7 +28,7 @@ INLINE void describe(global uchar* map, local uint* draft, const global input* m
     SET_FIELD("global_address.shared::cta.b1024.b64", address, "%1", "l"(matrix));
     SET_FIELD("rank.shared::cta.b1024.b32", address, "%1", "n"(3 - 1));
     SET_AXIS(address, 0, along_k ? k : width, TILE_K);
-    SET_AXIS(address, 1, along_k ? width : k, BOX_LINES);
+    SET_AXIS(address, 1, along_k ? width : k, along_k ? BOX_LINES : TILE_K);
     SET_AXIS(address, 2, batch, 1);
     SET_FIELD("global_stride.shared::cta.b1024.b64", address, "0, %1", "l"(leading * sizeof(input)));
     SET_FIELD("global_stride.shared::cta.b1024.b64", address, "1, %1", "l"(batch_stride * sizeof(input)));
@@ -48,14 +48,18 @@ INLINE void describe(global uchar* map, local uint* draft, const global input* m
       : "memory");
 }
 
+// A line across k holds only 32 elements of TF32, so such a box comes in two halves.
 INLINE void copy_box(uint to, const global uchar* map, int start, int depth, uint batch, bool along_k,
                      uint full) {
-  asm volatile(
-      "cp.async.bulk.tensor.3d.shared::cluster.global.mbarrier::complete_tx::bytes"
-      " [%0], [%1, {%2, %3, %4}], [%5];"
-      :
-      : "r"(to), "l"(map), "r"(along_k ? depth : start), "r"(along_k ? start : depth), "r"(batch), "r"(full)
-      : "memory");
+  for (int i = 0; i < (along_k ? 1 : BOX_LINES / TILE_K); ++i) {
+    asm volatile(
+        "cp.async.bulk.tensor.3d.shared::cluster.global.mbarrier::complete_tx::bytes"
+        " [%0], [%1, {%2, %3, %4}], [%5];"
+        :
+        : "r"(to + i * BOX_BYTES / 2), "l"(map), "r"(along_k ? depth : start + i * TILE_K),
+          "r"(along_k ? start : depth), "r"(batch), "r"(full)
+        : "memory");
+  }
 }
 
 // A barrier is the address of 8 bytes of local memory. Its phase flips once all its arrivals have come.

@@ -190,12 +190,6 @@ void multiply(Launcher& launcher, const GemmProblem& problem, const NvidiaConfig
   }
 }
 
-bool needs_packing(const Operand& operand, const GemmProblem& problem, NvidiaInstruction instruction) {
-  if (instruction == NvidiaInstruction::mma) return false;
-  // wgmma transposes only the 16-bit types.
-  return !lines_aligned(operand, problem) || (problem.type == ElementType::float32 && !operand.along_k);
-}
-
 // Returns the copy as a k x width matrix.
 DeviceMatrix pack(Launcher& launcher, const Operand& operand, const GemmProblem& problem, Buffer* to) {
   Kernel& kernel = launcher.kernel(
@@ -300,9 +294,13 @@ void launch(Launcher& launcher, const GemmProblem& problem) {
 }  // namespace
 
 void launch_nvidia_gemm(Launcher& launcher, const GemmProblem& problem, const NvidiaConfig& config) {
-  const bool pack_a = needs_packing(operand_a(problem), problem, config.instruction);
-  const bool pack_b = needs_packing(operand_b(problem), problem, config.instruction);
-  if (pack_a || pack_b) return multiply_packed(launcher, problem, config, pack_a, pack_b);
+  if (config.instruction == NvidiaInstruction::wgmma) {
+    const Operand b = operand_b(problem);
+    const bool pack_a = !lines_aligned(operand_a(problem), problem);
+    // The kernel has no way to transpose a b of TF32.
+    const bool pack_b = !lines_aligned(b, problem) || (problem.type == ElementType::float32 && !b.along_k);
+    if (pack_a || pack_b) return multiply_packed(launcher, problem, config, pack_a, pack_b);
+  }
   multiply(launcher, problem, config, make_workspace(launcher, problem, config));
 }
 

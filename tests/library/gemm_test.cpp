@@ -29,6 +29,17 @@ ProductCase random_case(Random& random, Index m, Index n, Index k, const std::ar
           random.between(0, 1)};
 }
 
+void check_tf32_in_each_orientation(Index m, Index n, Index k, Index margin) {
+  Random random(9);
+  const cq::Stream stream(shared_context(), {.math = cq::Math::tf32});
+  for (const Orientation a : {Orientation::plain, Orientation::transposed}) {
+    for (const Orientation b : {Orientation::plain, Orientation::transposed}) {
+      const ProductCase test{m, n, k, resident(), {a, b}, 2, static_cast<double>(margin), margin};
+      CHECK(run_guarded<float>(stream, test, random) == "");
+    }
+  }
+}
+
 }  // namespace
 
 TEST_SUITE_BEGIN("library");
@@ -203,6 +214,17 @@ TEST_CASE("tf32 is exact on inputs that fit its 11 bits") {
   for (const Index size : {Index{33}, full_or_light(272, 40)}) {
     CHECK(run_guarded<float>(stream, random_case(random, size, size, size, resident()), random) == "");
   }
+}
+
+TEST_CASE("tf32 is exact in each orientation, aligned or not") {
+  for (const Index margin : {0, 1}) {
+    check_tf32_in_each_orientation(full_or_light(172, 12), full_or_light(136, 8), 44, margin);
+    check_tf32_in_each_orientation(20, 12, full_or_light(9000, 40), margin);
+  }
+}
+
+TEST_CASE("tf32 is exact with more of the widest tiles than compute units" * doctest::test_suite("large")) {
+  check_tf32_in_each_orientation(4084, 2044, 100, 0);
 }
 
 TEST_CASE("diagonals and strided or reversed vectors are operands too") {
