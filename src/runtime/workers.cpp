@@ -9,12 +9,14 @@
 
 namespace clquilt::detail {
 
-Workers::Workers() { threads_.emplace_back(&Workers::serve, this); }
+Workers::Workers(std::size_t max_per_client) : max_per_client_(max_per_client) {
+  threads_.emplace_back(&Workers::serve, this);
+}
 
 void Workers::post(Client client, std::function<void()> work) {
   const std::lock_guard lock(mutex_);
   Backlog& backlog = clients_[client];
-  if (backlog.admitted == max_per_client) return backlog.waiting.push_back({client, std::move(work)});
+  if (backlog.admitted == max_per_client_) return backlog.waiting.push_back({client, std::move(work)});
   ++backlog.admitted;
   ready_.push_back({client, std::move(work)});
   if (busy_ + ready_.size() > threads_.size() && threads_.size() < max_threads && !stopping_) {

@@ -19,7 +19,7 @@ class Workers {
  public:
   using Client = std::uintptr_t;
 
-  Workers();
+  explicit Workers(std::size_t max_per_client = 8);
   ~Workers() { stop(); }
 
   void post(Client client, std::function<void()> work);
@@ -31,7 +31,6 @@ class Workers {
 
  private:
   static constexpr std::size_t max_threads = 128;
-  static constexpr std::size_t max_per_client = 8;
 
   struct Task {
     Client client;
@@ -44,6 +43,7 @@ class Workers {
 
   void serve();
 
+  std::size_t max_per_client_;
   std::mutex mutex_;
   std::condition_variable wake_;
   std::map<Client, Backlog> clients_;

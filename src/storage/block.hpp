@@ -46,6 +46,9 @@ Block host_block(ElementType type, const std::byte* data, std::int64_t rows, std
 
 // Copies between host blocks of one shape, in any two orders, and conjugates if one of them is conjugated.
 void copy_on_host(const Block& from, const Block& to);
+// The same on this thread alone, and past the caches where the orders agree: for bytes that the processor
+// will not read soon.
+void stream_on_host(const Block& from, const Block& to);
 
 // A block, with a hold on its buffer unless that is a shard's.
 struct HeldBlock {

@@ -4,12 +4,16 @@
 #include <thread>
 #include <vector>
 
+#ifdef __SSE2__
+#include <emmintrin.h>
+#endif
+
 #include "storage/block.hpp"
 
 namespace clquilt::detail {
 namespace {
 
-// One thread copies about 11 GB/s, and a GPU's link takes five times that.
+// One thread reaches only a small part of the memory's rate.
 constexpr std::int64_t max_threads = 8;
 constexpr std::int64_t bytes_per_thread = std::int64_t{2} << 20;
 constexpr std::int64_t square = 32;  // a transposition works on squares that stay in the cache
@@ -38,9 +42,50 @@ void copy_strided(const Block& from, const Block& to) {
   }
 }
 
+bool runs_along_rows(const Block& block) {
+  return block.is_row_major() || (block.rows == 1 && block.cols > 1);
+}
+
+bool have_like_columns(const Block& from, const Block& to) {
+  return from.row_stride == 1 && to.row_stride == 1 && from.conjugated == to.conjugated;
+}
+
+#ifdef __SSE2__
+// Writes whole cache lines without reading them first. Meanwhile it fetches as many bytes at `next`, since
+// the processor's own prefetching stops at each page.
+void stream_run(std::byte* to, const std::byte* from, std::size_t bytes, const std::byte* next) {
+  constexpr std::size_t line = 64;
+  std::size_t done = std::min(bytes, -reinterpret_cast<std::uintptr_t>(to) % line);
+  std::memcpy(to, from, done);
+  for (; done + line <= bytes; done += line) {
+    __builtin_prefetch(next + done, 0, 2);
+    for (std::size_t at = done; at < done + line; at += sizeof(__m128i)) {
+      _mm_stream_si128(reinterpret_cast<__m128i*>(to + at),
+                       _mm_loadu_si128(reinterpret_cast<const __m128i*>(from + at)));
+    }
+  }
+  std::memcpy(to + done, from + done, bytes - done);
+}
+
+void stream_columns(const Block& from, const Block& to) {
+  constexpr std::size_t longest_run = 64 << 10;
+  const auto length = static_cast<std::size_t>(to.rows * size_of(to.type));
+  for (std::int64_t col = 0; col < to.cols; ++col) {
+    const std::byte* source = element(from, 0, col);
+    const std::byte* next_column = element(from, 0, std::min(col + 1, to.cols - 1));
+    for (std::size_t start = 0; start < length; start += longest_run) {
+      const std::size_t bytes = std::min(longest_run, length - start);
+      stream_run(element(to, 0, col) + start, source + start, bytes,
+                 start + 2 * bytes <= length ? source + start + bytes : next_column);
+    }
+  }
+  _mm_sfence();
+}
+#endif
+
 void copy_serially(const Block& from, const Block& to) {
   const std::int64_t size = size_of(to.type);
-  if (from.row_stride == 1 && to.row_stride == 1 && from.conjugated == to.conjugated) {
+  if (have_like_columns(from, to)) {
     for (std::int64_t col = 0; col < to.cols; ++col) {
       std::memcpy(element(to, 0, col), element(from, 0, col), static_cast<std::size_t>(to.rows * size));
     }
@@ -59,8 +104,7 @@ void copy_serially(const Block& from, const Block& to) {
 
 void copy_on_host(const Block& from, const Block& to) {
   static_assert(std::endian::native == std::endian::little);
-  if (to.is_row_major() || (to.rows == 1 && to.cols > 1))
-    return copy_on_host(from.transposed(), to.transposed());
+  if (runs_along_rows(to)) return copy_on_host(from.transposed(), to.transposed());
 
   static const std::int64_t cores = std::thread::hardware_concurrency();
   const std::int64_t threads = std::min({to.bytes() / bytes_per_thread, cores / 2, max_threads});
@@ -75,6 +119,17 @@ void copy_on_host(const Block& from, const Block& to) {
     if (part.area() > 0) copies.push_back(std::async(copy_serially, from.part(part), to.part(part)));
   }
   for (auto& copy : copies) copy.get();
+}
+
+void stream_on_host(const Block& from, const Block& to) {
+  if (runs_along_rows(to)) return stream_on_host(from.transposed(), to.transposed());
+#ifdef __SSE2__
+  // Short columns are mostly parts of cache lines, which cannot be streamed.
+  constexpr std::int64_t least_column_bytes = 256;
+  if (have_like_columns(from, to) && to.rows * size_of(to.type) >= least_column_bytes)
+    return stream_columns(from, to);
+#endif
+  copy_serially(from, to);
 }
 
 }  // namespace clquilt::detail

@@ -12,8 +12,16 @@ constexpr std::int64_t least_staged_bytes = std::int64_t{1} << 20;
 constexpr std::int64_t max_message_bytes = std::int64_t{16} << 20;
 // NVIDIA's driver lets only a few commands of other queues pass a read that is under way.
 constexpr std::int64_t max_read_bytes = std::int64_t{128} << 20;
-// One thread copies about 11 GB/s, and a GPU's link takes five times that.
-constexpr std::size_t max_staging_threads = 8;
+// One thread fills 3 to 7 GB of staging memory a second, and a GPU's link takes about 50. A thread empties it
+// nearly twice as fast.
+constexpr std::size_t max_upload_threads = 12;
+
+// How many threads copy between staging and pageable memory. A quarter of the cores stay free of uploads.
+std::size_t staging_threads(bool is_upload) {
+  static const std::size_t uploading =
+      std::min<std::size_t>(std::thread::hardware_concurrency() * 3 / 4, max_upload_threads);
+  return std::max<std::size_t>(is_upload ? uploading : (uploading + 1) / 2, 1);
+}
 
 // A driver moves pageable memory over a link at a fifth of the rate, so large blocks go through pinned ones.
 bool is_direct(const Block& from, const Block& to) {
@@ -63,7 +71,8 @@ std::vector<Rect> chunks_of(const Block& block, std::int64_t bytes) {
 
 Relay::Relay(const DeviceSet& devices)
     : has_link_(pinning_device(devices).properties.is_behind_bus()),
-      staging_(has_link_ ? &pinning_device(devices) : nullptr) {}
+      staging_(has_link_ ? &pinning_device(devices) : nullptr),
+      helpers_(max_upload_threads) {}
 
 void Relay::copy(const Block& from, const Block& to) {
   if (from.device == nullptr && to.device == nullptr) return copy_on_host(from, to);
@@ -93,12 +102,10 @@ std::shared_ptr<HostBlock> Relay::staging(std::int64_t bytes) {
 
 void Relay::copy_in_chunks(const Block& from, const Block& to) {
   const Block& model = from.device != nullptr ? from : to;
-  static const std::size_t cores = std::thread::hardware_concurrency();
   const bool host_copies = from.device == nullptr || to.device == nullptr;
-  const std::size_t threads = host_copies && model.device->properties.is_behind_bus()
-                                  ? std::clamp<std::size_t>(cores / 2, 1, max_staging_threads)
-                                  : 1;
-  // A chunk that the processor touches should stay in its cache.
+  const std::size_t threads =
+      host_copies && model.device->properties.is_behind_bus() ? staging_threads(to.device != nullptr) : 1;
+  // Small chunks keep many threads busy, and stay in the cache of a device that is the processor.
   const std::int64_t mebibytes = threads > 1 ? 2 : has_link_ && !host_copies ? 16 : 4;
   const std::vector<Rect> chunks = chunks_of(model, mebibytes << 20);
   std::atomic<std::size_t> next{0};
@@ -120,6 +127,9 @@ void Relay::pass_chunks(const Block& from, const Block& to, std::span<const Rect
     slot.commands.wait_and_clear();
     if (is_direct(source, target)) {
       enqueue_copy(slot.commands, queue_between(source, target), source, target);
+    } else if (source.device == nullptr && target.device == nullptr &&
+               model.device->properties.is_behind_bus() && model.bytes() >= least_staged_bytes) {
+      stream_on_host(source, target);
     } else {
       copy(source, target);
     }
