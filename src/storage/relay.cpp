@@ -12,15 +12,14 @@ constexpr std::int64_t least_staged_bytes = std::int64_t{1} << 20;
 constexpr std::int64_t max_message_bytes = std::int64_t{16} << 20;
 // NVIDIA's driver lets only a few commands of other queues pass a read that is under way.
 constexpr std::int64_t max_read_bytes = std::int64_t{128} << 20;
-// One thread fills 3 to 7 GB of staging memory a second, and a GPU's link takes about 50. A thread empties it
-// nearly twice as fast.
+// One thread fills 3 to 7 GB of staging memory a second, and a GPU's link takes about 50.
 constexpr std::size_t max_upload_threads = 12;
 
-// How many threads copy between staging and pageable memory. A quarter of the cores stay free of uploads.
+// How many threads copy between staging and pageable memory for one transfer. Emptying is the faster way.
 std::size_t staging_threads(bool is_upload) {
-  static const std::size_t uploading =
-      std::min<std::size_t>(std::thread::hardware_concurrency() * 3 / 4, max_upload_threads);
-  return std::max<std::size_t>(is_upload ? uploading : (uploading + 1) / 2, 1);
+  static const std::size_t cores = std::thread::hardware_concurrency();
+  const std::size_t uploading = std::min(cores * 3 / 4, max_upload_threads);
+  return std::max<std::size_t>(is_upload ? uploading : uploading * 2 / 3, 1);
 }
 
 // A driver moves pageable memory over a link at a fifth of the rate, so large blocks go through pinned ones.

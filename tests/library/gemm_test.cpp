@@ -217,9 +217,32 @@ TEST_CASE("tf32 is exact on inputs that fit its 11 bits") {
 }
 
 TEST_CASE("tf32 is exact in each orientation, aligned or not") {
-  for (const Index margin : {0, 1}) {
+  for (const Index margin : {0, 1, 4}) {
     check_tf32_in_each_orientation(full_or_light(172, 12), full_or_light(136, 8), 44, margin);
     check_tf32_in_each_orientation(20, 12, full_or_light(9000, 40), margin);
+  }
+}
+
+TEST_CASE("tf32 is exact on a batch in each orientation") {
+  Random random(9);
+  const cq::Stream stream(shared_context(), {.math = cq::Math::tf32});
+  constexpr Index count = 3;
+  const Index size = full_or_light(76, 8);
+  const auto make = [&] {
+    return Twin<float>::make(shared_context().device(0), size, size * count).randomize(random);
+  };
+  const auto turned = [](const auto& operand, bool turns) { return turns ? operand.t() : operand; };
+  for (const bool turns_a : {false, true}) {
+    for (const bool turns_b : {false, true}) {
+      const Twin<float> a = make(), b = make(), c = make();
+      cq::gemm(stream, 2, turned(cq::Batch<float>(a.matrix, count), turns_a),
+               turned(cq::Batch<float>(b.matrix, count), turns_b), 1, cq::Batch<float>(c.matrix, count));
+      for (Index i = 0; i < count; ++i) {
+        const auto one = [&](const Twin<float>& twin) { return twin.model.block(0, i * size, size, size); };
+        model_gemm(2, turned(one(a), turns_a), turned(one(b), turns_b), 1, one(c));
+      }
+      CHECK(c.mismatch() == "");
+    }
   }
 }
 
