@@ -1,7 +1,7 @@
 #include "options.hpp"
 
+#include "core/text.hpp"
 #include "peers/peers.hpp"
-#include "runtime/text.hpp"
 
 #include <fmt/core.h>
 #include <CLI/CLI.hpp>

@@ -1,8 +1,8 @@
 #include "plan_command.hpp"
 
+#include "core/text.hpp"
 #include "failure.hpp"
 #include "output_file.hpp"
-#include "runtime/text.hpp"
 #include "simulate/machine_file.hpp"
 #include "simulate/timeline.hpp"
 

@@ -1,20 +1,19 @@
 # Turns one OpenCL source into a C++ header, with the files that it includes pasted in.
-#   cmake -DSOURCE=cl/copy.cl -DHEADER=generated/cl/copy.hpp -P EmbedKernel.cmake
-# The header defines clquilt::detail::cl_source::copy.
-get_filename_component(name "${SOURCE}" NAME_WE)
-get_filename_component(folder "${SOURCE}" DIRECTORY)
-file(READ "${SOURCE}" text)
-while(text MATCHES "#include \"([a-z0-9_]+\\.cl)\"")
+#   cmake -DROOT=cl -DNAME=blas/copy -DHEADER=generated/cl/blas/copy.hpp -P EmbedKernel.cmake
+# The header defines clquilt::detail::cl_source::blas_copy. An #include names a path below ROOT.
+string(MAKE_C_IDENTIFIER "${NAME}" identifier)
+file(READ "${ROOT}/${NAME}.cl" text)
+while(text MATCHES "#include \"([a-z0-9_/]+\\.cl)\"")
   set(directive "${CMAKE_MATCH_0}")
-  file(READ "${folder}/${CMAKE_MATCH_1}" included)
+  file(READ "${ROOT}/${CMAKE_MATCH_1}" included)
   string(REPLACE "${directive}" "${included}" text "${text}")
 endwhile()
-file(WRITE "${HEADER}" "// Generated from cl/${name}.cl.
+file(WRITE "${HEADER}" "// Generated from cl/${NAME}.cl.
 #pragma once
 
 #include <string_view>
 
 namespace clquilt::detail::cl_source {
-inline constexpr std::string_view ${name} = R\"opencl(${text})opencl\";
+inline constexpr std::string_view ${identifier} = R\"opencl(${text})opencl\";
 }
 ")

@@ -1,12 +1,13 @@
 # Defines clquilt::clquilt, and clquilt_objects, through which tests reach the library's inside.
 
-file(GLOB kernels CONFIGURE_DEPENDS "${PROJECT_SOURCE_DIR}/cl/*.cl")
+file(GLOB_RECURSE kernels CONFIGURE_DEPENDS "${PROJECT_SOURCE_DIR}/cl/*.cl")
 set(generated "${PROJECT_BINARY_DIR}/generated")
 foreach(kernel IN LISTS kernels)
-  get_filename_component(name "${kernel}" NAME_WE)
+  file(RELATIVE_PATH name "${PROJECT_SOURCE_DIR}/cl" "${kernel}")
+  string(REGEX REPLACE "\\.cl$" "" name "${name}")
   add_custom_command(
     OUTPUT "${generated}/cl/${name}.hpp"
-    COMMAND "${CMAKE_COMMAND}" "-DSOURCE=${kernel}" "-DHEADER=${generated}/cl/${name}.hpp"
+    COMMAND "${CMAKE_COMMAND}" "-DROOT=${PROJECT_SOURCE_DIR}/cl" "-DNAME=${name}" "-DHEADER=${generated}/cl/${name}.hpp"
             -P "${CMAKE_CURRENT_LIST_DIR}/EmbedKernel.cmake"
     DEPENDS ${kernels} "${CMAKE_CURRENT_LIST_DIR}/EmbedKernel.cmake"
     COMMENT "Embedding cl/${name}.cl"
@@ -16,7 +17,7 @@ endforeach()
 
 # The planner needs no OpenCL, and the benchmark's simulator has a copy of it.
 file(GLOB planner_sources CONFIGURE_DEPENDS "${PROJECT_SOURCE_DIR}/src/plan/*.cpp")
-list(APPEND planner_sources "${PROJECT_SOURCE_DIR}/src/runtime/text.cpp")
+list(APPEND planner_sources "${PROJECT_SOURCE_DIR}/src/core/text.cpp")
 add_library(clquilt_planner OBJECT ${planner_sources})
 target_include_directories(clquilt_planner PUBLIC include src)
 target_link_libraries(clquilt_planner PUBLIC fmt::fmt PRIVATE clquilt_warnings)
@@ -31,10 +32,9 @@ target_link_libraries(clquilt_objects
   PRIVATE nlohmann_json::nlohmann_json clquilt_warnings)
 clquilt_compile_by_folder(clquilt_planner src/plan)
 clquilt_compile_by_folder(clquilt_objects
-  src/api src/blas src/execute src/kernels src/lapack src/runtime src/storage src/tuning)
-# The families use the same names for their parts.
-set_source_files_properties(src/kernels/gemm_nvidia.cpp src/kernels/gemm_portable.cpp
-                            PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
+  src/api src/blas src/core src/execute src/kernels/blas,src/kernels/common,src/kernels/factor
+  src/kernels/gemm,src/kernels/gemm/cpu src/kernels/gemm/nvidia src/kernels/gemm/portable src/lapack
+  src/runtime src/storage src/tuner,src/tuning)
 set_target_properties(clquilt_planner clquilt_objects PROPERTIES
   POSITION_INDEPENDENT_CODE ON CXX_VISIBILITY_PRESET hidden VISIBILITY_INLINES_HIDDEN ON)
 

@@ -1,7 +1,7 @@
 #include "simulate/machine_file.hpp"
 
+#include "core/text.hpp"
 #include "failure.hpp"
-#include "runtime/text.hpp"
 
 #include <fmt/format.h>
 #include <nlohmann/json.hpp>

@@ -23,7 +23,7 @@ class ShareSpeller {
     Positions tile_ends;
     for (model::TileCursor cursor(share_, 0); !cursor.done();) {
       // A lane takes its next tile when its last is home.
-      const auto lanes = static_cast<std::size_t>(share_.walk.lanes);
+      const auto lanes = static_cast<std::size_t>(share_.walk.tiles_in_flight);
       if (tile_ends.size() >= lanes) gate_.push_back(tile_ends[tile_ends.size() - lanes]);
       spell_tile(cursor.next());
       tile_ends.push_back(schedule_.steps.size() - 1);

@@ -1,7 +1,7 @@
 // Context, Device and Stream.
 #include <algorithm>
 
-#include "api/internals.hpp"
+#include "execute/handles.hpp"
 #include "execute/progress.hpp"
 
 namespace clquilt {

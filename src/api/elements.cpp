@@ -1,10 +1,10 @@
 // The members of View that create, move, read and write elements.
 #include <clquilt/level1.hpp>
 
-#include "api/internals.hpp"
 #include "blas/operand.hpp"
+#include "core/log.hpp"
+#include "execute/handles.hpp"
 #include "execute/progress.hpp"
-#include "runtime/log.hpp"
 
 namespace clquilt::detail {
 namespace {

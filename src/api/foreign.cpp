@@ -1,5 +1,5 @@
 // Views of the user's own memory: host arrays and OpenCL buffers.
-#include "api/internals.hpp"
+#include "execute/handles.hpp"
 
 namespace clquilt::detail {
 namespace {

@@ -1,4 +1,4 @@
-#include "api/internals.hpp"
+#include "execute/handles.hpp"
 
 namespace clquilt {
 

@@ -1,9 +1,9 @@
 // Lends a view's buffers to the user's own commands.
 #include <clquilt/shards.hpp>
 
-#include "api/internals.hpp"
 #include "blas/operand.hpp"
-#include "runtime/log.hpp"
+#include "core/log.hpp"
+#include "execute/handles.hpp"
 
 namespace clquilt {
 namespace detail {

@@ -1,5 +1,5 @@
 // The members of View that touch no element.
-#include "api/internals.hpp"
+#include "execute/handles.hpp"
 
 namespace clquilt::detail {
 namespace {

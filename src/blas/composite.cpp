@@ -3,7 +3,7 @@
 #include <clquilt/gemm.hpp>
 #include <cmath>
 
-#include "api/internals.hpp"
+#include "execute/handles.hpp"
 
 namespace clquilt::detail {
 namespace {

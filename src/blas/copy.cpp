@@ -1,8 +1,8 @@
 #include <clquilt/level1.hpp>
 
-#include "api/internals.hpp"
 #include "blas/operand.hpp"
-#include "kernels/sweeps.hpp"
+#include "execute/handles.hpp"
+#include "kernels/blas/copy.hpp"
 #include "storage/commands.hpp"
 
 namespace clquilt::detail {

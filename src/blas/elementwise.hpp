@@ -3,7 +3,7 @@
 
 #include <clquilt/level1.hpp>
 
-#include "kernels/elementwise.hpp"
+#include "kernels/blas/elementwise.hpp"
 
 namespace clquilt::detail {
 

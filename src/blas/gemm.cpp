@@ -2,13 +2,13 @@
 #include <algorithm>
 #include <ostream>
 
-#include "api/internals.hpp"
 #include "blas/composite.hpp"
 #include "blas/gemm_job.hpp"
 #include "blas/lane.hpp"
 #include "blas/planning.hpp"
-#include "kernels/gemv.hpp"
-#include "kernels/sweeps.hpp"
+#include "execute/handles.hpp"
+#include "kernels/blas/copy.hpp"
+#include "kernels/blas/gemv.hpp"
 
 namespace clquilt {
 

@@ -3,7 +3,7 @@
 #include <deque>
 
 #include "blas/planning.hpp"
-#include "runtime/log.hpp"
+#include "core/log.hpp"
 
 namespace clquilt::detail {
 namespace {
@@ -25,7 +25,7 @@ struct Panel {
   HeldBlock a;
   HeldBlock b;
   CommandList kernels;
-  std::optional<Pace::Ticket> ticket;
+  std::optional<RateEstimator::Ticket> ticket;
   double flops = 0;
 };
 
@@ -115,7 +115,7 @@ void GemmJob::finish() {
 }
 
 double GemmJob::element_seconds(const DeviceState& device, std::size_t share) const {
-  const double rate = device.pace.flops_per_second(product_.type, elapsed_seconds())
+  const double rate = device.rates.flops_per_second(product_.type, elapsed_seconds())
                           .value_or(engine_.kernels[device.index()].flops_per_second(product_.type));
   return static_cast<double>(plan_.shares[share].term_count()) * flops_per_term(product_.type) / rate;
 }
@@ -158,14 +158,14 @@ void GemmJob::commit(Attempt& attempt, const Shards& shards, const Block& tile) 
   }
 }
 
-Pace::Ticket GemmJob::ticket_for(const DeviceLauncher& launcher, const TileShape& shape) const {
+RateEstimator::Ticket GemmJob::ticket_for(const DeviceLauncher& launcher, const TileShape& shape) const {
   const bool tells_rate =
       std::min({shape.rows, shape.cols, shape.depth}) >= least_timed_extent && !product_.allow_tf32;
   const double flops = Box{{0, shape.batch}, {0, shape.rows}, {0, shape.cols}}.volume() *
                        static_cast<double>(shape.depth) * flops_per_term(product_.type);
   const bool is_cpu = launcher.device().info.kind == DeviceKind::cpu;
-  return launcher.state().pace.queued(product_.type, tells_rate ? flops * launch_overhead(is_cpu, shape) : 0,
-                                      launcher.started_at());
+  return launcher.state().rates.queued(product_.type, tells_rate ? flops * launch_overhead(is_cpu, shape) : 0,
+                                       launcher.started_at());
 }
 
 void GemmJob::stream_panels(Attempt& attempt, const Block& c, bool in_place, std::complex<double> beta) {
@@ -181,7 +181,7 @@ void GemmJob::stream_panels(Attempt& attempt, const Block& c, bool in_place, std
   const auto await = [&](Panel& panel) {
     const double since = elapsed_seconds();
     panel.kernels.wait();
-    if (panel.ticket) device.pace.awaited(*panel.ticket, since, elapsed_seconds());
+    if (panel.ticket) device.rates.awaited(*panel.ticket, since, elapsed_seconds());
     panel.a = panel.b = {};
     if (options_.reports_progress) progress_.advance(stream(), panel.flops);
   };

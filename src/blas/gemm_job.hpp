@@ -26,7 +26,7 @@ class GemmJob final : public TileJob {
   void mark_finished(const Box& box);
   void commit(Attempt& attempt, const Shards& shards, const Block& tile);
   void stream_panels(Attempt& attempt, const Block& c, bool in_place, std::complex<double> beta);
-  Pace::Ticket ticket_for(const DeviceLauncher& launcher, const TileShape& shape) const;
+  RateEstimator::Ticket ticket_for(const DeviceLauncher& launcher, const TileShape& shape) const;
   std::vector<Piece> output_pieces(const Shards& shards, const Box& box) const;
 
   Engine& engine_;

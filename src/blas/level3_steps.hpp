@@ -4,7 +4,7 @@
 #include <clquilt/level3.hpp>
 
 #include "blas/composite.hpp"
-#include "kernels/triangular.hpp"
+#include "kernels/blas/triangular.hpp"
 
 namespace clquilt::detail {
 

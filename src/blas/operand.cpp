@@ -2,8 +2,8 @@
 
 #include <cmath>
 
-#include "api/internals.hpp"
 #include "blas/lane.hpp"
+#include "execute/handles.hpp"
 #include "execute/progress.hpp"
 
 namespace clquilt::detail {

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "runtime/log.hpp"
+#include "core/log.hpp"
 
 namespace clquilt::detail {
 namespace {
@@ -25,7 +25,7 @@ std::vector<double> rates_of(const Engine& engine, ElementType type, Figures fig
   std::vector<std::optional<double>> measured;
   for (const auto& device : engine.machine.devices) {
     modelled.push_back(std::max(engine.kernels[device->index()].flops_per_second(type), 1.0));
-    measured.push_back(device->pace.flops_per_second(type, elapsed_seconds()));
+    measured.push_back(device->rates.flops_per_second(type, elapsed_seconds()));
   }
   std::vector<double> rates = modelled;
   for (std::size_t device = 0; figures == Figures::measured && device < rates.size(); ++device) {
@@ -41,8 +41,8 @@ std::vector<double> rates_of(const Engine& engine, ElementType type, Figures fig
         fastest < slowest * equal_rates ? (slowest + fastest) / 2 : measured[device].value_or(fastest);
     if (measured[device]) continue;
     const double proved =
-        engine.machine.devices[device]->pace.least_flops_per_second(type, elapsed_seconds());
-    if (proved > fastest * Pace::far_off) rates[device] = std::max(proved, modelled[device]);
+        engine.machine.devices[device]->rates.least_flops_per_second(type, elapsed_seconds());
+    if (proved > fastest * RateEstimator::far_off) rates[device] = std::max(proved, modelled[device]);
   }
   return rates;
 }
@@ -98,7 +98,7 @@ GemmPlan plan_with_replicas_in_mind(const Engine& engine, const MachineModel& ma
 }  // namespace
 
 double link_rate(const DeviceState& device, Figures figures) {
-  if (const auto rate = device.pace.link_bytes_per_second(); rate && figures == Figures::measured)
+  if (const auto rate = device.rates.link_bytes_per_second(); rate && figures == Figures::measured)
     return *rate * (device.properties.is_behind_bus() ? usual_link_part : 1);
   if (device.properties.is_remote) return 1e9;                      // 10-gigabit Ethernet
   if (device.properties.shares_host_memory) return 8e9;             // one core's memcpy

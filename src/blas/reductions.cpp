@@ -3,9 +3,9 @@
 #include <cmath>
 #include <map>
 
-#include "api/internals.hpp"
 #include "blas/sweep.hpp"
-#include "kernels/reduce.hpp"
+#include "execute/handles.hpp"
+#include "kernels/blas/reduce.hpp"
 
 namespace clquilt::detail {
 namespace {

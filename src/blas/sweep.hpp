@@ -6,7 +6,7 @@
 #include <limits>
 
 #include "blas/operand.hpp"
-#include "storage/band.hpp"
+#include "core/band.hpp"
 
 namespace clquilt::detail {
 

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <string_view>
 
-#include "runtime/element.hpp"
+#include "core/element.hpp"
 
 namespace clquilt::dropin {
 namespace {

@@ -6,10 +6,10 @@
 #include <cstdlib>
 #include <cstring>
 
+#include "core/element.hpp"
+#include "core/text.hpp"
 #include "dropin/next_blas.hpp"
 #include "dropin/on_devices.hpp"
-#include "runtime/element.hpp"
-#include "runtime/text.hpp"
 
 namespace clquilt::dropin {
 namespace {

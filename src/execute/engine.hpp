@@ -6,7 +6,7 @@
 
 #include "execute/plan_memory.hpp"
 #include "execute/scheduler.hpp"
-#include "kernels/gemm_kernels.hpp"
+#include "kernels/gemm/gemm_kernels.hpp"
 #include "runtime/process.hpp"
 
 namespace clquilt::detail {

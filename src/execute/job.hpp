@@ -73,7 +73,7 @@ class Job : public std::enable_shared_from_this<Job> {
   }
 
   // From `launch`: its wait is to tell the device's pace.
-  void time_launch(const Pace::Ticket& ticket) { ticket_ = ticket; }
+  void time_launch(const RateEstimator::Ticket& ticket) { ticket_ = ticket; }
   bool is_lengthy() const { return short_way_ == ShortWay::lengthy; }
 
   StreamState& stream() const { return *stream_; }
@@ -98,7 +98,7 @@ class Job : public std::enable_shared_from_this<Job> {
   std::vector<Access> accesses_;
   DeviceState& lead_;
   ShortWay short_way_ = ShortWay::none;
-  std::optional<Pace::Ticket> ticket_;
+  std::optional<RateEstimator::Ticket> ticket_;
 
   // The scheduler's lock guards the rest.
   std::uint64_t number_ = 0;

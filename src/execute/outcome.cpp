@@ -1,8 +1,8 @@
 // The scheduler's part that says what happened: failures, the damage they leave, and what is still pending.
 #include <algorithm>
 
+#include "core/log.hpp"
 #include "execute/scheduler.hpp"
-#include "runtime/log.hpp"
 
 namespace clquilt::detail {
 namespace {

@@ -1,6 +1,6 @@
 #include "execute/progress.hpp"
 
-#include "runtime/log.hpp"
+#include "core/log.hpp"
 
 namespace clquilt::detail {
 namespace {

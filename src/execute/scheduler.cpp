@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
+#include "core/log.hpp"
 #include "execute/progress.hpp"
-#include "runtime/log.hpp"
 #include "runtime/process.hpp"
 #include "runtime/trace.hpp"
 
@@ -284,7 +284,7 @@ void Scheduler::retire_oldest(Lock& lock, DeviceState& device) {
     failure = failure_of([&] { job->commands_.wait(); });
   }
   if (job->state_ != Job::State::submitted) return;
-  if (job->ticket_ && !failure) device.pace.awaited(*job->ticket_, since, elapsed_seconds());
+  if (job->ticket_ && !failure) device.rates.awaited(*job->ticket_, since, elapsed_seconds());
   jobs.pop_front();
   // It ran behind its predecessors before their outcome was known.
   if (auto inherited = inherit_damage(*job)) failure = std::move(inherited);

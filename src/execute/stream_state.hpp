@@ -5,7 +5,7 @@
 #include <optional>
 #include <vector>
 
-#include "runtime/failure.hpp"
+#include "core/failure.hpp"
 
 namespace clquilt::detail {
 

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "runtime/log.hpp"
+#include "core/log.hpp"
 
 namespace clquilt::detail {
 namespace {
@@ -32,7 +32,7 @@ void TileJob::start(Done done) {
     crew.cursor = TileCursor(*share, static_cast<std::size_t>(share - shares.begin()));
     for (const Box& region : share->regions) crew.unclaimed += region.volume();
     crew.has_share = true;
-    crew.max_lanes = share->walk.lanes;
+    crew.max_lanes = share->walk.tiles_in_flight;
     crew.lends = share->lends && crew.device->properties.info.kind == DeviceKind::cpu;
     crew.awaits_first_inputs = true;
     add_lanes(crew, share->tile_count() + (share->walk.tapers ? taper_cuts : 0));

@@ -1,6 +1,6 @@
 // The calls that factor a matrix: in place, or a copy of it on the way to a solution.
-#include "api/internals.hpp"
 #include "blas/level3_steps.hpp"
+#include "execute/handles.hpp"
 #include "lapack/method.hpp"
 #include "lapack/verdict.hpp"
 

@@ -3,7 +3,7 @@
 
 #include <clquilt/lapack.hpp>
 
-#include "kernels/factors.hpp"
+#include "kernels/factor/factors.hpp"
 #include "lapack/workspace.hpp"
 
 namespace clquilt::detail {

@@ -1,7 +1,7 @@
 #include "lapack/panel_kernels.hpp"
 
-#include "kernels/factors.hpp"
-#include "kernels/triangular.hpp"
+#include "kernels/blas/triangular.hpp"
+#include "kernels/factor/factors.hpp"
 
 namespace clquilt::detail {
 namespace {

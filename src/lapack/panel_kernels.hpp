@@ -4,7 +4,7 @@
 
 #include <clquilt/triangle.hpp>
 
-#include "kernels/gemm_kernels.hpp"
+#include "kernels/gemm/gemm_kernels.hpp"
 
 namespace clquilt::detail {
 

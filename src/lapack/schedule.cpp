@@ -1,8 +1,8 @@
 // The order of a factorization's steps. A matrix whose columns are spread goes panel by panel: each device
 // updates its own columns, and the owner of the next panel factors that first. Any other matrix is halved,
 // which leaves the planner few and large products.
-#include "api/internals.hpp"
 #include "blas/lane.hpp"
+#include "execute/handles.hpp"
 #include "lapack/method.hpp"
 
 namespace clquilt::detail {

@@ -3,12 +3,12 @@
 #include <cmath>
 
 #include "blas/sweep.hpp"
-#include "kernels/factors.hpp"
+#include "kernels/factor/factors.hpp"
 
 namespace clquilt::detail {
 namespace {
 
-// See cl/sines.cl.
+// See cl/factor/sines.cl.
 View sines_of(const Composite& composite, const View& factors) {
   const std::int64_t size = factors.cols();
   View sines = composite.make_matrix(composite.device_near(factors), 1, size, composite.type());

@@ -1,7 +1,7 @@
 #include "lapack/workspace.hpp"
 
-#include "api/internals.hpp"
-#include "runtime/text.hpp"
+#include "core/text.hpp"
+#include "execute/handles.hpp"
 
 namespace clquilt::detail {
 namespace {

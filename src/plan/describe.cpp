@@ -1,7 +1,7 @@
 #include <fmt/core.h>
 
+#include "core/text.hpp"
 #include "plan/planner.hpp"
-#include "runtime/text.hpp"
 
 namespace clquilt::detail {
 namespace {

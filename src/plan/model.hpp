@@ -8,14 +8,11 @@
 #include <string>
 #include <vector>
 
-#include "plan/geometry.hpp"
+#include "core/geometry.hpp"
+#include "core/memory_rules.hpp"
 
 namespace clquilt::detail {
 
-// The part of a device's memory that tiles and replicas may take, unless the user sets a limit.
-inline constexpr double workspace_fraction = 0.75;
-// Beside its matrices, a device needs this much for the smallest tiles.
-inline constexpr std::int64_t least_workspace = std::int64_t{256} << 10;
 // Waking a worker thread and waiting for its transfer.
 inline constexpr double transfer_latency = 40e-6;
 

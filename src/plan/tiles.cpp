@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <tuple>
 
-#include "runtime/element.hpp"
+#include "core/element.hpp"
 
 namespace clquilt::detail {
 namespace {

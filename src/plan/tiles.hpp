@@ -26,7 +26,7 @@ struct Walk {
   bool keeps_a = true;      // as replicas, for later tiles and calls
   bool keeps_b = true;
   bool tapers = false;  // the last tile is cut up, so that little is left to send when the kernels end
-  int lanes = 1;        // tiles under way at once
+  int tiles_in_flight = 1;
 };
 
 struct Traffic {

@@ -3,7 +3,7 @@
 #include <cmath>
 #include <tuple>
 
-#include "runtime/element.hpp"
+#include "core/element.hpp"
 
 namespace clquilt::detail {
 namespace {
@@ -152,10 +152,10 @@ class TilingSearch {
     tiling.launches = tiles * panels;
     tiling.compute_seconds = tiling.launches * launch_seconds(device_, tile, demand_.flops / tiling.launches);
     // One tile is fed while another is sent home. Tiles of few panels also need one that just computes.
-    walk.lanes = device_.is_cpu || panels >= panels_in_flight ? 2 : 3;
+    walk.tiles_in_flight = device_.is_cpu || panels >= panels_in_flight ? 2 : 3;
 
     const double streamed = std::min(tiling.launches, 2.0 * panels_in_flight);
-    const double outputs = std::min<double>(tiles, walk.lanes) * tile_bytes(tile);
+    const double outputs = std::min<double>(tiles, walk.tiles_in_flight) * tile_bytes(tile);
     const double outer_panels = streamed * outer.panel * outer.bytes;
     const double inner_panels = streamed * inner.panel * inner.bytes;
     const double strip = outer.strip * outer.bytes;
@@ -192,8 +192,8 @@ class TilingSearch {
       const double tile_end = std::max(first_step + panels * step, first_tile + step);
       // The first tile of each later strip waits too, for what the link had no time to bring ahead of it.
       const double slack = (inner.strips - 1) * std::max(0.0, panels * step - inner_in - c_in);
-      const double head_start =
-          std::min(step + slack, (walk.lanes - 1) * std::min<double>(panels, panels_in_flight) * step);
+      const double head_start = std::min(
+          step + slack, (walk.tiles_in_flight - 1) * std::min<double>(panels, panels_in_flight) * step);
       const double opening = first_tile - (keeps_inner ? inner_in : 0);
       const double stalls = (outer.strips - 1) * std::max(0.0, opening - head_start - (panels - 1) * step);
       const double delay =

@@ -7,17 +7,17 @@ Buffer::Buffer(cl_mem memory, std::int64_t bytes, Purpose purpose, Charge charge
 
 Buffer::~Buffer() {
   // The memory is free, and the charge may go, only when its commands have ended.
-  if (last_write_) last_write_->settle();
-  for (const auto& read : last_reads_) read->settle();
+  if (last_write_) last_write_->await_status();
+  for (const auto& read : last_reads_) read->await_status();
 }
 
 Buffer::Turn Buffer::take_turn(const Queue& queue, bool writes) {
   Turn turn = writes ? Turn(std::unique_lock(turn_)) : Turn(std::shared_lock(turn_));
   // A failure here belongs to whoever enqueued that command, and they will see it.
-  if (last_write_ && &last_write_->queue() != &queue) last_write_->settle();
+  if (last_write_ && &last_write_->queue() != &queue) last_write_->await_status();
   if (!writes) return turn;
   for (const auto& read : last_reads_) {
-    if (&read->queue() != &queue) read->settle();
+    if (&read->queue() != &queue) read->await_status();
   }
   return turn;
 }

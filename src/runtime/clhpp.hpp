@@ -2,7 +2,7 @@
 // includes it.
 #pragma once
 
-#include "runtime/opencl.hpp"
+#include "core/opencl.hpp"
 
 #define CL_HPP_TARGET_OPENCL_VERSION 120
 #define CL_HPP_MINIMUM_OPENCL_VERSION 110

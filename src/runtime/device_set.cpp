@@ -3,10 +3,10 @@
 #include <algorithm>
 #include <map>
 
-#include "runtime/log.hpp"
+#include "core/log.hpp"
+#include "core/text.hpp"
 #include "runtime/process.hpp"
 #include "runtime/selector.hpp"
-#include "runtime/text.hpp"
 #include "runtime/user_objects.hpp"
 
 namespace clquilt::detail {

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "runtime/log.hpp"
+#include "core/log.hpp"
 
 namespace clquilt::detail {
 namespace {

@@ -6,9 +6,9 @@
 
 #include "runtime/discovery.hpp"
 #include "runtime/memory_pool.hpp"
-#include "runtime/pace.hpp"
 #include "runtime/programs.hpp"
 #include "runtime/queue.hpp"
+#include "runtime/rate_estimator.hpp"
 #include "runtime/workers.hpp"
 
 namespace clquilt::detail {
@@ -42,7 +42,7 @@ struct DeviceState {
   Queue pinning;  // maps and unmaps pinned memory, without waiting behind transfers
   Programs programs;
   MemoryPool pool;
-  Pace pace{properties.is_behind_bus()};
+  RateEstimator rates{properties.is_behind_bus()};
   // Tiles and patches share this lock. One that ran out of memory takes it alone, to try again with no
   // rivals.
   std::shared_mutex memory_turn;

@@ -5,11 +5,11 @@
 #include <map>
 #include <mutex>
 
+#include "core/failure.hpp"
+#include "core/log.hpp"
+#include "core/text.hpp"
 #include "runtime/clhpp.hpp"
-#include "runtime/failure.hpp"
-#include "runtime/log.hpp"
 #include "runtime/process.hpp"
-#include "runtime/text.hpp"
 
 namespace clquilt::detail {
 namespace {

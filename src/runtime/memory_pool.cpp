@@ -1,7 +1,7 @@
 #include "runtime/memory_pool.hpp"
 
-#include "plan/model.hpp"
-#include "runtime/text.hpp"
+#include "core/memory_rules.hpp"
+#include "core/text.hpp"
 
 namespace clquilt::detail {
 namespace {

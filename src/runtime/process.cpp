@@ -8,7 +8,7 @@
 #include <mutex>
 #include <vector>
 
-#include "runtime/failure.hpp"
+#include "core/failure.hpp"
 
 namespace clquilt::detail {
 namespace {

@@ -3,9 +3,9 @@
 #include <algorithm>
 #include <bit>
 
+#include "core/log.hpp"
 #include "runtime/buffer.hpp"
 #include "runtime/clhpp.hpp"
-#include "runtime/log.hpp"
 #include "runtime/process.hpp"
 
 namespace clquilt::detail {

@@ -7,9 +7,9 @@
 #include <string>
 #include <vector>
 
-#include "runtime/failure.hpp"
+#include "core/failure.hpp"
+#include "core/opencl.hpp"
 #include "runtime/launcher.hpp"
-#include "runtime/opencl.hpp"
 
 namespace clquilt::detail {
 

@@ -4,8 +4,8 @@
 #include <array>
 #include <shared_mutex>
 
+#include "core/log.hpp"
 #include "runtime/buffer.hpp"
-#include "runtime/log.hpp"
 #include "runtime/trace.hpp"
 
 namespace clquilt::detail {
@@ -17,14 +17,14 @@ Command::~Command() {
   if (event_ != nullptr) clReleaseEvent(event_);
 }
 
-cl_int Command::settle() {
+cl_int Command::await_status() {
   if (const cl_int known = status_; known != unsettled) return known;
   cl_event event = event_;
   if (event == nullptr) event = queue_.close_run(*this);
   const cl_int status = event != nullptr ? await(event) : clFinish(queue_.native());
   cl_int first = unsettled;
   if (!status_.compare_exchange_strong(first, status)) return first;
-  if (queue_.trace_lane_ != 0) trace();
+  if (queue_.trace_row_ != 0) trace();
   return status;
 }
 
@@ -41,7 +41,7 @@ cl_int Command::await(cl_event event) const {
   return waited != CL_SUCCESS ? waited : queried;
 }
 
-void Command::wait() { check(settle(), label_.name, queue_.device_); }
+void Command::wait() { check(await_status(), label_.name, queue_.device_); }
 
 bool Command::has_ended() const {
   if (status_ != unsettled) return true;
@@ -63,24 +63,24 @@ void Command::trace() {
   if (status_ != CL_SUCCESS || queued == 0 || start == 0 || end < start) {
     const double now = elapsed_seconds();
     const auto name = fmt::format("{} ({})", label_.name, status_ != CL_SUCCESS ? "failed" : "not timed");
-    trace_span(queue_.trace_lane_, name, now, now, label_.bytes);
+    trace_span(queue_.trace_row_, name, now, now, label_.bytes);
     return;
   }
   // One offset for the whole queue keeps its spans from overlapping.
   std::call_once(queue_.clock_aligned_, [&] { queue_.clock_offset_ = queued_at_ - queued; });
-  trace_span(queue_.trace_lane_, label_.name, start + queue_.clock_offset_, end + queue_.clock_offset_,
+  trace_span(queue_.trace_row_, label_.name, start + queue_.clock_offset_, end + queue_.clock_offset_,
              label_.bytes);
 }
 
 CommandList::~CommandList() {
-  for (const auto& command : commands_) command->settle();
+  for (const auto& command : commands_) command->await_status();
 }
 
 bool CommandList::have_ended() const { return std::ranges::all_of(commands_, &Command::has_ended); }
 
 void CommandList::wait() const {
   // Last first, so that the thread sleeps once.
-  std::for_each(commands_.rbegin(), commands_.rend(), [](const auto& command) { command->settle(); });
+  std::for_each(commands_.rbegin(), commands_.rend(), [](const auto& command) { command->await_status(); });
   for (const auto& command : commands_) command->wait();
 }
 
@@ -101,7 +101,7 @@ Queue::Queue(cl_context context, cl_device_id device, const DeviceName& name, st
         clCreateCommandQueue(context, device, is_tracing() ? CL_QUEUE_PROFILING_ENABLE : 0, &status));
     check(status, "creating a queue", name);
   }
-  if (is_tracing()) trace_lane_ = trace_lane(fmt::format("{}: {}", name.text, role));
+  if (is_tracing()) trace_row_ = trace_row(fmt::format("{}: {}", name.text, role));
 }
 
 void Queue::submit(CommandList& list, CommandLabel label, std::vector<BufferUse> uses, const Enqueue& enqueue,
@@ -116,8 +116,8 @@ void Queue::submit(CommandList& list, CommandLabel label, std::vector<BufferUse>
   for (const BufferUse& use : uses) turns.push_back(use.buffer->take_turn(*this, use.writes));
 
   const std::lock_guard lock(mutex_);
-  const double queued_at = trace_lane_ != 0 ? elapsed_seconds() : 0;
-  const bool is_lazy = tracking == Tracking::lazy && trace_lane_ == 0;
+  const double queued_at = trace_row_ != 0 ? elapsed_seconds() : 0;
+  const bool is_lazy = tracking == Tracking::lazy && trace_row_ == 0;
   if (run_ && (!is_lazy || run_length_ == max_run)) mark_run();
   cl_event event = nullptr;
   check(enqueue(native(), is_lazy ? nullptr : &event), label.name, device_);

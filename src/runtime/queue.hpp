@@ -12,8 +12,8 @@
 #include <string_view>
 #include <vector>
 
-#include "runtime/failure.hpp"
-#include "runtime/opencl.hpp"
+#include "core/failure.hpp"
+#include "core/opencl.hpp"
 
 namespace clquilt::detail {
 
@@ -41,7 +41,7 @@ class Command {
 
   const Queue& queue() const { return queue_; }
   // Blocks until the command has ended, and returns CL_SUCCESS or why it failed.
-  cl_int settle();
+  cl_int await_status();
   // The same, but throws a Fault on failure.
   void wait();
   // Never blocks. False for a run with no marker.
@@ -118,7 +118,7 @@ class Queue {
   std::mutex mutex_;
   std::shared_ptr<Command> run_;  // the one that lazy commands may still join
   int run_length_ = 0;
-  int trace_lane_ = 0;
+  int trace_row_ = 0;
   std::once_flag clock_aligned_;
   double clock_offset_ = 0;  // from the device's clock to the trace's
 };

@@ -7,7 +7,7 @@
 #include <memory>
 #include <mutex>
 
-#include "runtime/element.hpp"
+#include "core/element.hpp"
 
 namespace clquilt::detail {
 

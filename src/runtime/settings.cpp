@@ -3,8 +3,8 @@
 #include <initializer_list>
 #include <utility>
 
-#include "runtime/failure.hpp"
-#include "runtime/text.hpp"
+#include "core/failure.hpp"
+#include "core/text.hpp"
 
 namespace clquilt::detail {
 namespace {

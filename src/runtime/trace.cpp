@@ -9,8 +9,8 @@
 #include <nlohmann/json.hpp>
 #include <system_error>
 
-#include "runtime/log.hpp"
-#include "runtime/text.hpp"
+#include "core/log.hpp"
+#include "core/text.hpp"
 
 namespace clquilt::detail {
 namespace {
@@ -76,17 +76,17 @@ TraceFile* trace_file() {
 
 bool is_tracing() { return trace_file() != nullptr; }
 
-int trace_lane(std::string_view name) {
-  static std::atomic<int> lanes{1};
-  const int lane = ++lanes;
+int trace_row(std::string_view name) {
+  static std::atomic<int> rows{1};
+  const int row = ++rows;
   trace_file()->add(
-      {{"ph", "M"}, {"name", "thread_name"}, {"pid", 1}, {"tid", lane}, {"args", {{"name", name}}}});
-  return lane;
+      {{"ph", "M"}, {"name", "thread_name"}, {"pid", 1}, {"tid", row}, {"args", {{"name", name}}}});
+  return row;
 }
 
-void trace_span(int lane, std::string_view name, double start, double end, std::int64_t bytes) {
-  nlohmann::json event{{"ph", "X"},   {"name", name},      {"pid", 1},
-                       {"tid", lane}, {"ts", start * 1e6}, {"dur", (end - start) * 1e6}};
+void trace_span(int row, std::string_view name, double start, double end, std::int64_t bytes) {
+  nlohmann::json event{{"ph", "X"},  {"name", name},      {"pid", 1},
+                       {"tid", row}, {"ts", start * 1e6}, {"dur", (end - start) * 1e6}};
   if (bytes > 0) event["args"] = {{"bytes", bytes}};
   trace_file()->add(event);
 }

@@ -8,9 +8,9 @@
 namespace clquilt::detail {
 
 bool is_tracing();
-// Adds a lane and returns its number.
-int trace_lane(std::string_view name);
+// Adds a row and returns its number.
+int trace_row(std::string_view name);
 // Times are on the clock of elapsed_seconds().
-void trace_span(int lane, std::string_view name, double start, double end, std::int64_t bytes);
+void trace_span(int row, std::string_view name, double start, double end, std::int64_t bytes);
 
 }  // namespace clquilt::detail

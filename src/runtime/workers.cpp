@@ -4,8 +4,8 @@
 #include <shared_mutex>
 #include <system_error>
 
-#include "runtime/failure.hpp"
-#include "runtime/log.hpp"
+#include "core/failure.hpp"
+#include "core/log.hpp"
 
 namespace clquilt::detail {
 

@@ -2,7 +2,7 @@
 // memory, so that is left alone. A device's piece goes whole, there and back, which nobody can see.
 #pragma once
 
-#include "storage/band.hpp"
+#include "core/band.hpp"
 #include "storage/transfers.hpp"
 
 namespace clquilt::detail {

@@ -4,8 +4,8 @@
 #include <cstdint>
 #include <memory>
 
-#include "plan/geometry.hpp"
-#include "runtime/element.hpp"
+#include "core/element.hpp"
+#include "core/geometry.hpp"
 
 namespace clquilt::detail {
 

@@ -2,7 +2,7 @@
 
 #include <array>
 
-#include "runtime/log.hpp"
+#include "core/log.hpp"
 #include "storage/commands.hpp"
 
 namespace clquilt::detail {
@@ -85,7 +85,7 @@ void Relay::copy(const Block& from, const Block& to) {
   CommandList commands;
   enqueue_copy(commands, queue_between(from, to), from, to);
   commands.wait();
-  (to.device != nullptr ? to.device : from.device)->pace.moved(to.bytes(), elapsed_seconds() - start);
+  (to.device != nullptr ? to.device : from.device)->rates.moved(to.bytes(), elapsed_seconds() - start);
 }
 
 Relay::Staged Relay::download(const Block& from) {

@@ -5,7 +5,7 @@
 #include <cstring>
 #include <limits>
 
-#include "runtime/text.hpp"
+#include "core/text.hpp"
 #include "storage/commands.hpp"
 
 namespace clquilt::detail {

@@ -2,7 +2,7 @@
 
 #include <limits>
 
-#include "runtime/log.hpp"
+#include "core/log.hpp"
 #include "storage/commands.hpp"
 
 namespace clquilt::detail {
@@ -68,10 +68,10 @@ Transfers::Transfers(const DeviceSet& devices, Route route)
 
 bool Transfers::migrates(const DeviceState& device) const {
   if (route_ == Route::staged || device.properties.opencl_version < 120) return false;
-  const Verdict verdict = races_.at(device.context.get()).verdict;
-  if (route_ == Route::migrate || verdict == Verdict::migrate) return true;
+  const Winner winner = races_.at(device.context.get()).winner;
+  if (route_ == Route::migrate || winner == Winner::migrate) return true;
   // NVIDIA's driver migrates through pageable memory, so there staging is the better guess.
-  return verdict == Verdict::open && device.properties.driver != Driver::nvidia;
+  return winner == Winner::open && device.properties.driver != Driver::nvidia;
 }
 
 // Times both routes, once for each OpenCL context. If that fails, the guess stands.
@@ -100,7 +100,7 @@ void Transfers::race_routes(DeviceState& from, DeviceState& to, std::int64_t byt
     };
     const double migrating = best_time([&] { migrate_in(source.block, target.block); });
     const double staging = best_time([&] { copy_by_host(source.block, target.block); });
-    race.verdict = migrating <= staging ? Verdict::migrate : Verdict::stage;
+    race.winner = migrating <= staging ? Winner::migrate : Winner::stage;
     log(LogLevel::info,
         "from {} to {}, {} bytes migrate in {:.3f} ms and are staged in {:.3f} ms: the route is {}",
         from.name.text, to.name.text, bytes, migrating * 1e3, staging * 1e3,

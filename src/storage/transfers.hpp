@@ -40,10 +40,10 @@ class Transfers {
   std::atomic<std::int64_t> downloaded{0};
 
  private:
-  enum class Verdict { open, migrate, stage };
+  enum class Winner { open, migrate, stage };
   struct Race {
     std::atomic<bool> has_started{false};
-    std::atomic<Verdict> verdict{Verdict::open};
+    std::atomic<Winner> winner{Winner::open};
   };
 
   bool migrates(const DeviceState* from, const DeviceState* to) const;

@@ -4,7 +4,7 @@
 #include <numeric>
 #include <utility>
 
-#include "runtime/element.hpp"
+#include "core/element.hpp"
 
 namespace clquilt::detail {
 namespace {

@@ -6,7 +6,7 @@
 #include <optional>
 #include <vector>
 
-#include "plan/geometry.hpp"
+#include "core/geometry.hpp"
 
 namespace clquilt::detail {
 

@@ -4,8 +4,8 @@
 #include <cmath>
 #include <nlohmann/json.hpp>
 
-#include "runtime/element.hpp"
-#include "runtime/failure.hpp"
+#include "core/element.hpp"
+#include "core/failure.hpp"
 
 namespace clquilt::detail {
 namespace {

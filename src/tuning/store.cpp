@@ -12,8 +12,8 @@
 #include <memory>
 #include <system_error>
 
-#include "runtime/log.hpp"
-#include "runtime/text.hpp"
+#include "core/log.hpp"
+#include "core/text.hpp"
 #include "tuning/format.hpp"
 
 namespace clquilt::detail {

@@ -1,7 +1,7 @@
 // How plans answer to what devices really do. A slowdown here is far larger than any noise.
 #include <sstream>
 
-#include "api/internals.hpp"
+#include "execute/handles.hpp"
 #include "strict.hpp"
 #include "support/guarded.hpp"
 
@@ -20,7 +20,7 @@ enum class Host { prompt, late };
 
 void pretend_rate(const cq::Device& device, double flops_per_second, Host host = Host::prompt) {
   static double clock = 1e6;  // later than any real launch
-  cq::detail::Pace& pace = cq::detail::Internals::engine(device)->device(device.index()).pace;
+  cq::detail::RateEstimator& pace = cq::detail::Internals::engine(device)->device(device.index()).rates;
   for (int launch = 0; launch < 2; ++launch, clock += 10)
     pace.awaited(pace.queued(cq::detail::ElementType::float32, 10 * flops_per_second, clock),
                  host == Host::late ? clock + 10 : clock, clock + 10);

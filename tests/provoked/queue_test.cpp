@@ -1,5 +1,5 @@
 // The inside of a launch: what a small call leaves out, and that nothing is lost by it.
-#include "api/internals.hpp"
+#include "execute/handles.hpp"
 #include "strict.hpp"
 #include "support/rig.hpp"
 

@@ -6,10 +6,10 @@
 #include <fstream>
 #include <future>
 
-#include "api/internals.hpp"
+#include "execute/handles.hpp"
 #include "strict.hpp"
 #include "support/rig.hpp"
-#include "tuning/device_arena.hpp"
+#include "tuner/device_arena.hpp"
 #include "tuning/format.hpp"
 #include "tuning/store.hpp"
 

@@ -2,7 +2,7 @@
 #include <map>
 #include <set>
 
-#include "kernels/gemm_family.hpp"
+#include "kernels/gemm/family.hpp"
 #include "pure/devices.hpp"
 #include "runtime/programs.hpp"
 #include "support/rig.hpp"

@@ -4,8 +4,8 @@
 
 #include "pure/devices.hpp"
 #include "support/rig.hpp"
+#include "tuner/search.hpp"
 #include "tuning/format.hpp"
-#include "tuning/search.hpp"
 
 namespace {
 

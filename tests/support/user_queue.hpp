@@ -4,7 +4,7 @@
 #include <array>
 #include <memory>
 
-#include "runtime/opencl.hpp"
+#include "core/opencl.hpp"
 #include "support/rig.hpp"
 
 using UserMemory = std::shared_ptr<_cl_mem>;

@@ -11,7 +11,7 @@
 
 namespace clquilt::detail {
 
-// The kernels know these by number: see cl/elements.cl.
+// The kernels know these by number: see cl/common/elements.cl.
 enum class ElementType : std::uint8_t { float32, float64, complex64, complex128, float16, bfloat16, int64 };
 
 constexpr bool needs_double(ElementType type) {

@@ -1,0 +1,119 @@
+// Leaves a partial result of four reals for each segment, which the host combines.
+#include "common/elements.cl"
+#include "common/segments.cl"
+
+// As Reduction, with what a partial result holds.
+#define PRODUCTS 0       // the real and the imaginary part
+#define SQUARES 1        // the sum, the sum of terms that were scaled down, and of those scaled up
+#define PARTS 2          // the sum of |real| + |imaginary|
+#define MODULI 3         // the sum of |x|
+#define LARGEST_PARTS 4  // the value, and its position in the segment
+#define LARGEST_MODULUS 5
+
+typedef JOIN(REAL, 4) partial;
+
+// A sum of squares outside these bounds may have lost terms, and is made again with the elements scaled.
+#if DOUBLE
+#define LEAST_SAFE_SUM 0x1p-900
+#define MOST_SAFE_SUM 0x1p1000
+#define SCALE_UP 0x1p600
+#define SCALE_DOWN 0x1p-600
+#else
+#define LEAST_SAFE_SUM 0x1p-76f
+#define MOST_SAFE_SUM 0x1p110f
+#define SCALE_UP 0x1p90f
+#define SCALE_DOWN 0x1p-80f
+#endif
+
+#if COMPLEX
+real modulus_of(value x) { return hypot(x.x, x.y); }
+real sum_of_parts(value x) { return x.x + x.y; }
+partial as_partial(value x) { return (partial)(x.x, x.y, 0, 0); }
+#else
+real modulus_of(value x) { return fabs(x); }
+real sum_of_parts(value x) { return x; }
+partial as_partial(value x) { return (partial)(x, 0, 0, 0); }
+#endif
+
+INLINED value term_at(int kind, long row, real scale, const global input* x, long4 x_layout,
+                      const global input* y, long4 y_layout) {
+  const value element = as_laid_out(from_input(x[row * x_layout.y]), x_layout);
+  if (kind == PRODUCTS) return times(element, as_laid_out(from_input(y[row * y_layout.y]), y_layout));
+  if (kind == SQUARES) return (element * scale) * (element * scale);
+  return from_real(kind == PARTS ? parts_of(element) : modulus_of(element));
+}
+
+// This work-item's part of the segment. x and y point at its column.
+INLINED value sum_terms(int kind, Segment part, real scale, const global input* x, long4 x_layout,
+                        const global input* y, long4 y_layout) {
+  value sums[LANES];
+  EACH_LANE sums[lane] = 0;
+  long row = part.begin + get_local_id(0);
+  LANE_BY_LANE(; row + (LANES - 1) * GROUP < part.end; row += LANES * GROUP) {
+    EACH_LANE sums[lane] += term_at(kind, row + lane * GROUP, scale, x, x_layout, y, y_layout);
+  }
+  value sum = 0;
+  for (; row < part.end; row += GROUP) sum += term_at(kind, row, scale, x, x_layout, y, y_layout);
+  EACH_LANE sum += sums[lane];
+  return sum;
+}
+
+// NaN is the largest of all, and the first of equals wins.
+partial larger(partial a, partial b) {
+  const bool are_equal = a.x == b.x || (isnan(a.x) && isnan(b.x));
+  return (are_equal ? b.y < a.y : isnan(b.x) || b.x > a.x) ? b : a;
+}
+
+partial reduce_own(int kind, Segment part, const global input* x, long4 x_layout, const global input* y,
+                   long4 y_layout) {
+  if (kind >= LARGEST_PARTS) {
+    partial best = (partial)(-1, 0, 0, 0);
+    for (long row = part.begin + get_local_id(0); row < part.end; row += GROUP) {
+      const value element = from_input(x[row * x_layout.y]);
+      best = larger(best, (partial)(kind == LARGEST_PARTS ? parts_of(element) : modulus_of(element),
+                                    row - part.begin, 0, 0));
+    }
+    return best;
+  }
+  // Constants let the compiler make vectors of the common cases.
+  const long4 plain = (long4)(0, 1, 0, 0);
+  if (kind == PRODUCTS && x_layout.y == 1 && y_layout.y == 1 && !x_layout.w && !y_layout.w)
+    return as_partial(sum_terms(PRODUCTS, part, 1, x, plain, y, plain));
+  real scale = 1;
+  if (kind == SQUARES) {
+    const real sum = sum_of_parts(x_layout.y == 1 ? sum_terms(SQUARES, part, 1, x, plain, x, plain)
+                                                  : sum_terms(SQUARES, part, 1, x, x_layout, x, plain));
+    if (!(sum < LEAST_SAFE_SUM || sum > MOST_SAFE_SUM)) return (partial)(sum, 0, 0, 0);
+    scale = sum > 1 ? SCALE_DOWN : SCALE_UP;
+  }
+  const value sum = sum_terms(kind, part, scale, x, x_layout, y, y_layout);
+  if (kind != SQUARES) return as_partial(sum);
+  return scale < 1 ? (partial)(0, sum_of_parts(sum), 0, 0) : (partial)(0, 0, sum_of_parts(sum), 0);
+}
+
+GROUP_KERNEL void reduce(int kind, long rows, long cols, long length, const global input* x, long4 x_layout,
+                         const global input* y, long4 y_layout, global partial* results) {
+#if GROUP > 1
+  local partial shared[GROUP];
+  const int item = get_local_id(0);
+#endif
+  for (long task = get_group_id(0); task < cols * count_parts(rows, length); task += get_num_groups(0)) {
+    const Segment part = segment_at(task, rows, length);
+    const partial own = reduce_own(kind, part, x + position(x_layout, 0, part.col), x_layout,
+                                   y + position(y_layout, 0, part.col), y_layout);
+#if GROUP > 1
+    shared[item] = own;
+    for (int half_way = GROUP / 2; half_way > 0; half_way /= 2) {
+      barrier(CLK_LOCAL_MEM_FENCE);
+      if (item < half_way) {
+        const partial first = shared[item], second = shared[item + half_way];
+        shared[item] = kind >= LARGEST_PARTS ? larger(first, second) : first + second;
+      }
+    }
+    if (item == 0) results[task] = shared[0];
+    barrier(CLK_LOCAL_MEM_FENCE);
+#else
+    results[task] = own;
+#endif
+  }
+}

@@ -1,0 +1,11 @@
+#include "factor/strips.cl"
+
+// The power of two at or below x, within the range where its reciprocal is exact too. Elements that are
+// divided by that of their largest can be squared with no overflow or underflow that matters.
+#if DOUBLE
+real power_below(real x) { return as_double(as_ulong(fmin(fmax(x, 0x1p-1022), 0x1p1022)) >> 52 << 52); }
+#else
+real power_below(real x) { return as_float(as_uint(fmin(fmax(x, 0x1p-126f), 0x1p126f)) >> 23 << 23); }
+#endif
+
+real square_of(value x) { return real_of(times(conjugate(x), x)); }

@@ -1,0 +1,136 @@
+#include "kernels/gemm/nvidia/config.hpp"
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+#include <limits>
+#include <span>
+#include <string_view>
+
+#include "core/element.hpp"
+
+namespace clquilt::detail {
+namespace {
+
+// For double. `scaled` fits them to the other types.
+constexpr std::array mma_tiles{
+    NvidiaTile{128, 128, 32, 3, 2, 4, 1}, NvidiaTile{128, 64, 16, 3, 2, 2, 2},
+    NvidiaTile{64, 64, 16, 3, 2, 2, 3},   NvidiaTile{32, 32, 16, 4, 2, 2, 5},
+    NvidiaTile{128, 16, 16, 3, 4, 1, 3},  NvidiaTile{16, 128, 16, 3, 1, 4, 3},
+};
+constexpr std::array wgmma_tiles{NvidiaTile{128, 256, 16, 4, 8, 1, 1}, NvidiaTile{128, 64, 16, 8, 8, 1, 1}};
+
+// Keeps the bytes in a line of a stage, and the registers that the sums take.
+NvidiaTile scaled(NvidiaTile tile, ElementType type) {
+  tile.depth = tile.depth * 8 / static_cast<int>(size_of(type));
+  if (is_complex(type)) (tile.rows < tile.cols ? tile.cols : tile.rows) /= 2;
+  return tile;
+}
+
+// OpenCL reports 48 KiB of local memory, but a static array may be as large as the chip allows.
+bool fits(const NvidiaTile& tile, const DeviceProperties& device, ElementType type) {
+  const std::int64_t limit = (device.compute_capability == 90   ? 227
+                              : device.compute_capability == 80 ? 163
+                                                                : 99)
+                             << 10;
+  const std::int64_t padded_line = (tile.depth + 4) * size_of(type);
+  return padded_line * (tile.rows + tile.cols) * tile.stages <= limit;
+}
+
+double real(std::int64_t count) { return static_cast<double>(count); }
+
+// The cycles until the busiest compute unit ends. The constants were measured on an H200.
+double cycles(const GemmProblem& problem, const NvidiaConfig& config, int units, double flops_per_cycle) {
+  constexpr double memory_latency = 1200;
+  constexpr double second_launch = 12000;
+  constexpr double local_bytes_per_cycle = 128;
+  constexpr double written_bytes_per_cycle = 16;
+  const double read_bytes_per_cycle = config.instruction == NvidiaInstruction::wgmma ? 48 : 24;
+
+  const NvidiaTile& tile = config.tile;
+  const double groups = real(ceil_div(count_tasks(problem, config), units));
+  const double waves = std::ceil(groups / tile.resident);
+  const double area = tile.rows * tile.cols;
+  const double panel_bytes =
+      real((std::min<std::int64_t>(tile.rows, problem.m) + std::min<std::int64_t>(tile.cols, problem.n)) *
+           size_of(problem.type));
+  // With one warp to a tensor core, nothing fills its stalls.
+  const double stalls = groups * tile.warps_down * tile.warps_across < 8 ? 1.2 : 1;
+
+  // These three overlap. Each is for one term of the sum.
+  const double multiplying =
+      groups * stalls *
+      (area * flops_per_term(problem.type) / flops_per_cycle + panel_bytes / local_bytes_per_cycle);
+  const double reading = groups * panel_bytes / read_bytes_per_cycle;
+  const double waiting = waves * memory_latency / (tile.depth * (tile.stages - 1));
+
+  // Groups that share a compute unit hide each other's starts and ends.
+  const double ends = (tile.resident == 1 ? groups : 1) *
+                      (memory_latency + area * real(size_of(problem.output)) / written_bytes_per_cycle);
+  const double split_bytes = real(split_scratch(problem, config));
+  const double adding =
+      split_bytes == 0 ? 0 : second_launch + 2 * split_bytes / (written_bytes_per_cycle * units);
+  return real(config.split_depth) * std::max({multiplying, reading, waiting}) + ends + adding;
+}
+
+}  // namespace
+
+// The H20 and H800 share their compute capability with these, but have little FP64.
+bool has_full_rate_fp64(const DeviceProperties& device) {
+  const auto is = [&](std::string_view model) { return device.info.name.find(model) != std::string::npos; };
+  if (device.compute_capability == 90) return is("H100") || is("H200");
+  return device.compute_capability == 80 && (is("A30") || is("A100") || is("A800"));
+}
+
+NvidiaInstruction instruction_for(const DeviceProperties& device, ElementType type, bool allow_tf32) {
+  const bool is_short = size_of(type) == 2 || (allow_tf32 && type == ElementType::float32);
+  return is_short && device.compute_capability == 90 ? NvidiaInstruction::wgmma : NvidiaInstruction::mma;
+}
+
+double flops_per_cycle(const DeviceProperties& device, ElementType type, NvidiaInstruction instruction) {
+  if (instruction == NvidiaInstruction::wgmma) return 8192 / real(size_of(type));
+  if (!has_full_rate_fp64(device)) return device.compute_capability == 100 ? 128 : 4;
+  return device.compute_capability == 90 ? 256 : 128;
+}
+
+std::int64_t count_tasks(const GemmProblem& problem, const NvidiaConfig& config) {
+  return ceil_div(problem.m, config.tile.rows) * ceil_div(problem.n, config.tile.cols) *
+         ceil_div(problem.k, config.split_depth) * problem.batch;
+}
+
+std::int64_t split_scratch(const GemmProblem& problem, const NvidiaConfig& config) {
+  const std::int64_t splits = ceil_div(problem.k, config.split_depth);
+  return splits == 1 ? 0 : problem.m * problem.n * problem.batch * splits * size_of(sum_type(problem.type));
+}
+
+NvidiaConfig choose_nvidia_config(const DeviceProperties& device, const GemmProblem& problem) {
+  constexpr std::int64_t least_split_depth = 128;
+  const NvidiaInstruction instruction = instruction_for(device, problem.type, problem.allow_tf32);
+  const double rate = flops_per_cycle(device, problem.type, instruction);
+  const int units = device.info.compute_units;
+  NvidiaConfig best{};
+  double least = std::numeric_limits<double>::infinity();
+  const bool mma = instruction == NvidiaInstruction::mma;
+  for (const NvidiaTile& listed : mma ? std::span<const NvidiaTile>(mma_tiles) : wgmma_tiles) {
+    const NvidiaTile tile = scaled(listed, problem.type);
+    if (!fits(tile, device, problem.type)) continue;
+    const auto consider = [&](std::int64_t splits) {
+      const NvidiaConfig config{instruction, tile, round_up(ceil_div(problem.k, splits), tile.depth)};
+      const double cost = cycles(problem, config, units, rate);
+      if (cost >= least || split_scratch(problem, config) > max_split_scratch) return;
+      least = cost;
+      best = config;
+    };
+    consider(1);
+    if (problem.k < 2 * least_split_depth) continue;
+    // Enough splits to give each compute unit one group, two groups, and so on.
+    const std::int64_t tiles = count_tasks(problem, {instruction, tile, problem.k});
+    for (std::int64_t groups = 1; groups <= tile.resident; ++groups) {
+      const std::int64_t splits = std::min(groups * units / tiles, problem.k / least_split_depth);
+      if (splits > 1) consider(splits);
+    }
+  }
+  return best;
+}
+
+}  // namespace clquilt::detail

@@ -1,0 +1,68 @@
+#include "kernels/gemm/tuned_gemm.hpp"
+
+#include <algorithm>
+
+#include "core/element.hpp"
+#include "core/log.hpp"
+#include "tuning/format.hpp"
+
+namespace clquilt::detail {
+namespace {
+
+// TF32 is another kernel than the one that was measured.
+bool is_tuned_for(const GemmProblem& problem, const DeviceProperties& device) {
+  const bool may_be_tf32 =
+      problem.allow_tf32 && problem.type == ElementType::float32 && device.driver == Driver::nvidia;
+  return !may_be_tf32 && std::min({problem.m, problem.n, problem.k}) >= least_tuned_extent(device.info.kind);
+}
+
+void warn(const std::string& setting, const std::string& cause) {
+  log(LogLevel::warning, "using the defaults instead of {}: {}", setting, cause);
+}
+
+}  // namespace
+
+bool refuses_configuration(const Failure& failure) {
+  // NVIDIA's driver gives the last for a work-group that needs too many registers.
+  return failure.is_build_failure() || failure.status == CL_INVALID_WORK_GROUP_SIZE ||
+         failure.status == CL_OUT_OF_RESOURCES;
+}
+
+void TunedGemm::adopt(const std::vector<TuningEntry>& entries, const DeviceState& device,
+                      const GemmFamily& family, ElementType type, const Check& find_defect) {
+  current_ = nullptr;
+  if (entries.empty()) return;
+  const auto parameters = find_parameters(entries, tuning_key(device.properties, family.name, type));
+  if (!parameters) return;
+  const std::string description = fmt::format("the tuned setting for {} on {} ({})", name_of(type),
+                                              device.name.text, describe(*parameters));
+  const GemmLaunch launch = tuned_launch(*parameters, device.properties, type);
+  if (!launch) return warn(description, "it is not legal there");
+
+  std::optional<Failure> defect;
+  if (const auto failure = failure_of([&] { defect = find_defect(launch); })) {
+    if (!refuses_configuration(*failure)) failure->raise();
+    defect = failure;
+  }
+  if (defect) return warn(description, defect->message);
+  Setting& setting = settings_.emplace_front();
+  setting.launch = launch;
+  setting.description = description;
+  current_ = &setting;
+}
+
+bool TunedGemm::try_launch(DeviceLauncher& launcher, const GemmProblem& problem) {
+  Setting* setting = current_;
+  if (setting == nullptr || !is_tuned_for(problem, launcher.device())) return false;
+  const auto failure = failure_of([&] { setting->launch(launcher, problem); });
+  if (!failure) {
+    if (!setting->announced.exchange(true)) log(LogLevel::info, "using {}", setting->description);
+    return true;
+  }
+  // Some variants are built only when an orientation first needs them.
+  if (!refuses_configuration(*failure) || launcher.wrote_output()) failure->raise();
+  if (current_.compare_exchange_strong(setting, nullptr)) warn(setting->description, failure->message);
+  return false;
+}
+
+}  // namespace clquilt::detail
