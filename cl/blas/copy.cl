@@ -5,8 +5,8 @@
 kernel void copy(long rows, long cols, int conjugates, const global WORD* from, long from_offset,
                  long from_row_stride, long from_col_stride, global WORD* to, long to_offset,
                  long to_row_stride, long to_col_stride) {
-  const long end = sweep_end(rows * cols);
-  for (long index = sweep_begin(rows * cols); index < end; index += sweep_step()) {
+  const long end = end_index(rows * cols);
+  for (long index = first_index(rows * cols); index < end; index += index_step()) {
     const long row = index % rows, col = index / rows;
     WORD word = from[from_offset + row * from_row_stride + col * from_col_stride];
 #ifdef IMAGINARY_SIGN

@@ -6,8 +6,8 @@
 // As ElementwiseOperation.
 #define FILL 0
 #define SCALE 1
-#define ADD 2
-#define ADD_TO_SCALED 3
+#define REAL_PART 2
+#define ADD 3
 #define MULTIPLY 4
 #define DIVIDE 5
 #define DIVIDE_ZERO_SAFELY 6
@@ -30,7 +30,7 @@ value result_of(int operation, value alpha, value beta, value x, value y, value 
   if (operation == FILL) return alpha;
   if (operation == SCALE) return scaled(alpha, z);
   if (operation == ADD) return z + scaled(alpha, x);
-  if (operation == ADD_TO_SCALED) return is_zero(beta) ? x : x + scaled(beta, z);
+  if (operation == REAL_PART) return real_part(z);
   if (operation == MULTIPLY) return times(x, y);
   if (operation == ADD_PRODUCT) return z + times(x, scaled(alpha, y));
   if (operation == SWAP) return y;
@@ -38,11 +38,25 @@ value result_of(int operation, value alpha, value beta, value x, value y, value 
   return operation == DIVIDE_ZERO_SAFELY && is_zero(x) && is_zero(y) ? (value)0 : quotient(x, y);
 }
 
+// A scalar that an earlier call left in a buffer. Its layout holds its offset in reals, and in y whether it
+// is complex. With no buffer, the host has given the value.
+value scalar_of(value given, const global real* buffer, long4 layout) {
+  if (!buffer) return given;
+#if COMPLEX
+  if (layout.y) return as_laid_out((value)(buffer[layout.x], buffer[layout.x + 1]), layout);
+#endif
+  return from_real(buffer[layout.x]);
+}
+
 // An operand that the operation lacks is null. w is a second output, and is laid out as y.
 GROUP_KERNEL void elementwise(int operation, int has_real_diagonal, long rows, long cols, long length,
-                              long4 band, value alpha, value beta, const global value* x, long4 x_layout,
-                              const global value* y, global value* w, long4 y_layout, global value* z,
-                              long4 z_layout) {
+                              long4 band, value alpha, const global real* alpha_buffer, long4 alpha_layout,
+                              value beta, const global real* beta_buffer, long4 beta_layout,
+                              const global value* x, long4 x_layout, const global value* y, global value* w,
+                              long4 y_layout, global value* z, long4 z_layout) {
+  alpha = scalar_of(alpha, alpha_buffer, alpha_layout);
+  beta = scalar_of(beta, beta_buffer, beta_layout);
+  if ((operation == ADD || operation == ADD_PRODUCT) && is_zero(alpha)) return;
   const bool has_x = operation >= ADD && operation < SWAP, has_y = operation >= MULTIPLY && operation < SWAP;
   const bool is_quick = operation == ADD && x_layout.y == 1 && z_layout.y == 1 && !x_layout.w && !z_layout.w;
   for (long task = get_group_id(0); task < cols * count_parts(rows, length); task += get_num_groups(0)) {

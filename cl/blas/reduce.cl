@@ -1,29 +1,5 @@
-// Leaves a partial result of four reals for each segment, which the host combines.
-#include "common/elements.cl"
-#include "common/segments.cl"
-
-// As Reduction, with what a partial result holds.
-#define PRODUCTS 0       // the real and the imaginary part
-#define SQUARES 1        // the sum, the sum of terms that were scaled down, and of those scaled up
-#define PARTS 2          // the sum of |real| + |imaginary|
-#define MODULI 3         // the sum of |x|
-#define LARGEST_PARTS 4  // the value, and its position in the segment
-#define LARGEST_MODULUS 5
-
-typedef JOIN(REAL, 4) partial;
-
-// A sum of squares outside these bounds may have lost terms, and is made again with the elements scaled.
-#if DOUBLE
-#define LEAST_SAFE_SUM 0x1p-900
-#define MOST_SAFE_SUM 0x1p1000
-#define SCALE_UP 0x1p600
-#define SCALE_DOWN 0x1p-600
-#else
-#define LEAST_SAFE_SUM 0x1p-76f
-#define MOST_SAFE_SUM 0x1p110f
-#define SCALE_UP 0x1p90f
-#define SCALE_DOWN 0x1p-80f
-#endif
+// The first pass of a reduction: leaves a partial result for each segment.
+#include "blas/partials.cl"
 
 #if COMPLEX
 real modulus_of(value x) { return hypot(x.x, x.y); }
@@ -58,12 +34,6 @@ INLINED value sum_terms(int kind, Segment part, real scale, const global input* 
   return sum;
 }
 
-// NaN is the largest of all, and the first of equals wins.
-partial larger(partial a, partial b) {
-  const bool are_equal = a.x == b.x || (isnan(a.x) && isnan(b.x));
-  return (are_equal ? b.y < a.y : isnan(b.x) || b.x > a.x) ? b : a;
-}
-
 partial reduce_own(int kind, Segment part, const global input* x, long4 x_layout, const global input* y,
                    long4 y_layout) {
   if (kind >= LARGEST_PARTS) {
@@ -91,8 +61,15 @@ partial reduce_own(int kind, Segment part, const global input* x, long4 x_layout
   return scale < 1 ? (partial)(0, sum_of_parts(sum), 0, 0) : (partial)(0, 0, sum_of_parts(sum), 0);
 }
 
-GROUP_KERNEL void reduce(int kind, long rows, long cols, long length, const global input* x, long4 x_layout,
-                         const global input* y, long4 y_layout, global partial* results) {
+// Turns a position in a segment into an index.
+partial counted_from(long first_row, int kind, partial result) {
+  const long index = first_row + (long)result.y;
+  return kind == LARGEST_PARTS ? (partial)(result.x, index % INDEX_BASE, index / INDEX_BASE, 0) : result;
+}
+
+// Row 0 of x has the index `first_row`.
+GROUP_KERNEL void reduce(int kind, long rows, long cols, long length, long first_row, const global input* x,
+                         long4 x_layout, const global input* y, long4 y_layout, global partial* results) {
 #if GROUP > 1
   local partial shared[GROUP];
   const int item = get_local_id(0);
@@ -110,10 +87,10 @@ GROUP_KERNEL void reduce(int kind, long rows, long cols, long length, const glob
         shared[item] = kind >= LARGEST_PARTS ? larger(first, second) : first + second;
       }
     }
-    if (item == 0) results[task] = shared[0];
+    if (item == 0) results[task] = counted_from(first_row + part.begin, kind, shared[0]);
     barrier(CLK_LOCAL_MEM_FENCE);
 #else
-    results[task] = own;
+    results[task] = counted_from(first_row + part.begin, kind, own);
 #endif
   }
 }

@@ -36,13 +36,11 @@ namespace detail {
 
 // The inputs have one type. The output has it too, or is float where they have 16 bits.
 template <class A, class B, class C>
-concept Product = Floating<A> && ReadsAs<B, std::remove_const_t<A>> &&
+concept Multipliable = Floating<A> && ReadsAs<B, std::remove_const_t<A>> &&
     (ReadsAs<A, C> || std::same_as<Sum<A>, C>);
 
 template <class Operand>
 struct GemmArguments {
-  ElementType type;
-  ElementType output;
   const ScalarArgument& alpha;
   const Operand& a;
   const Operand& b;
@@ -59,9 +57,11 @@ struct GemmArguments {
 template <template <class> class Handle, class A, class B, class C>
 auto gemm_arguments(const Scalar<Sum<C>>& alpha, const Handle<A>& a, const Handle<B>& b,
                     const Scalar<Sum<C>>& beta, const Handle<C>& c) {
-  return GemmArguments<std::remove_cvref_t<decltype(view_of(a))>>{
-      element_type<A>, element_type<C>,   argument_of(alpha), view_of(a),
-      view_of(b),      argument_of(beta), view_of(c)};
+  return GemmArguments<std::remove_cvref_t<decltype(view_of(a))>>{.alpha = argument_of(alpha),
+                                                                  .a = view_of(a),
+                                                                  .b = view_of(b),
+                                                                  .beta = argument_of(beta),
+                                                                  .c = view_of(c)};
 }
 
 CLQUILT_API void gemm(const Stream& stream, const GemmArguments<View>& arguments);
@@ -74,7 +74,7 @@ CLQUILT_API Plan plan_gemm(const Stream& stream, const GemmArguments<View>& argu
 /// Products of half and bfloat16 are summed in float, and c may then be float.
 /// Returns at once, unless an operand is borrowed or a kernel has to be built.
 template <class A, class B, class C>
-requires detail::Product<A, B, C>
+requires detail::Multipliable<A, B, C>
 void gemm(const Stream& stream, const Scalar<detail::Sum<C>>& alpha, const Matrix<A>& a, const Matrix<B>& b,
           const Scalar<detail::Sum<C>>& beta, const Matrix<C>& c) {
   detail::gemm(stream, detail::gemm_arguments(alpha, a, b, beta, c));
@@ -82,36 +82,37 @@ void gemm(const Stream& stream, const Scalar<detail::Sum<C>>& alpha, const Matri
 
 /// c = a b.
 template <class A, class B, class C>
-requires detail::Product<A, B, C>
+requires detail::Multipliable<A, B, C>
 void gemm(const Stream& stream, const Matrix<A>& a, const Matrix<B>& b, const Matrix<C>& c) {
   gemm(stream, 1, a, b, 0, c);
 }
 
 /// c[i] = alpha a[i] b[i] + beta c[i] for every i. Devices take whole products.
 template <class A, class B, class C>
-requires detail::Product<A, B, C>
+requires detail::Multipliable<A, B, C>
 void gemm(const Stream& stream, const Scalar<detail::Sum<C>>& alpha, const Batch<A>& a, const Batch<B>& b,
           const Scalar<detail::Sum<C>>& beta, const Batch<C>& c) {
   detail::gemm(stream, detail::gemm_arguments(alpha, a, b, beta, c));
 }
 
 template <class A, class B, class C>
-requires detail::Product<A, B, C>
+requires detail::Multipliable<A, B, C>
 void gemm(const Stream& stream, const Batch<A>& a, const Batch<B>& b, const Batch<C>& c) {
   gemm(stream, 1, a, b, 0, c);
 }
 
 /// The plan that gemm would follow with these arguments. Nothing runs.
 template <class A, class B, class C>
-requires detail::Product<A, B, C> Plan plan_gemm(const Stream& stream, const Scalar<detail::Sum<C>>& alpha,
-                                                 const Matrix<A>& a, const Matrix<B>& b,
-                                                 const Scalar<detail::Sum<C>>& beta, const Matrix<C>& c) {
+requires detail::Multipliable<A, B, C> Plan plan_gemm(const Stream& stream,
+                                                      const Scalar<detail::Sum<C>>& alpha, const Matrix<A>& a,
+                                                      const Matrix<B>& b, const Scalar<detail::Sum<C>>& beta,
+                                                      const Matrix<C>& c) {
   return detail::plan_gemm(stream, detail::gemm_arguments(alpha, a, b, beta, c));
 }
 
 template <class A, class B, class C>
-requires detail::Product<A, B, C> Plan plan_gemm(const Stream& stream, const Matrix<A>& a, const Matrix<B>& b,
-                                                 const Matrix<C>& c) {
+requires detail::Multipliable<A, B, C> Plan plan_gemm(const Stream& stream, const Matrix<A>& a,
+                                                      const Matrix<B>& b, const Matrix<C>& c) {
   return plan_gemm(stream, 1, a, b, 0, c);
 }
 

@@ -15,25 +15,25 @@ namespace clquilt {
 
 namespace detail {
 
-enum class Factorization { cholesky, lu, qr };
-
-// `marks` are the pivots or tau. `info` may be null.
-CLQUILT_API void factor(const Stream& stream, Factorization kind, const View& a, const View& marks,
-                        const View* info);
+// `info` may be null.
+CLQUILT_API void potrf(const Stream& stream, const View& a, const View* info);
+CLQUILT_API void getrf(const Stream& stream, const View& a, const View& pivots, const View* info);
+CLQUILT_API void geqrf(const Stream& stream, const View& a, const View& tau);
 CLQUILT_API void potrs(const Stream& stream, const View& a, const View& b);
 CLQUILT_API void getrs(const Stream& stream, Side side, const View& a, const View& pivots, const View& b);
 CLQUILT_API void ormqr(const Stream& stream, Side side, const View& a, const View& tau, const View& c);
 CLQUILT_API void orgqr(const Stream& stream, const View& a, const View& tau);
 
 struct System {
-  Factorization kind;
   ElementType type;
   const View& a;
   const View& b;
   bool is_vector;
   const View* info;
 };
-CLQUILT_API View solve_system(const Stream& stream, const System& system);
+CLQUILT_API View solve(const Stream& stream, const System& system);
+CLQUILT_API View solve_positive_definite(const Stream& stream, const System& system);
+CLQUILT_API View least_squares(const Stream& stream, const System& system);
 
 template <class T>
 View lower_of(Uplo uplo, const Matrix<T>& a) {
@@ -45,11 +45,11 @@ View lower_of(Uplo uplo, const Matrix<T>& a) {
 /// Replaces the lower triangle by the l of a = l l.h(), or the upper one by the u of a = u.h() u.
 template <detail::Output T>
 void potrf(const Stream& stream, Uplo uplo, const Matrix<T>& a) {
-  detail::factor(stream, detail::Factorization::cholesky, detail::lower_of(uplo, a), {}, nullptr);
+  detail::potrf(stream, detail::lower_of(uplo, a), nullptr);
 }
 template <detail::Output T>
 void potrf(const Stream& stream, Uplo uplo, const Matrix<T>& a, const Vector<std::int64_t>& info) {
-  detail::factor(stream, detail::Factorization::cholesky, detail::lower_of(uplo, a), {}, &view_of(info));
+  detail::potrf(stream, detail::lower_of(uplo, a), &view_of(info));
 }
 
 /// Replaces b by the x of a x = b, given the result of potrf.
@@ -62,12 +62,12 @@ void potrs(const Stream& stream, Uplo uplo, const Matrix<A>& a, const detail::Ha
 /// min(rows, columns).
 template <detail::Output T>
 void getrf(const Stream& stream, const Matrix<T>& a, const Vector<std::int64_t>& pivots) {
-  detail::factor(stream, detail::Factorization::lu, view_of(a), view_of(pivots), nullptr);
+  detail::getrf(stream, view_of(a), view_of(pivots), nullptr);
 }
 template <detail::Output T>
 void getrf(const Stream& stream, const Matrix<T>& a, const Vector<std::int64_t>& pivots,
            const Vector<std::int64_t>& info) {
-  detail::factor(stream, detail::Factorization::lu, view_of(a), view_of(pivots), &view_of(info));
+  detail::getrf(stream, view_of(a), view_of(pivots), &view_of(info));
 }
 
 /// Replaces b by the x of a x = b, or on the right of x a = b, given the results of getrf.
@@ -85,7 +85,7 @@ void getrs(const Stream& stream, const Matrix<A>& a, const Vector<const std::int
 /// Replaces a by the r of a = q r, with the reflectors of q below it. tau has min(rows, columns) elements.
 template <detail::Output T>
 void geqrf(const Stream& stream, const Matrix<T>& a, const Vector<T>& tau) {
-  detail::factor(stream, detail::Factorization::qr, view_of(a), view_of(tau), nullptr);
+  detail::geqrf(stream, view_of(a), view_of(tau));
 }
 
 /// c = q c, or on the right c = c q, given the results of geqrf. For q.h() c, pass c.h() on the right.
@@ -109,10 +109,13 @@ concept RightSideOf = Standard<A> &&
      std::same_as<B, Vector<std::remove_const_t<A>>> || std::same_as<B, Vector<const A>>);
 
 template <class A, class B>
-auto solve_by(const Stream& stream, Factorization kind, const Matrix<A>& a, const B& b, const View* info) {
+auto solve_by(const Stream& stream, View (*solver)(const Stream&, const System&), const Matrix<A>& a,
+              const B& b, const View* info) {
   using Solution = decltype(b.clone(b.placement()));
   constexpr bool is_vector = std::same_as<Solution, Vector<std::remove_const_t<A>>>;
-  return Solution(solve_system(stream, {kind, element_type<A>, view_of(a), view_of(b), is_vector, info}));
+  return Solution(solver(
+      stream,
+      {.type = element_type<A>, .a = view_of(a), .b = view_of(b), .is_vector = is_vector, .info = info}));
 }
 
 }  // namespace detail
@@ -123,39 +126,39 @@ auto solve_by(const Stream& stream, Factorization kind, const Matrix<A>& a, cons
 template <class A, class B>
 requires detail::RightSideOf<A, B>
 [[nodiscard]] auto solve(const Stream& stream, const Matrix<A>& a, const B& b) {
-  return detail::solve_by(stream, detail::Factorization::lu, a, b, nullptr);
+  return detail::solve_by(stream, detail::solve, a, b, nullptr);
 }
 template <class A, class B>
 requires detail::RightSideOf<A, B>
 [[nodiscard]] auto solve(const Stream& stream, const Matrix<A>& a, const B& b,
                          const Vector<std::int64_t>& info) {
-  return detail::solve_by(stream, detail::Factorization::lu, a, b, &view_of(info));
+  return detail::solve_by(stream, detail::solve, a, b, &view_of(info));
 }
 
 /// The x of a x = b, by Cholesky. It reads the lower triangle of a.
 template <class A, class B>
 requires detail::RightSideOf<A, B>
 [[nodiscard]] auto solve_positive_definite(const Stream& stream, const Matrix<A>& a, const B& b) {
-  return detail::solve_by(stream, detail::Factorization::cholesky, a, b, nullptr);
+  return detail::solve_by(stream, detail::solve_positive_definite, a, b, nullptr);
 }
 template <class A, class B>
 requires detail::RightSideOf<A, B>
 [[nodiscard]] auto solve_positive_definite(const Stream& stream, const Matrix<A>& a, const B& b,
                                            const Vector<std::int64_t>& info) {
-  return detail::solve_by(stream, detail::Factorization::cholesky, a, b, &view_of(info));
+  return detail::solve_by(stream, detail::solve_positive_definite, a, b, &view_of(info));
 }
 
 /// The x that makes a x - b shortest, by QR. If a is wide, the shortest x of a x = b.
 template <class A, class B>
 requires detail::RightSideOf<A, B>
 [[nodiscard]] auto least_squares(const Stream& stream, const Matrix<A>& a, const B& b) {
-  return detail::solve_by(stream, detail::Factorization::qr, a, b, nullptr);
+  return detail::solve_by(stream, detail::least_squares, a, b, nullptr);
 }
 template <class A, class B>
 requires detail::RightSideOf<A, B>
 [[nodiscard]] auto least_squares(const Stream& stream, const Matrix<A>& a, const B& b,
                                  const Vector<std::int64_t>& info) {
-  return detail::solve_by(stream, detail::Factorization::qr, a, b, &view_of(info));
+  return detail::solve_by(stream, detail::least_squares, a, b, &view_of(info));
 }
 
 }  // namespace clquilt

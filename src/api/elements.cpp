@@ -1,10 +1,8 @@
 // The members of View that create, move, read and write elements.
 #include <clquilt/level1.hpp>
 
-#include "blas/operand.hpp"
 #include "core/log.hpp"
 #include "execute/handles.hpp"
-#include "execute/progress.hpp"
 
 namespace clquilt::detail {
 namespace {
@@ -15,33 +13,8 @@ const std::shared_ptr<Engine>& engine_of(const Placement& placement, std::string
   return engine;
 }
 
-std::shared_ptr<const Shards> allocate(Engine& engine, const Home& home, const StorageShape& shape) {
-  refuse_call_from_callback();  // an allocation may wait for calls
-  check_capacity(engine.machine.devices, home, shape);
-  // A loop that makes temporaries, or migrates, must not fill memory with what it has already let go.
-  std::int64_t slack = std::int64_t{64} << 20;
-  for (const auto& device : engine.machine.devices) slack = std::min(slack, device->pool.limit() / 8);
-  engine.scheduler.release_abandoned([&] { return engine.machine.abandoned <= slack; });
-
-  std::shared_ptr<const Shards> shards;
-  const auto attempt = [&] { shards = std::make_shared<Shards>(engine.machine.devices, home, shape); };
-  auto failure = failure_of(attempt);
-  if (failure && failure->may_be_memory()) {
-    engine.scheduler.wait(nullptr);  // pending calls hold tiles
-    failure = failure_of(attempt);
-  }
-  if (!failure) return shards;
-  if (failure->device && failure->kind == ErrorKind::device_failure)
-    engine.device(*failure->device).drop(*failure);
-  failure->raise();
-}
-
 View create(const Placement& placement, const StorageShape& shape, std::string_view caller) {
-  const auto& engine = engine_of(placement, caller);
-  auto storage =
-      std::make_shared<Storage>(engine->machine, shape, allocate(*engine, Internals::home(placement), shape));
-  return Internals::make_view(make_driver_owner<StorageHandle>(engine, std::move(storage)),
-                              {.rows = shape.rows, .cols = shape.cols});
+  return make_matrix(*engine_of(placement, caller), Internals::home(placement), shape);
 }
 
 enum class Holder { none, mapping };
@@ -61,20 +34,22 @@ void with_pieces(const View& view, std::string_view routine, Mode mode, Holder h
   }
   refuse_forked_child();
   const std::string_view name = handle.storage->shape().is_vector ? "the vector" : "the matrix";
-  handle.engine->scheduler.run(std::make_shared<SerialJob>(
-      routine,
-      std::vector<Access>{
-          {handle.for_call(*handle.engine), window, mode, name, {}, holder == Holder::mapping}},
-      home_device(*handle.engine, *handle.storage, window), visit));
+  handle.engine->scheduler.submit(
+      std::make_shared<SerialJob>(
+          routine,
+          std::vector<Access>{
+              {handle.for_call(*handle.engine), window, mode, name, {}, holder == Holder::mapping}},
+          handle.engine->home_device(*handle.storage, window), visit),
+      nullptr, Scheduler::Wait::until_ended);
 }
 
 // Copies between the pieces and packed host memory, in the direction that `mode` implies.
 void exchange(const View& view, const std::vector<Piece>& pieces, const std::byte* packed, Mode mode) {
   const StorageHandle& handle = *Internals::handle(view);
-  const Block all = host_block(handle.storage->shape().type, packed, view.rows(), view.cols());
+  const Block whole = host_block(handle.storage->shape().type, packed, view.rows(), view.cols());
   for (const Piece& piece : pieces) {
-    const Block from = mode == Mode::read ? piece.block : all.part(piece.part);
-    const Block to = mode == Mode::read ? all.part(piece.part) : piece.block;
+    const Block from = mode == Mode::read ? piece.block : whole.part(piece.part);
+    const Block to = mode == Mode::read ? whole.part(piece.part) : piece.block;
     handle.engine ? handle.engine->machine.transfers.copy(from, to) : copy_on_host(from, to);
   }
 }
@@ -162,13 +137,13 @@ class MappedView {
 
 // Copies a storage into new shards, and switches to them only if all of it arrived.
 void move_elements(Engine& engine, Storage& storage, const std::shared_ptr<const Shards>& destination) {
-  const Window all = storage.everything();
+  const Window whole = storage.everything();
   const auto failure = failure_of([&] {
     const auto source = storage.shards();
-    retry_with_caches_freed(engine.machine.devices, [&] { source->materialize(all, false); });
-    destination->materialize(all, true);
-    for (const Piece& piece : destination->pieces(all)) {
-      engine.machine.transfers.gather(source->pieces(subwindow(all, piece.part)), piece.block);
+    retry_with_caches_freed(engine.machine.devices, [&] { source->materialize(whole, false); });
+    destination->materialize(whole, true);
+    for (const Piece& piece : destination->pieces(whole)) {
+      engine.machine.transfers.gather(source->pieces(subwindow(whole, piece.part)), piece.block);
     }
   });
   storage.finish_move(failure ? nullptr : destination);
@@ -206,23 +181,24 @@ void View::migrate(const Placement& placement) const {
     reject("migrate: {} memory cannot move; use clone()", handle_->engine ? "wrapped" : "borrowed");
   if (handle_->engine.get() != &engine) reject("migrate: the placement belongs to another Context");
   Storage& storage = *handle_->storage;
-  const Window all = storage.everything();
-  storage.check_unmapped(all, "migrate", "the storage");  // before anything is allocated
+  const Window whole = storage.everything();
+  storage.check_unmapped(whole, "migrate", "the storage");  // before anything is allocated
   const Home home = Internals::home(placement);
   if (storage.future_shards()->home() == home) return;
 
-  auto destination = allocate(engine, home, storage.shape());
-  if (is_empty(all)) {
+  auto destination = engine.allocate(home, storage.shape());
+  if (is_empty(whole)) {
     storage.announce_move(destination);
     return storage.finish_move(std::move(destination));
   }
   // Another thread's routine of many steps must find the same home at each of them.
-  const std::vector<Access> accesses{{handle_->storage, all, Mode::move, "the matrix"}};
-  const Scheduler::Reservation reservation(engine.scheduler, "migrate", accesses);
+  const std::vector<Access> accesses{{handle_->storage, whole, Mode::move, "the matrix"}};
+  Reservation reservation(engine.scheduler, "migrate", accesses);
   storage.announce_move(destination);
   const auto job = std::make_shared<SerialJob>(
-      "migrate", accesses, home_device(engine, storage, all),
+      "migrate", accesses, engine.home_device(storage, whole),
       [&engine, &storage, moved = std::move(destination)] { move_elements(engine, storage, moved); });
+  job->reservation = &reservation;
   const auto failure = failure_of([&] { engine.scheduler.submit(job, engine.default_stream); });
   if (!failure) return;
   if (failure->kind == ErrorKind::invalid_argument) storage.finish_move(nullptr);  // it was never queued

@@ -1,7 +1,6 @@
 // Lends a view's buffers to the user's own commands.
 #include <clquilt/shards.hpp>
 
-#include "blas/operand.hpp"
 #include "core/log.hpp"
 #include "execute/handles.hpp"
 
@@ -18,10 +17,10 @@ class Handover final : public Job {
       : Job("shards",
             {{storage, window, mode, "the view", {}, true},
              {storage, storage->everything(), Mode::move, "the storage", {}, true}},
-            home_device(engine, *storage, window)),
+            engine.home_device(*storage, window)),
         storage_(*storage),
         window_(window) {
-    offer_short_way(0);
+    offer_short_path(0);
   }
 
  private:
@@ -34,7 +33,12 @@ class Handover final : public Job {
   }
 
   void start(Done done) override {
-    done(failure_of([&] { launch_and_wait(); }));
+    done(failure_of([&] {
+      CommandList commands;
+      DeviceLauncher launcher(lead(), commands);
+      launch(launcher);
+      commands.wait();
+    }));
   }
 
   Storage& storage_;
@@ -63,9 +67,12 @@ class ShardGuard::Loan {
       // This waits for a migration that has started to announce its destination.
       const std::vector<detail::Access> all{
           {handle_->storage, handle_->storage->everything(), detail::Mode::move, "the storage", {}, true}};
-      const detail::Scheduler::Reservation reservation(handle_->engine->scheduler, "shards", all);
+      detail::Reservation reservation(handle_->engine->scheduler, "shards", all);
       refuse_host_memory();
-      handle_->engine->scheduler.enqueue(handover(detail::Mode::claim), handle_->engine->default_stream);
+      const auto job = handover(detail::Mode::claim);
+      job->reservation = &reservation;
+      handle_->engine->scheduler.submit(job, handle_->engine->default_stream,
+                                        detail::Scheduler::Wait::until_enqueued);
     });
     if (!failure) return;
     handle_->storage->remove_loan();

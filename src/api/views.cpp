@@ -16,10 +16,7 @@ Placement View::placement() const {
   return Internals::make_placement(handle_->engine, handle_->storage->future_shards()->home());
 }
 
-View View::transposed() const {
-  return {handle_,
-          {window_.origin, window_.across, window_.down, window_.cols, window_.rows, window_.conjugated}};
-}
+View View::transposed() const { return {handle_, detail::transposed(window_)}; }
 
 View View::conjugated() const {
   View view = *this;
@@ -45,13 +42,7 @@ View View::col(std::int64_t index) const {
   return block(0, index, rows(), 1);
 }
 
-View View::diagonal() const {
-  View view = *this;
-  view.window_.rows = std::min(rows(), cols());
-  view.window_.cols = 1;
-  if (view.rows() > 1) view.window_.down = {1, 1};  // only a block has two rows and two columns
-  return view;
-}
+View View::diagonal() const { return {handle_, diagonal_of(window_)}; }
 
 View View::slice(std::int64_t start, std::int64_t size, std::int64_t step) const {
   if (step == 0) reject("slice: the step is 0");

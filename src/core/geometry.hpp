@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cstdint>
+#include <vector>
 
 namespace clquilt::detail {
 
@@ -21,6 +22,13 @@ struct Range {
 
   auto operator<=>(const Range&) const = default;
 };
+
+// The range in parts of `step`, of which the last may be shorter.
+inline std::vector<Range> runs_of(Range range, std::int64_t step) {
+  std::vector<Range> runs;
+  for (std::int64_t index = 0; index * step < range.size(); ++index) runs.push_back(range.part(index, step));
+  return runs;
+}
 
 struct Rect {
   Range rows;

@@ -35,7 +35,13 @@ const Devices& devices() {
 }
 
 View borrowed(const BlasCall& call, const std::byte* data, Extents extents, int leading, char trans = 'N') {
-  View view = View::borrowed({call.type, extents.rows, extents.cols, false, leading, 0}, data);
+  View view = View::borrowed({.type = call.type,
+                              .rows = extents.rows,
+                              .cols = extents.cols,
+                              .row_major = false,
+                              .ld = leading,
+                              .offset = 0},
+                             data);
   if (trans == 'N') return view;
   return trans == 'C' ? view.transposed().conjugated() : view.transposed();
 }
@@ -65,22 +71,36 @@ void run_on_devices(const BlasCall& given, std::vector<detail::Window>* unfinish
       (call.uplo == 'L') != (call.is_triangular() && call.trans_a != 'N') ? Uplo::lower : Uplo::upper;
 
   if (call.routine == Routine::gemm) {
-    detail::gemm(stream, detail::GemmArguments<View>{.type = call.type,
-                                                     .output = call.type,
-                                                     .alpha = alpha,
-                                                     .a = a,
-                                                     .b = b,
-                                                     .beta = beta,
-                                                     .c = c,
-                                                     .unfinished = unfinished});
+    detail::gemm(stream, detail::GemmArguments<View>{
+                             .alpha = alpha, .a = a, .b = b, .beta = beta, .c = c, .unfinished = unfinished});
   } else if (call.is_rank_update()) {
-    detail::update_by_matrices(stream,
-                               {routine, symmetry, uplo, alpha, a, call.has_b() ? &b : nullptr, beta, c});
+    detail::update_by_matrices(stream, {.routine = routine,
+                                        .symmetry = symmetry,
+                                        .uplo = uplo,
+                                        .alpha = alpha,
+                                        .a = a,
+                                        .b = call.has_b() ? &b : nullptr,
+                                        .beta = beta,
+                                        .c = c});
   } else if (call.is_triangular()) {
-    detail::apply_triangular(stream, {routine, call.routine == Routine::trsm, side, uplo,
-                                      call.diag == 'U' ? Diag::unit : Diag::non_unit, alpha, a, c});
+    detail::apply_triangular(stream, {.routine = routine,
+                                      .solves = call.routine == Routine::trsm,
+                                      .side = side,
+                                      .uplo = uplo,
+                                      .diag = call.diag == 'U' ? Diag::unit : Diag::non_unit,
+                                      .alpha = alpha,
+                                      .a = a,
+                                      .b = c});
   } else {
-    detail::multiply_symmetric(stream, {routine, symmetry, side, uplo, alpha, a, b, beta, c});
+    detail::multiply_symmetric(stream, {.routine = routine,
+                                        .symmetry = symmetry,
+                                        .side = side,
+                                        .uplo = uplo,
+                                        .alpha = alpha,
+                                        .a = a,
+                                        .b = b,
+                                        .beta = beta,
+                                        .c = c});
   }
   stream.wait();
 }

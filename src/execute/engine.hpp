@@ -13,7 +13,7 @@ namespace clquilt::detail {
 
 // What a Context is. Only the user's handles own it, and no job or worker, so it is never destroyed on one of
 // its own threads. The members go in reverse: the scheduler drains and joins before any device closes.
-class Engine {
+class Engine : public std::enable_shared_from_this<Engine> {
  public:
   explicit Engine(const Settings& settings);
 
@@ -23,6 +23,10 @@ class Engine {
   // Throws ErrorKind::no_device, naming `routine`, if none supports the type.
   std::vector<std::size_t> usable(const std::vector<std::size_t>& devices, ElementType type,
                                   std::string_view routine) const;
+  // The device of the window's first element, or the context's first device if that is on the host.
+  DeviceState& home_device(const Storage& storage, const Window& window) const;
+  // Memory for a new storage, or for one that migrates. It may wait for pending calls.
+  std::shared_ptr<const Shards> allocate(const Home& home, const StorageShape& shape);
 
   Machine machine;
   const std::vector<TuningEntry> tuning;

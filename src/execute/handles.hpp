@@ -47,6 +47,14 @@ struct Internals {
   }
 };
 
+// A new matrix or vector of zeros. It owns the engine itself, and not a stream that may own a progress
+// callback.
+inline View make_matrix(Engine& engine, const Home& home, const StorageShape& shape) {
+  auto storage = std::make_shared<Storage>(engine.machine, shape, engine.allocate(home, shape));
+  return Internals::make_view(make_driver_owner<StorageHandle>(engine.shared_from_this(), std::move(storage)),
+                              {.rows = shape.rows, .cols = shape.cols});
+}
+
 // The devices' numbers. Throws, naming `caller`, if one is of another context or appears twice.
 std::vector<std::size_t> device_numbers(const Engine& engine, const std::vector<Device>& devices,
                                         std::string_view caller);

@@ -34,7 +34,9 @@ struct Access {
   std::span<const Window> used() const { return parts.empty() ? std::span(&window, 1) : parts; }
 };
 
-// The work of one call, with the rectangles that it reads and writes. The scheduler starts it once the
+class Reservation;
+
+// One step of a call, with the rectangles that it reads and writes. The scheduler starts it once the
 // earlier jobs that conflict with it have ended.
 class Job : public std::enable_shared_from_this<Job> {
  public:
@@ -45,43 +47,54 @@ class Job : public std::enable_shared_from_this<Job> {
       : routine_(routine), accesses_(std::move(accesses)), lead_(lead) {}
   virtual ~Job() = default;
 
+  const std::vector<Access>& accesses() const { return accesses_; }
+  DeviceState& lead() const { return lead_; }
+
+  // Set before the job is submitted.
+  std::shared_ptr<Job> predecessor;    // comes first, even if the two share no element
+  Reservation* reservation = nullptr;  // of its call, which therefore does not hold it back
+  bool is_awaited = false;             // its call throws its failure, and the stream does not
+
  protected:
-  // The general way. It may block, and must end in one call of `done`, from any thread.
+  // The general path. It may block, and must end in one call of `done`, from any thread.
   virtual void start(Done done) = 0;
-  // The short way: enqueue kernels on the lead device, where every operand is in place, and return.
+  // The short path: enqueue kernels on the lead device, where every operand is in place, and return.
   virtual void launch(DeviceLauncher& /*launcher*/) {}
-  // For a job whose general way is the same commands.
-  void launch_and_wait() {
-    CommandList commands;
-    DeviceLauncher launcher(lead_, commands);
-    launch(launcher);
-    commands.wait();
-  }
+  // Has PoCL compile the job's kernels, before its call returns: see precompile() in device_state.hpp.
+  virtual void precompile_kernels() {}
   // The devices that the job still waits for.
   virtual std::vector<const DeviceState*> busy_devices() const { return {&lead_}; }
 
-  enum class ShortWay {
+  enum class ShortPath {
     none,
     instant,  // as quick, but so short that an event would cost as much as the work
     quick,    // launched by the caller, and its end is noticed when someone asks
     lengthy,  // its end is watched for, so that its operands are let go promptly
   };
   // For work of this modelled length. The scheduler takes it only if it finds the operands in place.
-  void offer_short_way(double seconds) {
-    short_way_ = seconds < 1e-3 ? ShortWay::quick : ShortWay::lengthy;
-    if (seconds < 50e-6) short_way_ = ShortWay::instant;
+  void offer_short_path(double seconds) {
+    short_path_ = seconds < 1e-3 ? ShortPath::quick : ShortPath::lengthy;
+    if (seconds < 50e-6) short_path_ = ShortPath::instant;
   }
 
-  // From `launch`: its wait is to tell the device's pace.
+  // On NVIDIA, an event for each launch would cost more than a small kernel.
+  Tracking tracking() const {
+    const bool has_small_launches = has_many_launches_ || short_path_ == ShortPath::instant;
+    return has_small_launches && lead_.properties.driver == Driver::nvidia ? Tracking::lazy : Tracking::event;
+  }
+
+  // From `launch`: its wait is to tell the device's rate.
   void time_launch(const RateEstimator::Ticket& ticket) { ticket_ = ticket; }
-  bool is_lengthy() const { return short_way_ == ShortWay::lengthy; }
+  bool is_lengthy() const { return short_path_ == ShortPath::lengthy; }
 
   StreamState& stream() const { return *stream_; }
   std::string_view routine() const { return routine_; }
   std::uint64_t number() const { return number_; }
-  DeviceState& lead() const { return lead_; }
   // The job's tasks count against its stream's share of a device's workers.
   Workers::Client client() const { return reinterpret_cast<Workers::Client>(stream_.get()); }
+
+  bool has_many_launches_ = false;
+  std::int64_t workspace_bytes_ = 0;  // on the lead device, which the job cannot do without
 
  private:
   friend class Scheduler;
@@ -97,17 +110,17 @@ class Job : public std::enable_shared_from_this<Job> {
   std::string_view routine_;
   std::vector<Access> accesses_;
   DeviceState& lead_;
-  ShortWay short_way_ = ShortWay::none;
+  ShortPath short_path_ = ShortPath::none;
   std::optional<RateEstimator::Ticket> ticket_;
 
   // The scheduler's lock guards the rest.
   std::uint64_t number_ = 0;
   State state_ = State::waiting;
   std::shared_ptr<StreamState> stream_;
-  bool caller_waits_ = false;  // then the caller also starts it, and gets its failure
+  bool starts_on_caller_ = false;
   std::size_t blockers_ = 0;
   std::vector<std::shared_ptr<Job>> successors_;
-  CommandList commands_;  // of the short way
+  CommandList commands_;  // of the short path
   std::optional<Failure> failure_;
   std::shared_ptr<const Failure> inherited_;  // the first cause, if an input held no valid result
 };

@@ -53,7 +53,7 @@ void Scheduler::record_outcome(Job& job, std::optional<Failure> failure) {
       failure->message += describe_losses(job.accesses_, device);
     }
     if (!cause) cause = std::make_shared<Failure>(*failure);
-    if (!job.caller_waits_ && !job.stream_->unreported) job.stream_->unreported = failure;
+    if (!job.is_awaited && !job.stream_->unreported) job.stream_->unreported = failure;
   }
   for (const Access& access : job.accesses_) {
     if (access.mode == Mode::overwrite || (access.mode == Mode::update && cause)) {

@@ -5,31 +5,32 @@
 
 namespace clquilt::detail {
 
-Scheduler::Reservation::Reservation(Scheduler& scheduler, std::string_view routine,
-                                    const std::vector<Access>& accesses)
-    : scheduler_(scheduler), accesses_(accesses) {
-  Lock lock(scheduler_.mutex_);
-  scheduler_.changed_.wait(lock, [&] { return !scheduler_.is_reserved(accesses_); });
-  scheduler_.check_unmapped(routine, accesses_);
+Reservation::Reservation(Scheduler& scheduler, std::string_view routine, std::vector<Access> accesses)
+    : scheduler_(scheduler), accesses_(std::move(accesses)) {
+  Scheduler::Lock lock(scheduler_.mutex_);
+  scheduler_.changed_.wait(lock, [&] { return !scheduler_.is_reserved(accesses_, nullptr); });
+  // A view that another thread maps from now on waits for the call, so its jobs need no check of their own.
+  Scheduler::check_unmapped(routine, accesses_);
   scheduler_.reservations_.push_back(this);
 }
 
-Scheduler::Reservation::~Reservation() {
-  const Lock lock(scheduler_.mutex_);
-  std::erase(scheduler_.reservations_, this);
-  scheduler_.changed_.notify_all();
+Reservation::~Reservation() {
+  const Scheduler::Lock lock(scheduler_.mutex_);
+  scheduler_.release(this);
 }
 
-// A view that another thread maps during a reservation waits for it, so the steps need no check of their own.
-void Scheduler::check_unmapped(std::string_view routine, const std::vector<Access>& accesses) const {
-  if (std::ranges::count(reservations_, std::this_thread::get_id(), &Reservation::thread_) > 0) return;
+void Scheduler::release(const Reservation* reservation) {
+  if (std::erase(reservations_, reservation) > 0) changed_.notify_all();
+}
+
+void Scheduler::check_unmapped(std::string_view routine, const std::vector<Access>& accesses) {
   for (const Access& access : accesses) {
     if (access.is_for_mapping) continue;
     for (const Window& window : access.used()) access.storage->check_unmapped(window, routine, access.name);
   }
 }
 
-bool Scheduler::is_reserved(const std::vector<Access>& accesses) const {
+bool Scheduler::is_reserved(const std::vector<Access>& accesses, const Reservation* own) const {
   const auto conflicts = [&](const Access& held) {
     return std::ranges::any_of(accesses, [&](const Access& wanted) {
       return held.storage == wanted.storage && (held.writes() || wanted.writes()) &&
@@ -37,8 +38,7 @@ bool Scheduler::is_reserved(const std::vector<Access>& accesses) const {
     });
   };
   return std::ranges::any_of(reservations_, [&](const Reservation* reservation) {
-    return reservation->thread_ != std::this_thread::get_id() &&
-           std::ranges::any_of(reservation->accesses_, conflicts);
+    return reservation != own && std::ranges::any_of(reservation->accesses_, conflicts);
   });
 }
 

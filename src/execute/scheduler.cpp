@@ -1,6 +1,7 @@
 #include "execute/scheduler.hpp"
 
 #include <algorithm>
+#include <ranges>
 
 #include "core/log.hpp"
 #include "execute/progress.hpp"
@@ -39,55 +40,63 @@ Scheduler::~Scheduler() {
   for (const auto& device : devices_) device->workers.stop();
 }
 
-void Scheduler::submit(const std::shared_ptr<Job>& job, std::shared_ptr<StreamState> stream) {
-  const auto uses = [&](bool (Storage::*is_of_kind)() const) {
-    return std::ranges::any_of(job->accesses_, is_of_kind, &Access::storage);
-  };
+Scheduler::Wait Scheduler::least_wait(const Storage& storage) {
   // Exit has drained the context once, and will not again.
-  if (is_exiting() || uses(&Storage::is_borrowed)) return run(job, std::move(stream));
-  if (uses(&Storage::is_wrapped)) return enqueue(job, std::move(stream));
+  if (is_exiting() || storage.is_borrowed()) return Wait::until_ended;
+  return storage.is_wrapped() ? Wait::until_enqueued : Wait::not_at_all;
+}
+
+void Scheduler::start(const std::shared_ptr<Job>& job, std::shared_ptr<StreamState> stream) {
   job->stream_ = std::move(stream);
   Lock lock(mutex_);
   admit(lock, job);
   // An enqueue can run the whole kernel on a CPU, but never on a GPU.
   const bool launches_here =
-      job->short_way_ == Job::ShortWay::instant || job->short_way_ == Job::ShortWay::quick ||
-      (job->short_way_ == Job::ShortWay::lengthy && job->lead_.properties.info.kind == DeviceKind::gpu);
+      job->short_path_ == Job::ShortPath::instant || job->short_path_ == Job::ShortPath::quick ||
+      (job->short_path_ == Job::ShortPath::lengthy && job->lead_.properties.info.kind == DeviceKind::gpu);
   if (launches_here && job->blockers_ == 1 && !might_wait_for_buffer(*job)) {
     job->state_ = Job::State::running;
-    if (take_short_way(lock, job)) return retire_ended(lock, job->lead_);
+    if (take_short_path(lock, job)) return retire_ended(lock, job->lead_);
+  }
+  if (!job->is_awaited && job->lead_.properties.driver == Driver::pocl) {
+    const Unlocked unlocked(lock);
+    failure_of([&] { job->precompile_kernels(); });  // the job meets any failure again, and reports it
   }
   unblock(job);
 }
 
-void Scheduler::run(const std::shared_ptr<Job>& job, std::shared_ptr<StreamState> stream) {
-  Lock lock(mutex_);
-  begin_here(lock, job, std::move(stream));
-  await(lock, *job, {});
-  if (job->failure_) job->failure_->raise();
-}
+void Scheduler::submit(const std::shared_ptr<Job>& job, std::shared_ptr<StreamState> stream, Wait wait,
+                       std::span<const std::shared_ptr<Job>> earlier) {
+  for (const Access& access : job->accesses_) wait = std::max(wait, least_wait(*access.storage));
+  if (wait == Wait::not_at_all) return start(job, std::move(stream));
 
-void Scheduler::enqueue(const std::shared_ptr<Job>& job, std::shared_ptr<StreamState> stream) {
-  Lock lock(mutex_);
-  begin_here(lock, job, std::move(stream));
-  const auto may_be_invalid = [](const Access& access) {
-    return access.storage->damage_in(access.window) != nullptr;
-  };
-  if (job->state_ == Job::State::submitted && std::ranges::none_of(job->accesses_, may_be_invalid)) {
-    job->caller_waits_ = false;
-    return;
-  }
-  await(lock, *job, {});
-  if (job->failure_) job->failure_->raise();
-}
-
-void Scheduler::begin_here(Lock& lock, const std::shared_ptr<Job>& job, std::shared_ptr<StreamState> stream) {
   job->stream_ = std::move(stream);
-  job->caller_waits_ = true;
+  job->is_awaited = job->starts_on_caller_ = true;
+  Lock lock(mutex_);
   admit(lock, job);
+  release(job->reservation);
   unblock(job);
   changed_.wait(lock, [&] { return job->state_ == Job::State::running; });
   begin(lock, job);
+  std::optional<Failure> failure = collect(lock, *job, wait);
+  for (const auto& step : earlier | std::views::reverse) {
+    if (auto cause = collect(lock, *step, wait)) failure = std::move(cause);
+  }
+  if (failure) failure->raise();
+}
+
+std::optional<Failure> Scheduler::collect(Lock& lock, Job& job, Wait wait) {
+  changed_.wait(lock, [&] { return job.state_ >= Job::State::submitted; });
+  const auto may_be_invalid = [](const Access& access) {
+    return access.storage->damage_in(access.window) != nullptr;
+  };
+  if (wait == Wait::until_enqueued && job.state_ == Job::State::submitted &&
+      std::ranges::none_of(job.accesses_, may_be_invalid)) {
+    job.is_awaited = false;
+    return std::nullopt;
+  }
+  await(lock, job, {});
+  return job.failure_;
 }
 
 std::string Scheduler::wait(const StreamState* stream, Deadline deadline) {
@@ -108,6 +117,14 @@ void Scheduler::release_abandoned(const std::function<bool()>& is_enough) {
              {});
 }
 
+void Scheduler::await_workspace(const DeviceState& device, std::int64_t room) {
+  Lock lock(mutex_);
+  const auto needs_more = [&](const Job& job) {
+    return &job.lead_ == &device && job.workspace_bytes_ > std::max<std::int64_t>(room, 0);
+  };
+  await_each(lock, needs_more, {});
+}
+
 void Scheduler::report(StreamState& stream) {
   const Lock lock(mutex_);
   if (const auto failure = std::exchange(stream.unreported, {})) failure->raise();
@@ -116,18 +133,18 @@ void Scheduler::report(StreamState& stream) {
 // Leaves the job with one blocker of its own, which the caller takes away.
 void Scheduler::admit(Lock& lock, const std::shared_ptr<Job>& job) {
   refuse_call_from_callback();
-  while (pending_.size() >= max_pending || is_reserved(job->accesses_)) {
+  while (pending_.size() >= max_pending || is_reserved(job->accesses_, job->reservation)) {
     for (const auto& device : devices_) watch(*device);
     changed_.wait(lock);
   }
-  check_unmapped(job->routine_, job->accesses_);
+  if (job->reservation == nullptr) check_unmapped(job->routine_, job->accesses_);
   job->number_ = ++submitted_;
   job->blockers_ = 1;
   const auto in_place = [&](const Access& access) {
     return access.storage->stays_in_place(access.window, job->lead_);
   };
-  if (job->short_way_ != Job::ShortWay::none && !std::ranges::all_of(job->accesses_, in_place)) {
-    job->short_way_ = Job::ShortWay::none;
+  if (job->short_path_ != Job::ShortPath::none && !std::ranges::all_of(job->accesses_, in_place)) {
+    job->short_path_ = Job::ShortPath::none;
   }
   pending_.emplace_hint(pending_.end(), job->number_, job);
   link(*job);
@@ -138,14 +155,17 @@ void Scheduler::admit(Lock& lock, const std::shared_ptr<Job>& job) {
 void Scheduler::link(Job& job) {
   const auto depend = [&](Job& earlier) {
     if (earlier.state_ == Job::State::submitted) {
-      // The in-order queue keeps two short ways in order. Anything else needs to hear of the end.
-      if (job.short_way_ != Job::ShortWay::none && &job.lead_ == &earlier.lead_) return;
+      // The in-order queue keeps two short-path jobs in order. Anything else needs to hear of the end.
+      if (job.short_path_ != Job::ShortPath::none && &job.lead_ == &earlier.lead_) return;
       watch(earlier.lead_);
     }
     if (!earlier.successors_.empty() && earlier.successors_.back().get() == &job) return;
     earlier.successors_.push_back(job.shared_from_this());
     ++job.blockers_;
   };
+  if (const auto earlier = std::exchange(job.predecessor, nullptr);
+      earlier && earlier->state_ < Job::State::ending)
+    depend(*earlier);
   for (const Access& access : job.accesses_) {
     access.storage->hazards.find(access.storage->footprint_of(access.window), access.writes(), depend);
   }
@@ -159,8 +179,9 @@ void Scheduler::link(Job& job) {
 bool Scheduler::might_wait_for_buffer(const Job& job) {
   bool found = false;
   for (const Access& access : job.accesses_) {
-    access.storage->hazards.find(access.storage->footprint_of(access.storage->everything()), access.writes(),
-                                 [&](const Job& other) { found |= other.short_way_ == Job::ShortWay::none; });
+    access.storage->hazards.find(
+        access.storage->footprint_of(access.storage->everything()), access.writes(),
+        [&](const Job& other) { found |= other.short_path_ == Job::ShortPath::none; });
   }
   return found;
 }
@@ -168,7 +189,7 @@ bool Scheduler::might_wait_for_buffer(const Job& job) {
 void Scheduler::unblock(const std::shared_ptr<Job>& job) {
   if (--job->blockers_ > 0) return;
   job->state_ = Job::State::running;
-  if (job->caller_waits_) {
+  if (job->starts_on_caller_) {
     changed_.notify_all();
     return;
   }
@@ -179,7 +200,7 @@ void Scheduler::unblock(const std::shared_ptr<Job>& job) {
 }
 
 void Scheduler::begin(Lock& lock, const std::shared_ptr<Job>& job) {
-  if (job->short_way_ != Job::ShortWay::none && take_short_way(lock, job)) return;
+  if (job->short_path_ != Job::ShortPath::none && take_short_path(lock, job)) return;
   std::optional<Failure> failure = inherit_damage(*job);
   if (!failure) {
     const Unlocked unlocked(lock);
@@ -205,12 +226,10 @@ void Scheduler::begin(Lock& lock, const std::shared_ptr<Job>& job) {
   end(lock, job, std::move(failure));
 }
 
-// False if it failed but left its output fit for another try, which the general way will make.
-bool Scheduler::take_short_way(Lock& lock, const std::shared_ptr<Job>& job) {
+// False if it failed but left its output fit for another try, which the general path will make.
+bool Scheduler::take_short_path(Lock& lock, const std::shared_ptr<Job>& job) {
   DeviceState& device = job->lead_;
-  const bool is_lazy =
-      job->short_way_ == Job::ShortWay::instant && device.properties.driver == Driver::nvidia;
-  DeviceLauncher launcher(device, job->commands_, is_lazy ? Tracking::lazy : Tracking::event);
+  DeviceLauncher launcher(device, job->commands_, job->tracking());
   std::optional<Failure> failure;
   {
     const Unlocked unlocked(lock);
@@ -227,13 +246,13 @@ bool Scheduler::take_short_way(Lock& lock, const std::shared_ptr<Job>& job) {
   }
 
   // The job was let past earlier ones on this queue. Whatever happens next comes after their outcome.
-  if (const auto& earlier = short_ways_[device.index()].jobs; !earlier.empty()) {
+  if (const auto& earlier = short_jobs_[device.index()].jobs; !earlier.empty()) {
     const std::shared_ptr<Job> newest = earlier.back();
     await(lock, *newest, {});
   }
-  job->short_way_ = Job::ShortWay::none;
+  job->short_path_ = Job::ShortPath::none;
   const bool lost_old_values =
-      launcher.wrote_output() &&
+      launcher.writes() > 0 &&
       std::ranges::any_of(job->accesses_, [](const Access& access) { return access.mode == Mode::update; });
   if (lost_old_values) end(lock, job, std::move(failure));
   return lost_old_values;
@@ -241,40 +260,41 @@ bool Scheduler::take_short_way(Lock& lock, const std::shared_ptr<Job>& job) {
 
 void Scheduler::mark_submitted(const std::shared_ptr<Job>& job) {
   job->state_ = Job::State::submitted;
-  auto& jobs = short_ways_[job->lead_.index()].jobs;
+  auto& jobs = short_jobs_[job->lead_.index()].jobs;
   jobs.push_back(job);
   std::erase_if(job->successors_, [&](const std::shared_ptr<Job>& later) {
-    const bool follows_on_queue = later->short_way_ != Job::ShortWay::none && &later->lead_ == &job->lead_;
+    const bool follows_on_queue = later->short_path_ != Job::ShortPath::none && &later->lead_ == &job->lead_;
     if (follows_on_queue) unblock(later);
     return follows_on_queue;
   });
-  if (!job->successors_.empty() || job->short_way_ == Job::ShortWay::lengthy || jobs.size() > max_unwatched ||
-      pending_.size() >= max_pending || is_tracing() || logs(LogLevel::debug)) {
+  if (!job->successors_.empty() || job->short_path_ == Job::ShortPath::lengthy ||
+      jobs.size() > max_unwatched || pending_.size() >= max_pending || is_tracing() ||
+      logs(LogLevel::debug)) {
     watch(job->lead_);
   }
   changed_.notify_all();
 }
 
 void Scheduler::watch(DeviceState& device) {
-  ShortWays& short_ways = short_ways_[device.index()];
-  if (short_ways.jobs.empty() || std::exchange(short_ways.watched, true)) return;
-  device.workers.post(reinterpret_cast<Workers::Client>(this), [this, &device, &short_ways] {
+  ShortPathJobs& short_jobs = short_jobs_[device.index()];
+  if (short_jobs.jobs.empty() || std::exchange(short_jobs.watched, true)) return;
+  device.workers.post(reinterpret_cast<Workers::Client>(this), [this, &device, &short_jobs] {
     Lock lock(mutex_);
-    while (!short_ways.jobs.empty()) retire_oldest(lock, device);
-    short_ways.watched = false;
+    while (!short_jobs.jobs.empty()) retire_oldest(lock, device);
+    short_jobs.watched = false;
   });
 }
 
 void Scheduler::retire_ended(Lock& lock, DeviceState& device) {
-  const ShortWays& short_ways = short_ways_[device.index()];
-  if (short_ways.watched || short_ways.jobs.size() <= max_unpolled) return;
-  while (!short_ways.jobs.empty() && short_ways.jobs.front()->commands_.have_ended())
+  const ShortPathJobs& short_jobs = short_jobs_[device.index()];
+  if (short_jobs.watched || short_jobs.jobs.size() <= max_unpolled) return;
+  while (!short_jobs.jobs.empty() && short_jobs.jobs.front()->commands_.have_ended())
     retire_oldest(lock, device);
 }
 
 // Any number of threads may do this at once. The first to wake ends the job.
 void Scheduler::retire_oldest(Lock& lock, DeviceState& device) {
-  auto& jobs = short_ways_[device.index()].jobs;
+  auto& jobs = short_jobs_[device.index()].jobs;
   const std::shared_ptr<Job> job = jobs.front();
   std::optional<Failure> failure;
   double since = 0;

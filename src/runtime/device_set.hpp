@@ -26,21 +26,4 @@ void retry_with_caches_freed(const DeviceSet& devices, Work work) {
   work();
 }
 
-// For work that holds tile buffers on a device, beside other such work. If it runs out of memory and
-// `may_repeat` agrees, it gets a second try with the device to itself.
-template <class Work, class Repeat>
-std::optional<Failure> try_in_memory_turn(const DeviceSet& devices, DeviceState& device, Work work,
-                                          Repeat may_repeat) {
-  auto failure = failure_of([&] {
-    const std::shared_lock shared(device.memory_turn);
-    work();
-  });
-  if (!failure || !failure->may_be_memory() || !may_repeat()) return failure;
-  return failure_of([&] {
-    const std::unique_lock alone(device.memory_turn);
-    devices[failure->device.value_or(device.index())]->pool.free_caches();
-    work();
-  });
-}
-
 }  // namespace clquilt::detail

@@ -45,7 +45,7 @@ std::shared_ptr<Buffer> DeviceLauncher::scratch(std::int64_t bytes) {
 }
 
 void DeviceLauncher::run(Kernel& kernel, Grid grid, std::initializer_list<KernelArgument> arguments) {
-  if (is_rehearsal_ && kernel.was_launched()) return;
+  if (is_precompiling_ && kernel.was_launched()) return;
   if (started_at_ == 0) started_at_ = elapsed_seconds();
   std::vector<BufferUse> uses = buffer_uses(arguments);
   const bool writes_output = std::ranges::any_of(
@@ -56,7 +56,7 @@ void DeviceLauncher::run(Kernel& kernel, Grid grid, std::initializer_list<Kernel
     const auto global = static_cast<std::size_t>(grid.groups) * local;
     const cl_int status =
         clEnqueueNDRangeKernel(queue, kernel.native(), 1, nullptr, &global, &local, 0, nullptr, event);
-    if (status == CL_SUCCESS) wrote_output_ |= writes_output;
+    if (status == CL_SUCCESS && writes_output) ++writes_;
     return status;
   };
   device_.compute.submit(commands_, {kernel.name()}, std::move(uses), std::cref(enqueue), tracking_);
@@ -65,11 +65,11 @@ void DeviceLauncher::run(Kernel& kernel, Grid grid, std::initializer_list<Kernel
   if (device().driver == Driver::pocl && kernel.claim_first_launch()) commands_.wait();
 }
 
-void rehearse(DeviceState& device, const std::function<void(DeviceLauncher&)>& launch) {
+void precompile(DeviceState& device, const std::function<void(DeviceLauncher&)>& launch) {
   if (device.properties.driver != Driver::pocl) return;
   CommandList commands;
   DeviceLauncher launcher(device, commands);
-  launcher.is_rehearsal_ = true;
+  launcher.is_precompiling_ = true;
   launch(launcher);
 }
 

@@ -43,10 +43,8 @@ struct DeviceState {
   Programs programs;
   MemoryPool pool;
   RateEstimator rates{properties.is_behind_bus()};
-  // Tiles and patches share this lock. One that ran out of memory takes it alone, to try again with no
-  // rivals.
+  // Work that holds tile buffers shares this lock. Work that needs all free memory takes it alone.
   std::shared_mutex memory_turn;
-  std::recursive_mutex workspace_turn;  // see WorkspaceTurn
 
   std::atomic<std::int64_t> launches{0};
   std::atomic<double> flops{0};
@@ -68,25 +66,26 @@ class DeviceLauncher final : public Launcher {
 
   DeviceState& state() const { return device_; }
   CommandList& commands() const { return commands_; }
-  // Whether a kernel that writes anything but scratch was enqueued.
-  bool wrote_output() const { return wrote_output_; }
+  // How many of its kernels write anything but scratch.
+  std::int64_t writes() const { return writes_; }
+  bool is_precompiling() const { return is_precompiling_; }
   // When its first kernel was enqueued.
   double started_at() const { return started_at_; }
 
  private:
-  friend void rehearse(DeviceState& device, const std::function<void(DeviceLauncher&)>& launch);
+  friend void precompile(DeviceState& device, const std::function<void(DeviceLauncher&)>& launch);
 
   DeviceState& device_;
   CommandList& commands_;
   Tracking tracking_;
-  bool wrote_output_ = false;
-  bool is_rehearsal_ = false;
+  std::int64_t writes_ = 0;
+  bool is_precompiling_ = false;
   double started_at_ = 0;
 };
 
 // On PoCL, runs those kernels of `launch` that have never run; they must be given no elements. PoCL compiles
 // at a kernel's first launch, and a call must not return meanwhile: exit would destroy the compiler's statics
 // under it.
-void rehearse(DeviceState& device, const std::function<void(DeviceLauncher&)>& launch);
+void precompile(DeviceState& device, const std::function<void(DeviceLauncher&)>& launch);
 
 }  // namespace clquilt::detail

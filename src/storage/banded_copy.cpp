@@ -23,6 +23,18 @@ void for_each_piece_in(Band band, std::span<const Piece> pieces, Whole whole, Th
       whole(piece);
       continue;
     }
+    // Halving leaves only small blocks along the band's edge to be packed.
+    if (constexpr std::int64_t max_packed = 1 << 18; piece.part.area() > max_packed) {
+      Range Rect::*const axis = piece.block.rows > piece.block.cols ? &Rect::rows : &Rect::cols;
+      for (const Range half : runs_of(piece.part.*axis, ceil_div((piece.part.*axis).size(), 2))) {
+        Piece part = piece;
+        part.part.*axis = half;
+        part.block = piece.block.part(
+            {part.part.rows.shifted(-piece.part.rows.begin), part.part.cols.shifted(-piece.part.cols.begin)});
+        for_each_piece_in(band, {&part, 1}, whole, through);
+      }
+      continue;
+    }
     const HostBlock memory(piece.block.bytes());
     Block packed = packed_like(piece.block);
     packed.host = memory.data();
@@ -42,11 +54,11 @@ void gather_band(Transfers& transfers, std::span<const Piece> pieces, const Bloc
       });
 }
 
-void scatter_band(Transfers& transfers, const Block& tile, std::span<const Piece> pieces, Band band) {
+void scatter_band(const CopyBlock& copy, const Block& tile, std::span<const Piece> pieces, Band band) {
   for_each_piece_in(
-      band, pieces, [&](const Piece& piece) { transfers.copy(tile.part(piece.part), piece.block); },
+      band, pieces, [&](const Piece& piece) { copy(tile.part(piece.part), piece.block); },
       [&](const Piece& piece, const Block& packed) {
-        transfers.copy(tile.part(piece.part), packed);
+        copy(tile.part(piece.part), packed);
         copy_band_on_host(packed, piece.block, band.within(piece.part));
       });
 }

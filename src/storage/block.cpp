@@ -22,6 +22,19 @@ Block Block::transposed() const {
   return result;
 }
 
+Block block_of(const Block& whole, const Window& window) {
+  const auto distance = [&](Cell step) { return step.row * whole.row_stride + step.col * whole.col_stride; };
+  Block block = whole;
+  block.offset += distance(window.origin);
+  block.rows = window.rows;
+  block.cols = window.cols;
+  block.row_stride = distance(window.down);
+  block.col_stride = distance(window.across);
+  block.conjugated = whole.conjugated != window.conjugated;
+  block.is_whole_tile = false;
+  return block;
+}
+
 Block packed_like(const Block& model) {
   if (model.is_row_major()) return packed_like(model.transposed()).transposed();
   return {.type = model.type,

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <clquilt/detail/view.hpp>
 #include <cstddef>
 #include <cstdint>
 #include <memory>
@@ -39,6 +40,8 @@ struct Block {
   Block transposed() const;
 };
 
+// The elements of a window whose cells are the indices of `whole`.
+Block block_of(const Block& whole, const Window& window);
 // A block with the shape, order and conjugation of `model`, packed, and as yet with no memory.
 Block packed_like(const Block& model);
 // Packed column-major elements in the host's memory.

@@ -19,11 +19,11 @@ struct Runs {
   Triple origin() const { return {start % pitch, start / pitch, 0}; }
 };
 
-Runs runs_of(const Block& block) {
+Runs byte_runs_of(const Block& block) {
   const auto bytes = [&](std::int64_t elements) {
     return static_cast<std::size_t>(elements * size_of(block.type));
   };
-  if (block.is_row_major() || (block.rows == 1 && block.cols > 1)) return runs_of(block.transposed());
+  if (block.is_row_major() || (block.rows == 1 && block.cols > 1)) return byte_runs_of(block.transposed());
   if (block.cols > 1) {
     return {bytes(block.offset), bytes(block.rows), bytes(block.col_stride),
             static_cast<std::size_t>(block.cols)};
@@ -36,7 +36,7 @@ Runs runs_of(const Block& block) {
 // NVIDIA's driver refuses a rectangle unless the buffer holds the whole pitch of its last run, and its copy
 // engine takes no pitch of 2 GiB.
 bool is_safe_rectangle(const Block& block) {
-  const Runs runs = runs_of(block);
+  const Runs runs = byte_runs_of(block);
   return runs.pitch < (std::size_t{1} << 31) &&
          (block.buffer == nullptr ||
           (runs.origin()[1] + runs.count) * runs.pitch <= static_cast<std::size_t>(block.buffer->bytes()));
@@ -53,8 +53,8 @@ std::array<Rect, 2> split_off_last_run(const Block& block) {
 }
 
 cl_int enqueue_linear(cl_command_queue queue, const Block& from, const Block& to, cl_event* event) {
-  const std::size_t source = runs_of(from).start;
-  const std::size_t target = runs_of(to).start;
+  const std::size_t source = byte_runs_of(from).start;
+  const std::size_t target = byte_runs_of(to).start;
   const auto bytes = static_cast<std::size_t>(from.bytes());
   if (from.buffer == nullptr) {
     return clEnqueueWriteBuffer(queue, to.buffer->native(), CL_FALSE, target, bytes, from.host + source, 0,
@@ -69,8 +69,8 @@ cl_int enqueue_linear(cl_command_queue queue, const Block& from, const Block& to
 }
 
 cl_int enqueue_rectangle(cl_command_queue queue, const Block& from, const Block& to, cl_event* event) {
-  const Runs source = runs_of(from);
-  const Runs target = runs_of(to);
+  const Runs source = byte_runs_of(from);
+  const Runs target = byte_runs_of(to);
   const Triple region{source.length, source.count, 1};
   const Triple zero{};
   if (from.buffer == nullptr) {
@@ -95,7 +95,7 @@ bool are_congruent(const Block& first, const Block& second) {
          first.runs_forward() == second.runs_forward();
 }
 
-bool is_contiguous(const Block& block) { return runs_of(block).is_contiguous(); }
+bool is_contiguous(const Block& block) { return byte_runs_of(block).is_contiguous(); }
 
 void enqueue_copy(CommandList& list, Queue& queue, const Block& from, const Block& to) {
   const bool linear = is_contiguous(from) && is_contiguous(to);

@@ -95,10 +95,6 @@ Relay::Staged Relay::download(const Block& from) {
   return staged;
 }
 
-std::shared_ptr<HostBlock> Relay::staging(std::int64_t bytes) {
-  return staging_.take(has_link_ ? std::max(bytes, smallest_pinned_block) : bytes);
-}
-
 void Relay::copy_in_chunks(const Block& from, const Block& to) {
   const Block& model = from.device != nullptr ? from : to;
   const bool host_copies = from.device == nullptr || to.device == nullptr;

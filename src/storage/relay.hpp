@@ -22,8 +22,6 @@ class Relay {
   };
   // A copy of a device's block in staging memory.
   Staged download(const Block& from);
-  // Memory that a device reads and writes without blocking the caller.
-  std::shared_ptr<HostBlock> staging(std::int64_t bytes);
 
  private:
   void copy_in_chunks(const Block& from, const Block& to);

@@ -32,28 +32,21 @@ std::size_t part_holding(const std::vector<std::int64_t>& cuts, std::int64_t ind
   return static_cast<std::size_t>(std::ranges::upper_bound(cuts, index) - cuts.begin() - 1);
 }
 
-Block block_of(const Shard& shard, const Window& window) {
-  const auto distance = [&](Cell step) { return step.row + step.col * shard.block.col_stride; };
-  Block block = shard.block;
-  block.offset +=
-      distance({window.origin.row - shard.cells.rows.begin, window.origin.col - shard.cells.cols.begin});
-  block.rows = window.rows;
-  block.cols = window.cols;
-  block.row_stride = distance(window.down);
-  block.col_stride = distance(window.across);
-  block.conjugated = window.conjugated;
-  return block;
+Block block_in(const Shard& shard, Window window) {
+  window.origin = {window.origin.row - shard.cells.rows.begin, window.origin.col - shard.cells.cols.begin};
+  return block_of(shard.block, window);
 }
 
-void allocate(Shard& shard, ElementType type, DeviceState& device, bool pinned) {
+void allocate(Shard& shard, ElementType type, DeviceState& device, PlacementKind kind) {
   shard.block = host_block(type, nullptr, shard.cells.rows.size(), shard.cells.cols.size());
   shard.fresh = true;
-  if (pinned) {
+  if (kind == PlacementKind::pinned || kind == PlacementKind::borrowed) {
+    shard.block.pinned = kind == PlacementKind::pinned;
     // A remote driver would allocate on its own machine too, for no gain.
-    shard.pinned = device.properties.is_remote ? std::make_unique<HostBlock>(shard.block.bytes())
-                                               : std::make_unique<HostBlock>(shard.block.bytes(), device);
-    shard.block.host = shard.pinned->data();
-    shard.block.pinned = true;
+    shard.host = shard.block.pinned && !device.properties.is_remote
+                     ? std::make_unique<HostBlock>(shard.block.bytes(), device)
+                     : std::make_unique<HostBlock>(shard.block.bytes());
+    shard.block.host = shard.host->data();
   } else {
     shard.buffer = device.pool.allocate(shard.block.bytes(), Purpose::storage);
     shard.block.device = &device;
@@ -76,7 +69,7 @@ void fill_with_zeros(const Block& block) {
 void check_capacity(const DeviceSet& devices, const Home& home, const StorageShape& shape) {
   double limit = 0;
   std::string owner = "the host";
-  if (home.kind == PlacementKind::pinned) {
+  if (home.devices.empty()) {
     limit = static_cast<double>(sysconf(_SC_PHYS_PAGES)) * static_cast<double>(sysconf(_SC_PAGESIZE));
   } else {
     for (const std::size_t index : home.devices) limit += static_cast<double>(devices[index]->pool.limit());
@@ -93,10 +86,10 @@ void check_capacity(const DeviceSet& devices, const Home& home, const StorageSha
 
 Shards::Shards(const DeviceSet& devices, Home home, const StorageShape& shape) : home_(std::move(home)) {
   if (shape.rows == 0 || shape.cols == 0) return;
-  const bool pinned = home_.kind == PlacementKind::pinned;
+
   std::vector<DeviceState*> owners;
   for (const std::size_t index : home_.devices) owners.push_back(devices[index].get());
-  if (pinned) owners.push_back(&pinning_device(devices));
+  if (owners.empty()) owners.push_back(&pinning_device(devices));
 
   const bool by_rows = shape.is_vector || home_.spread.axis == Axis::rows;
   const std::int64_t extent = by_rows ? shape.rows : shape.cols;
@@ -119,7 +112,7 @@ Shards::Shards(const DeviceSet& devices, Home home, const StorageShape& shape) :
       shard.cells = {{row_cuts_[row], row_cuts_[row + 1]}, {col_cuts_[col], col_cuts_[col + 1]}};
       const auto turn = static_cast<std::size_t>((by_rows ? row_cuts_[row] : col_cuts_[col]) / panel);
       if (auto failure =
-              failure_of([&] { allocate(shard, shape.type, *owners[turn % owners.size()], pinned); })) {
+              failure_of([&] { allocate(shard, shape.type, *owners[turn % owners.size()], home_.kind); })) {
         failure->message = fmt::format("cannot create {}: {}", describe(shape), failure->message);
         failure->raise();
       }
@@ -157,7 +150,7 @@ void Shards::for_each_part(const Window& window, Visit visit) const {
 std::vector<Piece> Shards::pieces(const Window& window) const {
   std::vector<Piece> result;
   for_each_part(window, [&](const Shard& shard, const Rect& part) {
-    result.push_back({part, block_of(shard, subwindow(window, part))});
+    result.push_back({part, block_in(shard, subwindow(window, part))});
   });
   return result;
 }
@@ -166,8 +159,12 @@ std::optional<Block> Shards::in_place(const Window& window, const DeviceState& d
   const Shard& shard = shard_at(window.origin);
   if (shard.block.device != &device || shard.fresh || !shard.cells.contains(bounds(window)))
     return std::nullopt;
-  const Block block = block_of(shard, window);
+  const Block block = block_in(shard, window);
   return block.runs_forward() ? std::optional(block) : std::nullopt;
+}
+
+bool Shards::is_in_one_shard(const Window& window) const {
+  return shard_at(window.origin).cells.contains(bounds(window));
 }
 
 DeviceState* Shards::device_of(const Window& window) const { return shard_at(window.origin).block.device; }

@@ -11,7 +11,7 @@
 
 namespace clquilt::detail {
 
-// A Placement that does not keep its context alive.
+// A Placement that does not keep its context alive. New shards of the kind `borrowed` are pageable memory.
 struct Home {
   PlacementKind kind = PlacementKind::borrowed;
   std::vector<std::size_t> devices{};
@@ -32,7 +32,7 @@ struct Shard {
   Rect cells;
   Block block;
   std::shared_ptr<Buffer> buffer;
-  std::unique_ptr<HostBlock> pinned;
+  std::unique_ptr<HostBlock> host;
   // It stands for zeros that have not been written yet.
   std::atomic<bool> fresh{false};
   std::mutex fill_mutex;
@@ -53,6 +53,8 @@ class Shards {
   std::vector<Piece> pieces(const Window& window) const;
   // The window's elements, if one shard on `device` holds them all, ready for a kernel.
   std::optional<Block> in_place(const Window& window, const DeviceState& device) const;
+  // Whether one shard holds all of the window.
+  bool is_in_one_shard(const Window& window) const;
   // The device of the window's first element, or null for the host.
   DeviceState* device_of(const Window& window) const;
 

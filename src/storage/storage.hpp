@@ -11,7 +11,7 @@
 namespace clquilt::detail {
 
 // The elements behind a family of handles and views.
-class Storage {
+class Storage : public std::enable_shared_from_this<Storage> {
  public:
   Storage(Machine& machine, const StorageShape& shape, std::shared_ptr<const Shards> shards);
   // Over the user's own memory, with no context: borrowed on the host, or wrapped in a buffer.

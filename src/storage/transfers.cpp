@@ -137,25 +137,9 @@ void Transfers::gather(std::span<const Piece> pieces, const Block& to) {
   for (const Piece& piece : pieces) copy(piece.block, to.part(piece.part));
 }
 
-void Transfers::scatter(const Block& from, std::span<const Piece> pieces) {
-  for (const Piece& piece : pieces) copy(from.part(piece.part), piece.block);
-}
-
-void Transfers::commit(const Block& tile, std::span<const Piece> pieces,
-                       const std::function<void()>& point_of_no_return) {
-  // Within an OpenCL context, the tile and its home would be lost together.
-  if (std::ranges::any_of(pieces, [&](const Piece& piece) {
-        return piece.block.device == tile.device || migrates(tile.device, piece.block.device);
-      })) {
-    point_of_no_return();
-    return scatter(tile, pieces);
-  }
-  const Relay::Staged safe = relay_.download(tile);
-  point_of_no_return();
-  for (const Piece& piece : pieces) {
-    retry_with_caches_freed(devices_, [&] { copy_by_host(safe.block.part(piece.part), piece.block); });
-    count_host_route(tile, piece.block);
-  }
+void Transfers::deliver(const Block& original, const Block& downloaded_part, const Block& to) {
+  retry_with_caches_freed(devices_, [&] { copy_by_host(downloaded_part, to); });
+  count_host_route(original, to);
 }
 
 void Transfers::count_host_route(const Block& from, const Block& to) {

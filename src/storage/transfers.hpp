@@ -26,13 +26,12 @@ class Transfers {
   void copy(const Block& from, const Block& to);
   // Never migrates, and counts nothing: for the library's own small checks and scalars.
   void copy_by_host(const Block& from, const Block& to) { relay_.copy(from, to); }
-  std::shared_ptr<HostBlock> staging(std::int64_t bytes) { return relay_.staging(bytes); }
+
   void gather(std::span<const Piece> pieces, const Block& to);
-  void scatter(const Block& from, std::span<const Piece> pieces);
-  // Scatters a tile whose device might fail. `point_of_no_return` is called before any piece is written, and
-  // where the route allows it, only once all of the tile has left that device.
-  void commit(const Block& tile, std::span<const Piece> pieces,
-              const std::function<void()>& point_of_no_return);
+
+  // The two halves of a transfer through the host, for a device that might fail in between.
+  Relay::Staged download(const Block& from) { return relay_.download(from); }
+  void deliver(const Block& original, const Block& downloaded_part, const Block& to);
 
   std::atomic<std::int64_t> migrated{0};
   std::atomic<std::int64_t> staged{0};

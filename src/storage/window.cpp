@@ -30,6 +30,13 @@ Window subwindow(const Window& window, const Rect& part) {
   return result;
 }
 
+Window diagonal_of(Window window) {
+  window.rows = std::min(window.rows, window.cols);
+  window.cols = 1;
+  if (window.rows > 1) window.down = {1, 1};  // only a block has two rows and two columns
+  return window;
+}
+
 Rect bounds(const Window& window) {
   if (is_empty(window)) return {};
   const Cell first = window.origin;

@@ -13,6 +13,10 @@ namespace clquilt::detail {
 inline bool is_empty(const Window& window) { return window.rows == 0 || window.cols == 0; }
 inline Rect all_of(const Window& window) { return {{0, window.rows}, {0, window.cols}}; }
 
+inline Window transposed(const Window& window) {
+  return {window.origin, window.across, window.down, window.cols, window.rows, window.conjugated};
+}
+Window diagonal_of(Window window);
 // The part may reach beyond the window, as the later matrices of a batch do.
 Window subwindow(const Window& window, const Rect& part);
 // The smallest rectangle of cells around the window.

@@ -9,13 +9,26 @@
 #define UNROLL 4
 #define STEPS_AHEAD 8
 
-// Where sums go: to = alpha * sums + beta * to.
+// Where sums go: to = alpha * sums + beta * to, in the elements whose row - col is from band.x to band.y.
 typedef struct {
   global value* first;
   long col_step;
   value alpha;
   value beta;
+  long2 band;
 } Target;
+
+INLINED Target moved(Target target, int row, int col) {
+  target.first += row + col * target.col_step;
+  target.band -= row - col;
+  return target;
+}
+
+// The rows, from x up to y, in which `cols` columns from `col` meet the band.
+INLINED int2 rows_in_band(long2 band, int col, int cols, int rows) {
+  const long begin = col + band.x, end = col + cols + band.y;
+  return (int2)(begin < 0 ? 0 : begin < rows ? begin : rows, end < 0 ? 0 : end < rows ? end : rows);
+}
 
 INLINED void add_step(vec sums[SUM_COLS][PANEL_VECTORS], int vectors, const local vec* a,
                       const local real* b) {
@@ -100,9 +113,17 @@ INLINED void edge_tile(Target target, const local vec* a, const local real* b, i
   } else {
     multiply_panels(product, 1, a, b, depth, upcoming);
   }
-  const int whole = rows / LANES, rest = rows % LANES;
   global value* to = target.first;
   ROLLED for (int j = 0; j < cols; ++j, to += target.col_step) {
+    const int2 wanted = rows_in_band(target.band, j, 1, rows);
+    if (wanted.x > 0) {
+      ROLLED for (int i = wanted.x; i < wanted.y; ++i) {
+        const value result = times(target.alpha, ((value*)product[j])[i]);
+        to[i] = is_zero(target.beta) ? result : result + times(target.beta, to[i]);
+      }
+      continue;
+    }
+    const int whole = wanted.y / LANES, rest = wanted.y % LANES;
     UNROLLED for (int v = 0; v < 2; ++v) {
       if (v < whole) update_vector(to + v * LANES, product[j][v], target.alpha, target.beta);
     }
@@ -118,13 +139,14 @@ SEPARATE void multiply_packed(const Target* target, const local vec* a, int pane
   const int turns = next_strip->row_step == 1 ? next_strip->cols : 0;
   int turn = 0;
   ROLLED for (int col = 0; col < cols; col += TILE_COLS, b += TILE_COLS * B_STEP) {
-    ROLLED for (int row = 0; row < rows;) {
-      Target tile = block;
-      tile.first += row + col * block.col_step;
+    const int2 wanted = rows_in_band(block.band, col, TILE_COLS, rows);
+    ROLLED for (int row = wanted.x / (2 * LANES) * (2 * LANES); row < wanted.y;) {
+      const Target tile = moved(block, row, col);
       fetch_tile(tile);
       const global input* upcoming = next_strip->first + (turn < turns ? turn++ : 0) * next_strip->col_step;
       const local vec* panel = a + packed_at(row / LANES, panel_step);
-      if (row + PANEL_ROWS <= rows && col + TILE_COLS <= cols) {
+      const bool is_in_band = tile.band.x <= 1 - TILE_COLS && tile.band.y >= PANEL_ROWS - 1;
+      if (is_in_band && row % PANEL_ROWS == 0 && row + PANEL_ROWS <= rows && col + TILE_COLS <= cols) {
         whole_tile(tile, panel, (const local real*)b, depth, upcoming);
         row += PANEL_ROWS;
       } else {

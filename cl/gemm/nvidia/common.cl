@@ -19,9 +19,18 @@
 
 // The parameters that describe one operand. Each counts elements.
 #define MATRIX(type, name) global type *name, long name##_offset, long name##_leading, long name##_batch
-#define GEMM_PARAMETERS                                                                              \
-  int m, int n, int k, int split_depth, value alpha, MATRIX(const input, a), MATRIX(const input, b), \
-      value beta, MATRIX(output, c)
+#define GEMM_PARAMETERS                                                                               \
+  int m, int n, int k, int split_depth, int lowest, int highest, value alpha, MATRIX(const input, a), \
+      MATRIX(const input, b), value beta, MATRIX(output, c)
+
+// With TRIANGLE, only the elements of c whose row - col is from `lowest` to `highest` are read and written.
+#if TRIANGLE
+#define IN_BAND(diagonal) (lowest <= (diagonal) && (diagonal) <= highest)
+#define MISSES_BAND(task) (task.row - task.col + TILE_M <= lowest || task.row - task.col - TILE_N >= highest)
+#else
+#define IN_BAND(diagonal) true
+#define MISSES_BAND(task) false
+#endif
 
 INLINE uint shared_address(const local void* pointer) { return (uint)(size_t)pointer; }
 

@@ -43,6 +43,7 @@ INLINE void multiply_slice(SUM* sums, const Slice* slice) {
 kernel void gemm(GEMM_PARAMETERS, int conjugate_a, int conjugate_b) {
   local input stages[STAGES * STAGE] __attribute__((aligned(128)));
   const Task task = find_task(get_group_id(0), m, n, k, split_depth, TILE_M, TILE_N, BAND);
+  if (MISSES_BAND(task)) return;
   Feed a_feed =
       make_feed(a + a_offset + task.batch * a_batch, a_leading, task.row, m, task, TILE_M, A_ALONG_K);
   Feed b_feed =
@@ -77,5 +78,5 @@ kernel void gemm(GEMM_PARAMETERS, int conjugate_a, int conjugate_b) {
     }
   }
   store(sums, c + c_offset + task.result * c_batch, c_leading, task.row + warp_row, task.col + warp_col, m, n,
-        alpha, beta);
+        lowest, highest, alpha, beta);
 }

@@ -20,12 +20,13 @@ INLINE value sum_at(const SUM* sums, int i, int j) {
 #define RUN (THREAD_ROWS * THREAD_COLS <= 16 ? THREAD_COLS : 16 / THREAD_ROWS)
 
 // The warp's blocks start at (row, col) of the m x n matrix c.
-INLINE void store(const SUM* sums, global output* c, long leading, int row, int col, int m, int n,
-                  value alpha, value beta) {
+INLINE void store(const SUM* sums, global output* c, long leading, int row, int col, int m, int n, int lowest,
+                  int highest, value alpha, value beta) {
   row += get_local_id(0) % 32 / 4;
   col += get_local_id(0) % 4 * 2;
   c += col * leading + row;
   const int rows = m - row, cols = n - col;
+#define IS_WANTED(down, across) (down < rows && across < cols && IN_BAND(row - col + down - (across)))
   UNROLLED(run, THREAD_COLS / RUN) {
     const int first = run * RUN;
     value results[RUN][THREAD_ROWS];
@@ -39,7 +40,7 @@ INLINE void store(const SUM* sums, global output* c, long leading, int row, int 
       UNROLLED(j, RUN) {
         UNROLLED(i, THREAD_ROWS) {
           output old = 0;
-          if (8 * i < rows && (first + j) / 2 * 8 + j % 2 < cols) old = columns[j][8 * i];
+          if (IS_WANTED(8 * i, (first + j) / 2 * 8 + j % 2)) old = columns[j][8 * i];
           results[j][i] += times(beta, widened(old));
         }
       }
@@ -47,7 +48,7 @@ INLINE void store(const SUM* sums, global output* c, long leading, int row, int 
     UNROLLED(j, RUN) {
       UNROLLED(i, THREAD_ROWS) {
         const output result = rounded(results[j][i]);
-        if (8 * i < rows && (first + j) / 2 * 8 + j % 2 < cols) columns[j][8 * i] = result;
+        if (IS_WANTED(8 * i, (first + j) / 2 * 8 + j % 2)) columns[j][8 * i] = result;
       }
     }
   }

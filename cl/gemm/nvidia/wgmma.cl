@@ -145,6 +145,7 @@ kernel __attribute__((reqd_work_group_size(THREADS, 1, 1))) void gemm(GEMM_PARAM
     if (id > CONSUMERS) return;
     for (uint index = get_group_id(0); index < tasks; index += get_num_groups(0)) {
       const Task task = find_task(index, m, n, k, split_depth, TILE_M, TILE_N, BAND);
+      if (MISSES_BAND(task)) continue;
       at = produce(at, task, stages, full, empty, a_map, b_map);
     }
     return;
@@ -152,16 +153,18 @@ kernel __attribute__((reqd_work_group_size(THREADS, 1, 1))) void gemm(GEMM_PARAM
 
   for (uint index = get_group_id(0); index < tasks; index += get_num_groups(0)) {
     const Task task = find_task(index, m, n, k, split_depth, TILE_M, TILE_N, BAND);
+    if (MISSES_BAND(task)) continue;
     float sums[SUMS];
     at = consume(at, task, stages, full, empty, sums);
     const long start = c_offset + task.result * c_batch;
 #if STORES_LINES
-    if (beta == 0 && (start | c_leading) % 8 == 0 && task.row + TILE_M <= m && task.col + TILE_N <= n) {
+    if (!TRIANGLE && beta == 0 && (start | c_leading) % 8 == 0 && task.row + TILE_M <= m &&
+        task.col + TILE_N <= n) {
       store_lines(sums, outgoing[id / 128], c + start + task.col * c_leading + task.row + id / 128 * 64,
                   c_leading, alpha);
       continue;
     }
 #endif
-    store(sums, c + start, c_leading, task.row + id / 32 * 16, task.col, m, n, alpha, beta);
+    store(sums, c + start, c_leading, task.row + id / 32 * 16, task.col, m, n, lowest, highest, alpha, beta);
   }
 }

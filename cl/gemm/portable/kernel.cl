@@ -94,15 +94,21 @@ output result_of(value sum, value alpha, value beta, output old) {
   return to_output(is_zero(beta) ? scaled : plus_product(scaled, beta, from_output(old)));
 }
 
-// `c` is the work-item's first element, and `rows` and `cols` count from there to the matrix's end.
-INLINED void write_sums(global output* c, long leading, int rows, int cols, const value* sums, value alpha,
-                        value beta) {
-  const bool takes_vectors =
-      rows > row_offset(ITEM_ROWS - 1) && leading % WIDTH == 0 && (size_t)c % sizeof(output_vector) == 0;
+// `c` is the work-item's first element, and `rows` and `cols` count from there to the matrix's end. Only the
+// elements whose row - col, counted from there too, is from `lowest` to `highest` are written.
+INLINED void write_sums(global output* c, long leading, int rows, int cols, long lowest, long highest,
+                        const value* sums, value alpha, value beta) {
+  const bool takes_vectors = rows > row_offset(ITEM_ROWS - 1) && lowest <= -col_offset(ITEM_COLS - 1) &&
+                             highest >= row_offset(ITEM_ROWS - 1) && leading % WIDTH == 0 &&
+                             (size_t)c % sizeof(output_vector) == 0;
   UNROLLED(j, ITEM_COLS) {
     if (col_offset(j) >= cols) continue;
     global output* column = c + col_offset(j) * leading;
     const value* from = sums + j * ITEM_ROWS;
+    const int begin = lowest + col_offset(j) > 0 ? lowest + col_offset(j) : 0;
+    const int end = highest + col_offset(j) < 0      ? 0
+                    : highest + col_offset(j) < rows ? highest + col_offset(j) + 1
+                                                     : rows;
     // All of a column's reads come before its writes, so that they wait for memory together.
     output_run runs[ITEM_ROWS / WIDTH];
     UNROLLED(run, ITEM_ROWS / WIDTH) {
@@ -110,7 +116,8 @@ INLINED void write_sums(global output* c, long leading, int rows, int cols, cons
       if (takes_vectors && !is_zero(beta)) {
         runs[run].whole = *(global output_vector*)(column + row);
       } else {
-        UNROLLED(i, WIDTH) runs[run].at[i] = !is_zero(beta) && row + i < rows ? column[row + i] : (output)(0);
+        UNROLLED(i, WIDTH)
+        runs[run].at[i] = !is_zero(beta) && row + i >= begin && row + i < end ? column[row + i] : (output)(0);
       }
     }
     UNROLLED(run, ITEM_ROWS / WIDTH) {
@@ -119,7 +126,7 @@ INLINED void write_sums(global output* c, long leading, int rows, int cols, cons
       if (takes_vectors) {
         *(global output_vector*)(column + row) = runs[run].whole;
       } else {
-        UNROLLED(i, WIDTH) if (row + i < rows) column[row + i] = runs[run].at[i];
+        UNROLLED(i, WIDTH) if (row + i >= begin && row + i < end) column[row + i] = runs[run].at[i];
       }
     }
   }
@@ -136,9 +143,9 @@ INLINED void write_partial(global value* partial, const value* sums, bool adds) 
 // Multiplies `tiles` tiles from `first_tile` on, each in `slices` slices of k from `first_depth` on. The sums
 // go to c, or under one of the PARTIAL flags to packed tiles of values that `c` then points to.
 kernel __attribute__((reqd_work_group_size(ITEMS, 1, 1))) void multiply(
-    int m, int n, int k, int flags, long first_tile, int tiles, int slices, int first_depth, int slice_depth,
-    const global input* restrict a, long a_offset, long a_leading, long a_batch_stride,
-    const global input* restrict b, long b_offset, long b_leading, long b_batch_stride,
+    int m, int n, int k, int lowest, int highest, int flags, long first_tile, int tiles, int slices,
+    int first_depth, int slice_depth, const global input* restrict a, long a_offset, long a_leading,
+    long a_batch_stride, const global input* restrict b, long b_offset, long b_leading, long b_batch_stride,
     global output* restrict c, long c_offset, long c_leading, long c_batch_stride, value alpha, value beta) {
   // Two of each, so that one barrier a panel is enough.
   local value_vector a_vectors[2][TILE_DEPTH * PITCH(TILE_ROWS) / WIDTH];
@@ -161,6 +168,8 @@ kernel __attribute__((reqd_work_group_size(ITEMS, 1, 1))) void multiply(
     const int4 corner = corner_of(first_tile + task % tiles, m, n);
     const int start = first_depth + task / tiles * slice_depth;
     int depth_left = k - start < slice_depth ? k - start : slice_depth;
+    if (corner.x - corner.y + TILE_ROWS <= lowest || corner.x - corner.y - TILE_COLS >= highest)
+      depth_left = 0;
 
     panel a_panel, b_panel;
     open_panel(&a_panel, TILE_ROWS, a + a_offset + corner.z * a_batch_stride, a_leading,
@@ -201,8 +210,10 @@ kernel __attribute__((reqd_work_group_size(ITEMS, 1, 1))) void multiply(
       write_partial((global value*)c + (long)task * TILE_SIZE + col * TILE_ROWS + row, sums,
                     flags & ADDS_TO_PARTIAL);
     } else {
+      const long diagonal = corner.x + row - corner.y - col;
       write_sums(c + c_offset + corner.z * c_batch_stride + (corner.y + col) * c_leading + corner.x + row,
-                 c_leading, m - corner.x - row, n - corner.y - col, sums, alpha, beta);
+                 c_leading, m - corner.x - row, n - corner.y - col, lowest - diagonal, highest - diagonal,
+                 sums, alpha, beta);
     }
 #ifndef FIXED_GRID
     break;  // each task has a group, and a real loop would cost some thirty registers
@@ -211,15 +222,15 @@ kernel __attribute__((reqd_work_group_size(ITEMS, 1, 1))) void multiply(
 }
 
 // Adds up the slices that `multiply` left in `partial`, in order, and writes c.
-kernel void finish(int m, int n, long first_tile, int tiles, int slices, const global value* partial,
-                   global output* c, long c_offset, long c_leading, long c_batch_stride, value alpha,
-                   value beta) {
+kernel void finish(int m, int n, int lowest, int highest, long first_tile, int tiles, int slices,
+                   const global value* partial, global output* c, long c_offset, long c_leading,
+                   long c_batch_stride, value alpha, value beta) {
   const int size = tiles * TILE_SIZE;
   for (int element = get_global_id(0); element < size; element += get_global_size(0)) {
     const int4 corner = corner_of(first_tile + element / TILE_SIZE, m, n);
     const int row = corner.x + element % TILE_ROWS;
     const int col = corner.y + element / TILE_ROWS % TILE_COLS;
-    if (row >= m || col >= n) continue;
+    if (row >= m || col >= n || row - col < lowest || row - col > highest) continue;
     value sum = partial[element];
     for (int slice = 1; slice < slices; ++slice) sum += partial[slice * size + element];
     global output* to = c + c_offset + corner.z * c_batch_stride + col * c_leading + row;

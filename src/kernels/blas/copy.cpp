@@ -9,14 +9,14 @@
 namespace clquilt::detail {
 namespace {
 
-Grid sweep_grid(const DeviceProperties& device, std::int64_t count) {
+Grid index_grid(const DeviceProperties& device, std::int64_t count) {
   constexpr std::int64_t max_items = std::int64_t{1} << 24;
   if (takes_stretches(device)) return {256, 1};
   const std::int64_t group_size = std::min<std::int64_t>(device.max_work_group, 64);
   return {ceil_div(std::min(ceil_div(count, 4), max_items), group_size), group_size};
 }
 
-Kernel& sweep_kernel(Launcher& launcher, std::string_view name, std::string_view source,
+Kernel& index_kernel(Launcher& launcher, std::string_view name, std::string_view source,
                      const std::string& options) {
   const char* order = takes_stretches(launcher.device()) ? " -DSTRETCHES=1" : " -DSTRETCHES=0";
   return launcher.kernel({name, source, options + order}, name);
@@ -27,40 +27,25 @@ const char* word_options(std::int64_t size) {
   return size == 8 ? "-DWORD=uint2 -DIMAGINARY_SIGN=y" : "-DWORD=uint4 -DIMAGINARY_SIGN=w";
 }
 
-Kernel& copy_kernel(Launcher& launcher, ElementType type) {
-  return sweep_kernel(launcher, "copy", cl_source::blas_copy, word_options(size_of(type)));
-}
-
-Kernel& scale_kernel(Launcher& launcher, ElementType type) {
-  return sweep_kernel(launcher, "scale", cl_source::blas_scale, element_options(type, type));
-}
-
 }  // namespace
 
 void launch_copy(Launcher& launcher, const Block& from, const Block& to) {
   if (to.is_row_major()) return launch_copy(launcher, from.transposed(), to.transposed());
   launcher.run(
-      copy_kernel(launcher, to.type), sweep_grid(launcher.device(), to.rows * to.cols),
+      index_kernel(launcher, "copy", cl_source::blas_copy, word_options(size_of(to.type))),
+      index_grid(launcher.device(), to.rows * to.cols),
       {to.rows, to.cols, std::int32_t{from.conjugated != to.conjugated}, Reads{from.buffer}, from.offset,
        from.row_stride, from.col_stride, Writes{to.buffer}, to.offset, to.row_stride, to.col_stride});
 }
 
 void launch_scale(Launcher& launcher, const GemmProblem& problem) {
   const DeviceMatrix& c = problem.c;
-  launcher.run(scale_kernel(launcher, problem.output),
-               sweep_grid(launcher.device(), problem.m * problem.n * problem.batch),
-               {problem.m, problem.n, problem.batch, value_argument(problem.output, problem.beta),
-                Writes{c.buffer}, c.offset, c.col_stride, c.batch_stride});
-}
-
-void prepare_copy(DeviceState& device, ElementType type) {
-  rehearse(device, [&](Launcher& launcher) { launch_copy(launcher, {type}, {type}); });
-}
-
-void prepare_scale(DeviceState& device, ElementType type) {
-  rehearse(device, [&](Launcher& launcher) {
-    launch_scale(launcher, {type, type, 0, 0, 0, 0, {}, {}, 0, {}});
-  });
+  launcher.run(
+      index_kernel(launcher, "scale", cl_source::blas_scale, element_options(problem.output, problem.output)),
+      index_grid(launcher.device(), problem.m * problem.n * problem.batch),
+      {problem.m, problem.n, problem.batch, argument_of(problem.band),
+       value_argument(problem.output, problem.beta), Writes{c.buffer}, c.offset, c.col_stride,
+       c.batch_stride});
 }
 
 }  // namespace clquilt::detail

@@ -12,11 +12,7 @@ namespace clquilt::detail {
 // Both blocks are on the launcher's device, and may share a buffer.
 void launch_copy(Launcher& launcher, const Block& from, const Block& to);
 
-// c = beta c. Ignores the problem's a, b, alpha and k.
+// c = beta c within the band. Ignores the problem's a, b, alpha and k.
 void launch_scale(Launcher& launcher, const GemmProblem& problem);
-
-// These rehearse the two above.
-void prepare_copy(DeviceState& device, ElementType type);
-void prepare_scale(DeviceState& device, ElementType type);
 
 }  // namespace clquilt::detail

@@ -7,18 +7,27 @@
 namespace clquilt::detail {
 
 void launch_elementwise(Launcher& launcher, ElementwiseProblem problem) {
-  auto& [operation, mask, alpha, beta, x, y, z] = problem;
+  auto& [operation, mask, z, x, y, alpha, alpha_element, beta, beta_element] = problem;
   if (is_better_transposed(z)) {
     for (Block* block : {&x, &y, &z}) *block = block->transposed();
     mask.band = mask.band.transposed();
   }
+  for (Block* input : {&x, &y}) {
+    if (input->rows < z.rows) input->row_stride = 0;
+    if (input->cols < z.cols) input->col_stride = 0;
+  }
+  const auto scalar_layout = [](const Block& element) {
+    return Long4{element.offset * (is_complex(element.type) ? 2 : 1), is_complex(element.type), 0,
+                 element.conjugated};
+  };
   const SegmentKernel kernel(launcher, "elementwise", cl_source::blas_elementwise, z.type);
   const bool writes_y = operation >= ElementwiseOperation::swap;
   kernel.run(
       z.cols * ceil_div(z.rows, kernel.length()),
       {static_cast<std::int32_t>(operation), std::int32_t{mask.has_real_diagonal}, z.rows, z.cols,
-       kernel.length(), argument_of(mask.band), value_argument(z.type, alpha), value_argument(z.type, beta),
-       Reads{x.buffer}, layout_of(x), Reads{writes_y ? nullptr : y.buffer},
+       kernel.length(), argument_of(mask.band), value_argument(z.type, alpha), Reads{alpha_element.buffer},
+       scalar_layout(alpha_element), value_argument(z.type, beta), Reads{beta_element.buffer},
+       scalar_layout(beta_element), Reads{x.buffer}, layout_of(x), Reads{writes_y ? nullptr : y.buffer},
        Writes{writes_y ? y.buffer : nullptr}, layout_of(y), Writes{z.buffer}, layout_of(z)});
 }
 

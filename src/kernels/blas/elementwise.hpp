@@ -1,4 +1,4 @@
-// Launches the kernels that work element by element. Their blocks have one shape.
+// Launches the kernels that work element by element.
 #pragma once
 
 #include "core/band.hpp"
@@ -10,8 +10,8 @@ namespace clquilt::detail {
 enum class ElementwiseOperation {
   fill,                // z = alpha
   scale,               // z = alpha z
+  real_part,           // z = its real part
   add,                 // z += alpha x
-  add_to_scaled,       // z = x + beta z, and just x if beta is 0
   multiply,            // z = x y
   divide,              // z = x / y
   divide_zero_safely,  // the same, but 0 / 0 is 0
@@ -26,15 +26,17 @@ struct Mask {
   bool has_real_diagonal = false;  // then its imaginary parts become 0
 };
 
-// An operand that the operation lacks has no buffer.
+// An operand that the operation lacks has no buffer. A row or a column is repeated to the shape of z.
 struct ElementwiseProblem {
   ElementwiseOperation operation;
   Mask mask;
-  std::complex<double> alpha;
-  std::complex<double> beta;
+  Block z;
   Block x;
   Block y;
-  Block z;
+  std::complex<double> alpha;
+  Block alpha_element;  // if it has a buffer, it stands for alpha
+  std::complex<double> beta;
+  Block beta_element;
 };
 
 void launch_elementwise(Launcher& launcher, ElementwiseProblem problem);

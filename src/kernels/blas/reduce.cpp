@@ -1,32 +1,38 @@
 #include "kernels/blas/reduce.hpp"
 
-#include <cmath>
-#include <cstring>
-
+#include "cl/blas/combine.hpp"
 #include "cl/blas/reduce.hpp"
 #include "kernels/common/segments.hpp"
-#include "storage/commands.hpp"
 
 namespace clquilt::detail {
 namespace {
 
-// What the kernel leaves for a segment.
-template <class Real>
-std::array<double, 4> partial_at(const std::byte* partials, std::int64_t segment) {
-  std::array<Real, 4> parts{};
-  std::memcpy(parts.data(), partials + segment * std::int64_t{sizeof parts}, sizeof parts);
-  return {parts[0], parts[1], parts[2], parts[3]};
+// `lines` lines of `count` partial results, with the steps of `from` along and between lines.
+void combine_lines(Launcher& launcher, Reduction kind, std::int64_t count, std::int64_t lines,
+                   const Block& from, ReductionOutput output, const Block& to) {
+  if (kind == Reduction::moduli && lines > 1 && to.rows < partial_size * lines) {
+    const auto scratch = launcher.scratch(partial_size * lines * size_of(from.type));
+    const Block sums{
+        .type = from.type, .buffer = scratch.get(), .rows = partial_size * lines, .row_stride = partial_size};
+    combine_lines(launcher, kind, count, lines, from, ReductionOutput::partials, sums);
+    return combine_lines(launcher, Reduction::largest_modulus, lines, 1, sums, output, to);
+  }
+  const std::int32_t reals = to.type == ElementType::int64 ? 0 : is_complex(to.type) ? 2 : 1;
+  SegmentKernel(launcher, "combine", cl_source::blas_combine, from.type)
+      .run(lines,
+           {static_cast<std::int32_t>(kind), static_cast<std::int32_t>(output), reals, count,
+            to.rows > 0 ? lines : 0, Reads{from.buffer}, layout_of(from), Writes{to.buffer}, layout_of(to)});
 }
 
 }  // namespace
 
-std::vector<SegmentResult> reduce_on_device(DeviceLauncher& launcher, Transfers& transfers, Reduction kind,
-                                            const Block& x, const Block& y) {
+void launch_reduce(Launcher& launcher, Reduction kind, const Block& x, const Block& y, std::int64_t first_row,
+                   ReductionOutput output, const Block& to) {
   const DeviceProperties& device = launcher.device();
   const SegmentKernel kernel(launcher, "reduce", cl_source::blas_reduce, x.type,
                              residency_options(device, streaming_groups));
-  // One wave of groups leaves the host the least to add. A position in the longest segment is still exact as
-  // a float.
+  // One wave of groups leaves the least to combine. A position in the longest segment is still exact as a
+  // float.
   const std::int64_t wanted_segments =
       device.driver == Driver::nvidia ? streaming_groups * std::max(device.info.compute_units, 64) : 2048;
   const std::int64_t length =
@@ -34,35 +40,24 @@ std::vector<SegmentResult> reduce_on_device(DeviceLauncher& launcher, Transfers&
   const std::int64_t in_column = ceil_div(x.rows, length);
   const std::int64_t segments = in_column * x.cols;
 
-  Block partials = host_block(real_type(x.type), nullptr, 4 * segments, 1);
-  const HeldBlock on_device = segments > 0 ? allocate_tile(launcher.state(), partials) : HeldBlock();
+  const auto scratch = launcher.scratch(partial_size * segments * size_of(real_type(x.type)));
   const Block& second = kind == Reduction::products ? y : x;
-  kernel.run(segments,
-             {static_cast<std::int32_t>(kind), x.rows, x.cols, length, Reads{x.buffer}, layout_of(x),
-              Reads{second.buffer}, layout_of(second), Writes{on_device.block.buffer}});
-  if (segments == 0) return {};
-  // Into pinned memory and right behind the kernel, so that one wait serves both.
-  const std::shared_ptr<HostBlock> memory = transfers.staging(partials.bytes());
-  partials.host = memory->data();
-  CommandList reading;
-  enqueue_copy(reading, launcher.state().compute, on_device.block, partials);
-  reading.wait();
+  kernel.run(segments, {static_cast<std::int32_t>(kind), x.rows, x.cols, length, first_row, Reads{x.buffer},
+                        layout_of(x), Reads{second.buffer}, layout_of(second), Writes{scratch.get()}});
+  const bool by_columns = kind == Reduction::moduli;
+  combine_lines(launcher, kind, by_columns ? in_column : segments, by_columns ? x.cols : 1,
+                {.type = real_type(x.type),
+                 .buffer = scratch.get(),
+                 .row_stride = partial_size,
+                 .col_stride = partial_size * in_column},
+                output, to);
+}
 
-  // These undo the kernel's SCALE_DOWN and SCALE_UP, squared.
-  const bool is_double = needs_double(x.type);
-  const int down = is_double ? 1200 : 160;
-  const int up = is_double ? -1200 : -180;
-  std::vector<SegmentResult> results(static_cast<std::size_t>(segments));
-  for (std::int64_t segment = 0; SegmentResult & result : results) {
-    const auto parts = (is_double ? partial_at<double> : partial_at<float>)(partials.host, segment);
-    result = {segment % in_column * length, segment / in_column, parts[0]};
-    if (kind == Reduction::products) result.value.imag(parts[1]);
-    if (kind == Reduction::squares && (parts[1] != 0 || parts[2] != 0))
-      result.value += std::ldexp(1.0L * parts[1], down) + std::ldexp(1.0L * parts[2], up);
-    if (kind >= Reduction::largest_parts) result.row += std::llround(parts[1]);
-    ++segment;
-  }
-  return results;
+void launch_combine(Launcher& launcher, Reduction kind, const Block& partials, ReductionOutput output,
+                    const Block& to) {
+  Block lines = partials.transposed();
+  lines.col_stride = partial_size;
+  combine_lines(launcher, kind, partials.cols, partials.rows / partial_size, lines, output, to);
 }
 
 }  // namespace clquilt::detail

@@ -6,6 +6,7 @@
 
 #include "cl/factor/cholesky.hpp"
 #include "cl/factor/exchange.hpp"
+#include "cl/factor/info.hpp"
 #include "cl/factor/lu_strip.hpp"
 #include "cl/factor/lu_strip_nvidia.hpp"
 #include "cl/factor/qr_strip.hpp"
@@ -123,6 +124,13 @@ void launch_exchange(Launcher& launcher, const Block& pivots, std::int64_t first
                {std::int32_t{order == Order::backwards}, rows.size(), rows.begin, first, Reads{pivots.buffer},
                 layout_of(pivots.part({rows, {0, 1}})), a.rows, a.cols, Writes{a.buffer}, layout_of(a)});
   }
+}
+
+void launch_info(Launcher& launcher, const Block& diagonal, std::optional<double> least, const Block& info) {
+  SegmentKernel(launcher, "find_failure", cl_source::factor_info, diagonal.type, "", 64)
+      .run(1,
+           {std::int32_t{!least}, value_argument(real_type(diagonal.type), least.value_or(0)), diagonal.rows,
+            Reads{diagonal.buffer}, layout_of(diagonal), info.rows, Writes{info.buffer}, info.offset});
 }
 
 void launch_sines(Launcher& launcher, const Block& r, std::int64_t first, const Block& result) {

@@ -1,6 +1,8 @@
 // The kernels of the factorizations. Each also takes blocks with no elements and no buffers.
 #pragma once
 
+#include <optional>
+
 #include "runtime/launcher.hpp"
 #include "storage/block.hpp"
 
@@ -27,6 +29,8 @@ enum class Order { forwards, backwards };
 // Exchanges each row i of a with row pivots[i] - first.
 void launch_exchange(Launcher& launcher, const Block& pivots, std::int64_t first, Order order,
                      const Block& a);
+// See cl/factor/info.cl. With no `least`, only 0 fails among the finite values.
+void launch_info(Launcher& launcher, const Block& diagonal, std::optional<double> least, const Block& info);
 // See cl/factor/sines.cl. The result is a row.
 void launch_sines(Launcher& launcher, const Block& r, std::int64_t first, const Block& result);
 

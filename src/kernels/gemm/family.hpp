@@ -1,10 +1,13 @@
 // The interface that the three GEMM kernel families share.
 #pragma once
 
+#include <clquilt/stream.hpp>
 #include <complex>
 #include <cstdint>
 #include <string_view>
 
+#include "core/band.hpp"
+#include "core/element.hpp"
 #include "runtime/launcher.hpp"
 
 namespace clquilt::detail {
@@ -28,18 +31,29 @@ struct DeviceMatrix {
 // column-major; a and b each have a stride of 1; and c shares no element with them, though it may share
 // their buffer. Offsets and leading dimensions are arbitrary, and an operand may end where its buffer does.
 struct GemmProblem {
-  ElementType type;    // of a and b
-  ElementType output;  // of c: the same, or float32 where `type` has 16 bits
-  std::int64_t m;
-  std::int64_t n;
-  std::int64_t k;
-  std::complex<double> alpha;
-  DeviceMatrix a;
-  DeviceMatrix b;
-  std::complex<double> beta;  // with 0, c is not read
-  DeviceMatrix c;
+  ElementType type = ElementType::float32;  // of a and b
+  ElementType output = type;                // of c: the same, or float32 where `type` has 16 bits
+  std::int64_t m = 0;
+  std::int64_t n = 0;
+  std::int64_t k = 0;
+  std::complex<double> alpha = 1;
+  DeviceMatrix a{};
+  DeviceMatrix b{};
+  std::complex<double> beta = 0;  // with 0, c is not read
+  DeviceMatrix c{};
   std::int64_t batch = 1;  // from 1 to 2^30 products of this shape
-  bool allow_tf32 = false;
+  Band band{};             // the rest of c is neither read nor written
+  Math math = Math::full;
+
+  bool is_triangular() const { return !band.covers({{0, m}, {0, n}}); }
+  // The band's edges, as the kernels take them.
+  std::int32_t lowest() const { return static_cast<std::int32_t>(std::clamp(band.lowest, -n, m)); }
+  std::int32_t highest() const { return static_cast<std::int32_t>(std::clamp(band.highest, -n, m)); }
+  double flops() const {
+    return flops_per_term(type) * band.area(m, n) * static_cast<double>(k) * static_cast<double>(batch);
+  }
+  // A part of c, in some matrices of the batch, with the sum over some terms.
+  GemmProblem part(const Box& box, Range terms) const;
 };
 
 // The most scratch memory that a family holds for one product, whatever its size.

@@ -21,6 +21,7 @@ DeviceMatrix as_device_matrix(const BatchedBlock& operand) {
 GemmProblem as_problem(BlockProduct product) {
   if (!as_device_matrix(product.c).column_major()) {
     std::swap(product.a, product.b);
+    product.band = product.band.transposed();
     for (BatchedBlock* operand : {&product.a, &product.b, &product.c})
       operand->block = operand->block.transposed();
   }
@@ -41,7 +42,8 @@ GemmProblem as_problem(BlockProduct product) {
           .beta = product.beta,
           .c = as_device_matrix(product.c),
           .batch = product.batch,
-          .allow_tf32 = product.allow_tf32};
+          .band = product.band,
+          .math = product.math};
 }
 
 // Small integers, whose products are exact in every type.
@@ -54,7 +56,40 @@ void fill_with_pattern(HostValues& values, std::int64_t seed) {
   }
 }
 
+// Halves the batch, or else the longest extent. Nothing if the problem is too small to gain by it.
+std::optional<std::array<GemmProblem, 2>> halves_of(const GemmProblem& problem) {
+  constexpr std::int64_t unit = 16;
+  std::array<Range, 4> first{{{0, problem.batch}, {0, problem.m}, {0, problem.n}, {0, problem.k}}};
+  std::array<Range, 4> second = first;
+  // A 16-bit output would be rounded twice if k were cut.
+  const auto longest =
+      std::max_element(first.begin() + 1, first.end() - (size_of(problem.output) == 2 ? 1 : 0));
+  if (problem.batch == 1 && longest->end <= unit) return std::nullopt;
+  const std::size_t axis = problem.batch > 1 ? 0 : static_cast<std::size_t>(longest - first.begin());
+  first[axis].end = second[axis].begin = round_up(first[axis].end / 2, axis == 0 ? 1 : unit);
+  return {{problem.part({first[0], first[1], first[2]}, first[3]),
+           problem.part({second[0], second[1], second[2]}, second[3])}};
+}
+
 }  // namespace
+
+GemmProblem GemmProblem::part(const Box& box, Range terms) const {
+  GemmProblem result = *this;
+  const auto move = [&](DeviceMatrix& matrix, Range rows, Range cols) {
+    matrix.offset += box.batch.begin * matrix.batch_stride + rows.begin * matrix.row_stride +
+                     cols.begin * matrix.col_stride;
+  };
+  move(result.a, box.rows, terms);
+  move(result.b, terms, box.cols);
+  move(result.c, box.rows, box.cols);
+  result.batch = box.batch.size();
+  result.m = box.rows.size();
+  result.n = box.cols.size();
+  result.k = terms.size();
+  result.band = band.within({box.rows, box.cols});
+  if (terms.begin > 0) result.beta = 1;
+  return result;
+}
 
 double GemmKernels::flops_per_second(ElementType type) const {
   return best_family(type).flops_per_second(device_.properties, type);
@@ -82,25 +117,44 @@ void GemmKernels::prepare(Precision precision) {
 
 void GemmKernels::launch(DeviceLauncher& launcher, const BlockProduct& product) {
   const GemmProblem problem = as_problem(product);
-  if (problem.k == 0) return launch_scale(launcher, problem);
-  const Precision precision{problem.type, problem.output, problem.allow_tf32};
+  const bool is_real = !launcher.is_precompiling();
+  if (problem.k == 0) return launch_scale(launcher, is_real ? problem : GemmProblem{.type = problem.output});
+  if (!is_real && product.is_gemv) return launch_gemv(launcher, {.type = problem.type, .n = 1});
+  if (!is_real) return prepare({problem.type, problem.output, problem.math});
+  launch_in_parts(launcher, problem, product.is_gemv);
+  device_.flops += problem.flops();
+}
+
+// A problem that finds no room for its scratch is halved.
+void GemmKernels::launch_in_parts(DeviceLauncher& launcher, const GemmProblem& problem, bool is_gemv) {
+  if (!problem.band.meets({{0, problem.m}, {0, problem.n}})) return;
+  const std::int64_t writes = launcher.writes();
+  const auto failure =
+      failure_of([&] { is_gemv ? launch_gemv(launcher, problem) : launch_family(launcher, problem); });
+  if (!failure) return;
+  // With a status, the driver has refused, and a plain retry may do.
+  const bool lacks_scratch = failure->kind == ErrorKind::out_of_memory && failure->status == 0;
+  const auto halves = halves_of(problem);
+  if (!lacks_scratch || launcher.writes() > writes || !halves) failure->raise();
+  for (const GemmProblem& half : *halves) launch_in_parts(launcher, half, is_gemv);
+}
+
+void GemmKernels::launch_family(DeviceLauncher& launcher, const GemmProblem& problem) {
+  const Precision precision{problem.type, problem.output, problem.math};
   Choice& choice = choice_for(precision);
-  if (product.is_gemv) launch_gemv(launcher, problem);
-  while (!product.is_gemv) {
+  const std::int64_t writes = launcher.writes();
+  while (true) {
     prepare(precision);
     const GemmFamily* family = choice.family;
     if (family == nullptr) continue;  // another thread has just given up on it
-    if (choice.tuned.try_launch(launcher, problem)) break;
+    if (choice.tuned.try_launch(launcher, problem)) return;
     const auto failure = failure_of([&] { family->launch(launcher, problem); });
-    if (!failure) break;
+    if (!failure) return;
     // A family builds some variants only when a shape first needs them.
-    if (!failure->is_build_failure() || launcher.wrote_output()) failure->raise();
+    if (!failure->is_build_failure() || launcher.writes() > writes) failure->raise();
     const std::lock_guard lock(choice.mutex);
     if (choice.family == family) give_way(choice, *family, *failure);
   }
-  device_.flops += flops_per_term(problem.type) *
-                   Box{{0, problem.m}, {0, problem.n}, {0, problem.k}}.volume() *
-                   static_cast<double>(problem.batch);
 }
 
 const GemmFamily& GemmKernels::family_for(ElementType type) {
@@ -109,7 +163,7 @@ const GemmFamily& GemmKernels::family_for(ElementType type) {
 }
 
 GemmKernels::Choice& GemmKernels::choice_for(Precision precision) {
-  const bool is_plain = precision.input == precision.output && !precision.allow_tf32;
+  const bool is_plain = precision.input == precision.output && precision.math == Math::full;
   return choices_[static_cast<std::size_t>(precision.input)][is_plain ? 0 : 1];
 }
 
@@ -152,9 +206,12 @@ std::optional<Failure> GemmKernels::find_defect(const GemmFamily& family, const 
   CommandList commands;
   DeviceLauncher launcher(device_, commands);
   if (auto failure = failure_of([&] {
-        launch(launcher,
-               as_problem(
-                   {2, {tiles[0].block}, {tiles[1].block}, -1, {tiles[2].block}, 1, precision.allow_tf32}));
+        launch(launcher, as_problem({.alpha = 2,
+                                     .a = {tiles[0].block},
+                                     .b = {tiles[1].block},
+                                     .beta = -1,
+                                     .c = {tiles[2].block},
+                                     .math = precision.math}));
       })) {
     // A driver may also refuse the work-group size, once it knows the kernel's registers.
     if (failure->is_build_failure() || failure->status == CL_INVALID_WORK_GROUP_SIZE) return failure;

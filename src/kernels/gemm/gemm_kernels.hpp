@@ -12,19 +12,20 @@ namespace clquilt::detail {
 
 // A block of an operand, and the distance in elements to the same block of the batch's next matrix.
 struct BatchedBlock {
-  Block block;
+  Block block{};
   std::int64_t batch_stride = 0;
 };
 
 // c = alpha a b + beta c on one device, in any order and conjugation. With no columns in a, c is only scaled.
 struct BlockProduct {
   std::complex<double> alpha;
-  BatchedBlock a;
-  BatchedBlock b;
+  BatchedBlock a{};
+  BatchedBlock b{};
   std::complex<double> beta;
   BatchedBlock c;
   std::int64_t batch = 1;
-  bool allow_tf32 = false;
+  Band band{};  // of c
+  Math math = Math::full;
   bool is_gemv = false;  // see launch_gemv
 };
 
@@ -32,7 +33,7 @@ struct BlockProduct {
 struct Precision {
   ElementType input;
   ElementType output;
-  bool allow_tf32 = false;
+  Math math = Math::full;  // for a float input only
 };
 
 // One device's GEMM. For each precision it uses the best family that builds and passes a check.
@@ -46,6 +47,7 @@ class GemmKernels {
   double flops_per_second(ElementType type) const;
   // Builds and checks the kernels on first use. Throws a Fault if no family works.
   void prepare(Precision precision);
+  // A launcher that precompiles may be given blocks with no buffers.
   void launch(DeviceLauncher& launcher, const BlockProduct& product);
   // The one that works, after prepare.
   const GemmFamily& family_for(ElementType type);
@@ -59,6 +61,8 @@ class GemmKernels {
     TunedGemm tuned;
   };
 
+  void launch_in_parts(DeviceLauncher& launcher, const GemmProblem& problem, bool is_gemv);
+  void launch_family(DeviceLauncher& launcher, const GemmProblem& problem);
   Choice& choice_for(Precision precision);
   const GemmFamily& best_family(ElementType type) const;
   void give_way(Choice& choice, const GemmFamily& family, const Failure& cause);

@@ -16,7 +16,7 @@ constexpr std::int64_t least_tuned_extent(DeviceKind kind) { return kind == Devi
 
 // A square product, for asking the rule what it would do.
 inline GemmProblem square_problem(ElementType type, std::int64_t size) {
-  return {type, type, size, size, size, 1, {}, {}, 0, {}};
+  return {.type = type, .m = size, .n = size, .k = size};
 }
 
 struct SearchSpace {

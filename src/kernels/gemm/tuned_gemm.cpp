@@ -11,8 +11,7 @@ namespace {
 
 // TF32 is another kernel than the one that was measured.
 bool is_tuned_for(const GemmProblem& problem, const DeviceProperties& device) {
-  const bool may_be_tf32 =
-      problem.allow_tf32 && problem.type == ElementType::float32 && device.driver == Driver::nvidia;
+  const bool may_be_tf32 = problem.math == Math::tf32 && device.driver == Driver::nvidia;
   return !may_be_tf32 && std::min({problem.m, problem.n, problem.k}) >= least_tuned_extent(device.info.kind);
 }
 
@@ -54,13 +53,14 @@ void TunedGemm::adopt(const std::vector<TuningEntry>& entries, const DeviceState
 bool TunedGemm::try_launch(DeviceLauncher& launcher, const GemmProblem& problem) {
   Setting* setting = current_;
   if (setting == nullptr || !is_tuned_for(problem, launcher.device())) return false;
+  const std::int64_t writes = launcher.writes();
   const auto failure = failure_of([&] { setting->launch(launcher, problem); });
   if (!failure) {
     if (!setting->announced.exchange(true)) log(LogLevel::info, "using {}", setting->description);
     return true;
   }
   // Some variants are built only when an orientation first needs them.
-  if (!refuses_configuration(*failure) || launcher.wrote_output()) failure->raise();
+  if (!refuses_configuration(*failure) || launcher.writes() > writes) failure->raise();
   if (current_.compare_exchange_strong(setting, nullptr)) warn(setting->description, failure->message);
   return false;
 }

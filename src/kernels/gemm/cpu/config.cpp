@@ -127,6 +127,10 @@ CpuGemmConfig choose_cpu_config(const CpuKernelShape& shape, const GemmProblem& 
   CpuGemmConfig best = cut(shape, problem, 1, 1, 1);
   double best_cost = cost_of(best, problem);
   if (best_cost < cost_to_wake_workers) return best;
+  // Equal tiles of a triangle hold unequal work. A tall or narrow one is better cut like a rectangle.
+  best.shares_by_area = problem.is_triangular() && problem.m < 4 * problem.n &&
+                        problem.n >= 32 * shape.workers && !has_narrow_output(problem);
+  if (best.shares_by_area) return best;
 
   const auto try_grids = [&](std::int64_t workers, std::int64_t slices) {
     // Steps through the distinct quotients, which are few even on many cores.

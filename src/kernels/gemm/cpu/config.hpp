@@ -32,6 +32,7 @@ struct CpuGemmConfig {
   std::int64_t slice_depth;
   std::int64_t block_depth;  // a multiple of 16, up to `max_depth`
   bool keeps_strips;         // packed in scratch, for the tile's later blocks of rows
+  bool shares_by_area;       // each worker takes columns with an equal part of a triangular c
 };
 
 CpuKernelShape choose_cpu_shape(const DeviceProperties& device, ElementType type);

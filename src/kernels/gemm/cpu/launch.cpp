@@ -20,6 +20,7 @@ constexpr std::int32_t row_major_a = 4;
 constexpr std::int32_t row_major_b = 8;
 constexpr std::int32_t add_slices = 16;
 constexpr std::int32_t keep_strips = 32;
+constexpr std::int32_t share_by_area = 64;
 
 std::int64_t real_size(ElementType type) { return size_of(sum_type(type)) / (is_complex(type) ? 2 : 1); }
 
@@ -63,14 +64,14 @@ void launch_cpu_gemm(Launcher& launcher, const GemmProblem& problem, const CpuGe
     launcher.run(kernel, {config.shape.workers, 1},
                  {Reads{a.buffer}, Reads{b.buffer}, Writes{c.buffer}, Writes{sums ? sums.get() : c.buffer},
                   value_argument(problem.type, problem.alpha), value_argument(problem.type, problem.beta),
-                  flags, static_cast<std::int32_t>(config.block_depth),
+                  Long4{flags, config.block_depth, problem.lowest(), problem.highest()},
                   Long16{problem.m, problem.n, problem.k, problem.batch, config.tile_rows, config.tile_cols,
                          config.slice_depth, a.offset, a.leading(), a.batch_stride, b.offset, b.leading(),
                          b.batch_stride, c.offset, c.leading(), c.batch_stride}});
   };
   run((a.conjugated ? conjugate_a : 0) | (b.conjugated ? conjugate_b : 0) |
       (a.column_major() ? 0 : row_major_a) | (b.column_major() ? 0 : row_major_b) |
-      (config.keeps_strips ? keep_strips : 0));
+      (config.keeps_strips ? keep_strips : 0) | (config.shares_by_area ? share_by_area : 0));
   if (config.slice_depth < problem.k) run(add_slices);
 }
 

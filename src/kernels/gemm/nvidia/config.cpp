@@ -39,6 +39,14 @@ bool fits(const NvidiaTile& tile, const DeviceProperties& device, ElementType ty
 
 double real(std::int64_t count) { return static_cast<double>(count); }
 
+// Without those whose tile misses the band, which end at once.
+std::int64_t count_busy_tasks(const GemmProblem& problem, const NvidiaConfig& config) {
+  const std::int64_t margin = (config.tile.rows + config.tile.cols) / 4;
+  const Band tiles{problem.band.lowest - margin, problem.band.highest + margin};
+  const double share = tiles.area(problem.m, problem.n) / (real(problem.m) * real(problem.n));
+  return std::max<std::int64_t>(std::llround(real(count_tasks(problem, config)) * share), 1);
+}
+
 // The cycles until the busiest compute unit ends. The constants were measured on an H200.
 double cycles(const GemmProblem& problem, const NvidiaConfig& config, int units, double flops_per_cycle) {
   constexpr double memory_latency = 1200;
@@ -48,7 +56,7 @@ double cycles(const GemmProblem& problem, const NvidiaConfig& config, int units,
   const double read_bytes_per_cycle = config.instruction == NvidiaInstruction::wgmma ? 48 : 24;
 
   const NvidiaTile& tile = config.tile;
-  const double groups = real(ceil_div(count_tasks(problem, config), units));
+  const double groups = real(ceil_div(count_busy_tasks(problem, config), units));
   const double waves = std::ceil(groups / tile.resident);
   const double area = tile.rows * tile.cols;
   const double panel_bytes =
@@ -82,8 +90,8 @@ bool has_full_rate_fp64(const DeviceProperties& device) {
   return device.compute_capability == 80 && (is("A30") || is("A100") || is("A800"));
 }
 
-NvidiaInstruction instruction_for(const DeviceProperties& device, ElementType type, bool allow_tf32) {
-  const bool is_short = size_of(type) == 2 || (allow_tf32 && type == ElementType::float32);
+NvidiaInstruction instruction_for(const DeviceProperties& device, ElementType type, Math math) {
+  const bool is_short = size_of(type) == 2 || (math == Math::tf32 && type == ElementType::float32);
   return is_short && device.compute_capability == 90 ? NvidiaInstruction::wgmma : NvidiaInstruction::mma;
 }
 
@@ -105,7 +113,7 @@ std::int64_t split_scratch(const GemmProblem& problem, const NvidiaConfig& confi
 
 NvidiaConfig choose_nvidia_config(const DeviceProperties& device, const GemmProblem& problem) {
   constexpr std::int64_t least_split_depth = 128;
-  const NvidiaInstruction instruction = instruction_for(device, problem.type, problem.allow_tf32);
+  const NvidiaInstruction instruction = instruction_for(device, problem.type, problem.math);
   const double rate = flops_per_cycle(device, problem.type, instruction);
   const int units = device.info.compute_units;
   NvidiaConfig best{};
@@ -124,7 +132,7 @@ NvidiaConfig choose_nvidia_config(const DeviceProperties& device, const GemmProb
     consider(1);
     if (problem.k < 2 * least_split_depth) continue;
     // Enough splits to give each compute unit one group, two groups, and so on.
-    const std::int64_t tiles = count_tasks(problem, {instruction, tile, problem.k});
+    const std::int64_t tiles = count_busy_tasks(problem, {instruction, tile, problem.k});
     for (std::int64_t groups = 1; groups <= tile.resident; ++groups) {
       const std::int64_t splits = std::min(groups * units / tiles, problem.k / least_split_depth);
       if (splits > 1) consider(splits);

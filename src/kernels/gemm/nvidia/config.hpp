@@ -34,7 +34,7 @@ inline constexpr std::int64_t max_split_scratch = std::int64_t{48} << 20;
 
 bool has_full_rate_fp64(const DeviceProperties& device);
 
-NvidiaInstruction instruction_for(const DeviceProperties& device, ElementType type, bool allow_tf32);
+NvidiaInstruction instruction_for(const DeviceProperties& device, ElementType type, Math math);
 
 // The peak rate of one compute unit.
 double flops_per_cycle(const DeviceProperties& device, ElementType type, NvidiaInstruction instruction);

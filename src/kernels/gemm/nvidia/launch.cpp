@@ -41,23 +41,23 @@ std::string options(ElementType input, ElementType output,
 }
 
 // One input, seen in the same way for a and b: `width` is m or n.
-struct Operand {
+struct Input {
   DeviceMatrix matrix;
   std::int64_t width;
   bool along_k;  // whether it is contiguous along k
 };
 
-Operand operand_a(const GemmProblem& problem) { return {problem.a, problem.m, !problem.a.column_major()}; }
-Operand operand_b(const GemmProblem& problem) { return {problem.b, problem.n, problem.b.column_major()}; }
+Input operand_a(const GemmProblem& problem) { return {problem.a, problem.m, !problem.a.column_major()}; }
+Input operand_b(const GemmProblem& problem) { return {problem.b, problem.n, problem.b.column_major()}; }
 
-bool lines_aligned(const Operand& operand, const GemmProblem& problem) {
+bool lines_aligned(const Input& operand, const GemmProblem& problem) {
   const DeviceMatrix& matrix = operand.matrix;
   const std::int64_t steps = matrix.offset | matrix.leading() | (problem.batch > 1 ? matrix.batch_stride : 0);
   return steps * size_of(problem.type) % copy_bytes == 0;
 }
 
 // A copy must lie wholly inside its operand or wholly outside.
-bool takes_wide_copies(const Operand& operand, const GemmProblem& problem) {
+bool takes_wide_copies(const Input& operand, const GemmProblem& problem) {
   const std::int64_t line = operand.along_k ? problem.k : operand.width;
   return lines_aligned(operand, problem) && line * size_of(problem.type) % copy_bytes == 0;
 }
@@ -67,17 +67,33 @@ template <class... Rest>
 void run_gemm(Launcher& launcher, Kernel& kernel, Grid grid, const GemmProblem& problem,
               const NvidiaConfig& config, Rest... rest) {
   const DeviceMatrix &a = problem.a, &b = problem.b, &c = problem.c;
-  launcher.run(
-      kernel, grid,
-      {narrow(problem.m), narrow(problem.n), narrow(problem.k), narrow(config.split_depth),
-       value_argument(problem.type, problem.alpha), Reads{a.buffer}, a.offset, a.leading(), a.batch_stride,
-       Reads{b.buffer}, b.offset, b.leading(), b.batch_stride, value_argument(problem.type, problem.beta),
-       Writes{c.buffer}, c.offset, c.col_stride, c.batch_stride, rest...});
+  launcher.run(kernel, grid,
+               {narrow(problem.m),
+                narrow(problem.n),
+                narrow(problem.k),
+                narrow(config.split_depth),
+                problem.lowest(),
+                problem.highest(),
+                value_argument(problem.type, problem.alpha),
+                Reads{a.buffer},
+                a.offset,
+                a.leading(),
+                a.batch_stride,
+                Reads{b.buffer},
+                b.offset,
+                b.leading(),
+                b.batch_stride,
+                value_argument(problem.type, problem.beta),
+                Writes{c.buffer},
+                c.offset,
+                c.col_stride,
+                c.batch_stride,
+                rest...});
 }
 
 void run_mma(Launcher& launcher, const GemmProblem& problem, const NvidiaConfig& config) {
   const NvidiaTile& tile = config.tile;
-  const Operand a = operand_a(problem), b = operand_b(problem);
+  const Input a = operand_a(problem), b = operand_b(problem);
   const bool wide = takes_wide_copies(a, problem) && takes_wide_copies(b, problem);
   const int threads = 32 * tile.warps_down * tile.warps_across;
   const int capability = launcher.device().compute_capability;
@@ -94,10 +110,12 @@ void run_mma(Launcher& launcher, const GemmProblem& problem, const NvidiaConfig&
                     {"A_ALONG_K", a.along_k},
                     {"B_ALONG_K", b.along_k},
                     {"COPY", wide ? copy_bytes / size_of(problem.type) : 1},
+                    {"TRIANGLE", problem.is_triangular()},
                     {"CAPABILITY", capability}}) +
            " -cl-nv-maxrregcount=" + std::to_string(registers);
   };
-  const std::tuple variant(problem.type, problem.output, tile, a.along_k, b.along_k, wide, capability);
+  const std::tuple variant(problem.type, problem.output, tile, a.along_k, b.along_k, wide,
+                           problem.is_triangular(), capability);
   Kernel& kernel =
       launcher.kernel({"gemm_nvidia_mma", cl_source::gemm_nvidia_mma, last_options(variant, format)}, "gemm");
   run_gemm(launcher, kernel, {count_tasks(problem, config), threads}, problem, config,
@@ -127,6 +145,7 @@ void run_wgmma(Launcher& launcher, GemmProblem problem, const NvidiaConfig& conf
                                     options(problem.type, problem.output,
                                             {{"TILE_N", config.tile.cols},
                                              {"STAGES", config.tile.stages},
+                                             {"TRIANGLE", problem.is_triangular()},
                                              {"A_ALONG_K", operand_a(problem).along_k},
                                              {"B_ALONG_K", operand_b(problem).along_k}}),
                                     retarget},
@@ -139,20 +158,20 @@ void run_wgmma(Launcher& launcher, GemmProblem problem, const NvidiaConfig& conf
 }
 
 // The scratch that a product's kernels use, beside packed operands.
-struct Workspace {
+struct Scratch {
   std::shared_ptr<Buffer> maps;
   std::shared_ptr<Buffer> partial_sums;
 };
 
-Workspace make_workspace(Launcher& launcher, const GemmProblem& problem, const NvidiaConfig& config) {
-  Workspace workspace;
+Scratch make_scratch(Launcher& launcher, const GemmProblem& problem, const NvidiaConfig& config) {
+  Scratch scratch;
   if (config.instruction == NvidiaInstruction::wgmma) {
-    workspace.maps = launcher.scratch(map_bytes * launcher.device().info.compute_units);
+    scratch.maps = launcher.scratch(map_bytes * launcher.device().info.compute_units);
   }
   if (const std::int64_t bytes = split_scratch(problem, config); bytes > 0) {
-    workspace.partial_sums = launcher.scratch(bytes);
+    scratch.partial_sums = launcher.scratch(bytes);
   }
-  return workspace;
+  return scratch;
 }
 
 void add_splits(Launcher& launcher, const GemmProblem& problem, std::int64_t splits, Buffer* partial_sums) {
@@ -164,34 +183,33 @@ void add_splits(Launcher& launcher, const GemmProblem& problem, std::int64_t spl
   const DeviceMatrix& c = problem.c;
   launcher.run(
       kernel, {ceil_div(problem.m * problem.n * problem.batch * lanes, helper_group_size), helper_group_size},
-      {narrow(problem.m), narrow(problem.n), narrow(problem.batch), narrow(splits), narrow(lanes),
-       value_argument(problem.type, problem.alpha), Reads{partial_sums},
+      {narrow(problem.m), narrow(problem.n), problem.lowest(), problem.highest(), narrow(problem.batch),
+       narrow(splits), narrow(lanes), value_argument(problem.type, problem.alpha), Reads{partial_sums},
        value_argument(problem.type, problem.beta), Writes{c.buffer}, c.offset, c.col_stride, c.batch_stride});
 }
 
 void multiply(Launcher& launcher, const GemmProblem& problem, const NvidiaConfig& config,
-              const Workspace& workspace) {
+              const Scratch& scratch) {
   GemmProblem first = problem;
-  if (workspace.partial_sums) {
+  if (scratch.partial_sums) {
     first.output = sum_type(problem.type);
     first.alpha = 1;
     first.beta = 0;
-    first.c = {.buffer = workspace.partial_sums.get(),
-               .col_stride = problem.m,
-               .batch_stride = problem.m * problem.n};
+    first.c = {
+        .buffer = scratch.partial_sums.get(), .col_stride = problem.m, .batch_stride = problem.m * problem.n};
   }
   if (config.instruction == NvidiaInstruction::wgmma) {
-    run_wgmma(launcher, first, config, workspace.maps.get());
+    run_wgmma(launcher, first, config, scratch.maps.get());
   } else {
     run_mma(launcher, first, config);
   }
-  if (workspace.partial_sums) {
-    add_splits(launcher, problem, ceil_div(problem.k, config.split_depth), workspace.partial_sums.get());
+  if (scratch.partial_sums) {
+    add_splits(launcher, problem, ceil_div(problem.k, config.split_depth), scratch.partial_sums.get());
   }
 }
 
 // Returns the copy as a k x width matrix.
-DeviceMatrix pack(Launcher& launcher, const Operand& operand, const GemmProblem& problem, Buffer* to) {
+DeviceMatrix pack(Launcher& launcher, const Input& operand, const GemmProblem& problem, Buffer* to) {
   Kernel& kernel = launcher.kernel(
       {"gemm_nvidia_pack", cl_source::gemm_nvidia_pack, element_options(problem.type, problem.type)}, "pack");
   const DeviceMatrix& from = operand.matrix;
@@ -204,11 +222,6 @@ DeviceMatrix pack(Launcher& launcher, const Operand& operand, const GemmProblem&
       {narrow(operand.width), narrow(problem.k), narrow(operand.along_k), Reads{from.buffer}, from.offset,
        from.leading(), from.batch_stride, Writes{to}, packed.offset, leading, packed.batch_stride});
   return packed;
-}
-
-DeviceMatrix moved(DeviceMatrix matrix, std::int64_t index, std::int64_t row, std::int64_t col) {
-  matrix.offset += index * matrix.batch_stride + row * matrix.row_stride + col * matrix.col_stride;
-  return matrix;
 }
 
 // Packs what the kernel cannot read in place, in pieces that fit the scratch. A piece spans all of k, so that
@@ -225,26 +238,21 @@ void multiply_packed(Launcher& launcher, const GemmProblem& problem, const Nvidi
     if (extent <= unit) return portable_gemm.launch(launcher, problem);
     extent = round_up(ceil_div(extent, 2), unit);
   }
-  const Workspace workspace = make_workspace(launcher, most, config);
+  const Scratch scratch = make_scratch(launcher, most, config);
   const auto a_scratch = pack_a ? launcher.scratch(a_lines() * bytes_per_line) : nullptr;
   const auto b_scratch = pack_b ? launcher.scratch(b_lines() * bytes_per_line) : nullptr;
 
-  GemmProblem piece = problem;
-  for (std::int64_t index = 0; index < problem.batch; index += most.batch) {
-    piece.batch = std::min(most.batch, problem.batch - index);
-    for (std::int64_t col = 0; col < problem.n; col += most.n) {
-      piece.n = std::min(most.n, problem.n - col);
-      piece.b = moved(problem.b, index, 0, col);
-      if (pack_b) piece.b = pack(launcher, operand_b(piece), piece, b_scratch.get());
-      for (std::int64_t row = 0; row < problem.m; row += most.m) {
-        piece.m = std::min(most.m, problem.m - row);
-        piece.c = moved(problem.c, index, row, col);
-        piece.a = moved(problem.a, index, row, 0);
+  for (const Range matrices : runs_of({0, problem.batch}, most.batch)) {
+    for (const Range cols : runs_of({0, problem.n}, most.n)) {
+      GemmProblem strip = problem.part({matrices, {0, problem.m}, cols}, {0, problem.k});
+      if (pack_b) strip.b = pack(launcher, operand_b(strip), strip, b_scratch.get());
+      for (const Range rows : runs_of({0, problem.m}, most.m)) {
+        GemmProblem piece = strip.part({{0, strip.batch}, rows, {0, strip.n}}, {0, problem.k});
         if (pack_a) {
           piece.a = pack(launcher, operand_a(piece), piece, a_scratch.get());
           std::swap(piece.a.row_stride, piece.a.col_stride);
         }
-        multiply(launcher, piece, config, workspace);
+        multiply(launcher, piece, config, scratch);
       }
     }
   }
@@ -252,6 +260,7 @@ void multiply_packed(Launcher& launcher, const GemmProblem& problem, const Nvidi
 
 bool is_tiny(const GemmProblem& problem) {
   return std::max({problem.m, problem.n, problem.k}) <= tiny_side && problem.batch == 1 &&
+         !problem.is_triangular() &&
          (problem.type == ElementType::float32 || problem.type == ElementType::float64);
 }
 
@@ -277,7 +286,7 @@ bool suits(const DeviceProperties& device, ElementType type) {
 double flops_per_second(const DeviceProperties& device, ElementType type) {
   // The power limit keeps a busy chip below its peak.
   const double sustained = size_of(type) == 2 ? 0.65 : 0.85;
-  return sustained * flops_per_cycle(device, type, instruction_for(device, type, false)) *
+  return sustained * flops_per_cycle(device, type, instruction_for(device, type, Math::full)) *
          device.info.compute_units * device.clock_mhz * 1e6;
 }
 
@@ -285,8 +294,8 @@ void launch(Launcher& launcher, const GemmProblem& problem) {
   if (is_tiny(problem)) return run_tiny(launcher, problem);
   const DeviceProperties& device = launcher.device();
   const std::tuple choice(device.compute_capability, device.info.compute_units, has_full_rate_fp64(device),
-                          problem.type, problem.output, problem.allow_tf32, problem.m, problem.n, problem.k,
-                          problem.batch);
+                          problem.type, problem.output, problem.math, problem.band, problem.m, problem.n,
+                          problem.k, problem.batch);
   const NvidiaConfig config = last_result(choice, [&] { return choose_nvidia_config(device, problem); });
   launch_nvidia_gemm(launcher, problem, config);
 }
@@ -295,13 +304,13 @@ void launch(Launcher& launcher, const GemmProblem& problem) {
 
 void launch_nvidia_gemm(Launcher& launcher, const GemmProblem& problem, const NvidiaConfig& config) {
   if (config.instruction == NvidiaInstruction::wgmma) {
-    const Operand b = operand_b(problem);
+    const Input b = operand_b(problem);
     const bool pack_a = !lines_aligned(operand_a(problem), problem);
     // The kernel has no way to transpose a b of TF32.
     const bool pack_b = !lines_aligned(b, problem) || (problem.type == ElementType::float32 && !b.along_k);
     if (pack_a || pack_b) return multiply_packed(launcher, problem, config, pack_a, pack_b);
   }
-  multiply(launcher, problem, config, make_workspace(launcher, problem, config));
+  multiply(launcher, problem, config, make_scratch(launcher, problem, config));
 }
 
 const GemmFamily nvidia_gemm{"nvidia", suits, flops_per_second, launch};

@@ -71,7 +71,7 @@ void multiply(Launcher& launcher, Kernel& kernel, const GemmProblem& problem, co
   const std::int64_t slices = slices_in(problem.k - first_depth, config);
   // clang-format off
   launcher.run(kernel, grid_for(launcher.device(), tiles.count * slices, config.tile),
-               {narrow(problem.m), narrow(problem.n), narrow(problem.k), flags,
+               {narrow(problem.m), narrow(problem.n), narrow(problem.k), problem.lowest(), problem.highest(), flags,
                 tiles.first, narrow(tiles.count), narrow(slices), narrow(first_depth), narrow(config.slice_depth),
                 Reads{a.buffer}, a.offset, a.leading(), a.batch_stride,
                 Reads{b.buffer}, b.offset, b.leading(), b.batch_stride,
@@ -85,9 +85,9 @@ void finish(Launcher& launcher, Kernel& kernel, const GemmProblem& problem, cons
   const DeviceMatrix& c = problem.c;
   const std::int64_t groups = tiles.count * config.tile.size() / config.tile.items();
   launcher.run(kernel, grid_for(launcher.device(), groups, config.tile),
-               {narrow(problem.m), narrow(problem.n), tiles.first, narrow(tiles.count),
-                narrow(slices_in(problem.k, config)), Reads{partial}, Writes{c.buffer}, c.offset,
-                c.col_stride, c.batch_stride, value_argument(problem.type, problem.alpha),
+               {narrow(problem.m), narrow(problem.n), problem.lowest(), problem.highest(), tiles.first,
+                narrow(tiles.count), narrow(slices_in(problem.k, config)), Reads{partial}, Writes{c.buffer},
+                c.offset, c.col_stride, c.batch_stride, value_argument(problem.type, problem.alpha),
                 value_argument(problem.type, problem.beta)});
 }
 

@@ -1,0 +1,33 @@
+// A partial result of a reduction is four reals.
+#include "common/elements.cl"
+#include "common/segments.cl"
+
+// As Reduction, with what a partial result holds.
+#define PRODUCTS 0       // the real and the imaginary part
+#define SQUARES 1        // the sum, the sum of terms that were scaled down, and of those scaled up
+#define PARTS 2          // the sum of |real| + |imaginary|
+#define MODULI 3         // the sum of |x|
+#define LARGEST_PARTS 4  // the value, and the low and the high digit of its index in the base INDEX_BASE
+#define LARGEST_MODULUS 5
+#define INDEX_BASE (1L << 24)
+
+typedef JOIN(REAL, 4) partial;
+
+// A sum of squares outside these bounds may have lost terms, and is made again with the elements scaled.
+#if DOUBLE
+#define LEAST_SAFE_SUM 0x1p-900
+#define MOST_SAFE_SUM 0x1p1000
+#define SCALE_UP 0x1p600
+#define SCALE_DOWN 0x1p-600
+#else
+#define LEAST_SAFE_SUM 0x1p-76f
+#define MOST_SAFE_SUM 0x1p110f
+#define SCALE_UP 0x1p90f
+#define SCALE_DOWN 0x1p-80f
+#endif
+
+// NaN is the largest of all, and the first of equals wins.
+partial larger(partial a, partial b) {
+  const bool are_equal = a.x == b.x || (isnan(a.x) && isnan(b.x));
+  return (are_equal ? b.z < a.z || (b.z == a.z && b.y < a.y) : isnan(b.x) || b.x > a.x) ? b : a;
+}

@@ -1,0 +1,70 @@
+#pragma once
+
+#include <clquilt/gemm.hpp>
+
+#include "execute/sequence.hpp"
+
+namespace clquilt::detail {
+
+// One call of a routine: it takes the user's handles, checks them, and runs the routine's steps.
+class Call {
+ public:
+  Call(const Stream& stream, std::string_view routine);
+
+  std::string_view routine() const { return routine_; }
+
+  // These take a View or a BatchView, and throw if it belongs to another context.
+  template <class Handle>
+  Operand input(std::string_view name, const Handle& handle) {
+    return declare(name, handle, Mode::read);
+  }
+  template <class Handle>
+  Operand output(std::string_view name, const Handle& handle) {
+    return declare(name, handle, Mode::update);
+  }
+  // Rounds a number to the sum type of `type`.
+  Coefficient scalar(std::string_view name, const ScalarArgument& scalar, ElementType type);
+  // An output that the call returns as a value. It makes `run` wait.
+  Operand output_on_host(std::string_view name, const HostValues& values);
+  // A matrix to return, placed like `model`. In place of borrowed memory, that is a device with room, or
+  // pinned memory.
+  View new_matrix(const View& model, const StorageShape& shape) const;
+
+  void check_same_shape(const Operand& first, const Operand& second) const;
+  void check_one_element(const Operand& operand) const;
+  // Throws unless a is square, and can stand on that side of the other operand.
+  void check_square_fits(Side side, const Operand& a, const Operand& other) const;
+  // Lets an output be the identical view of an operand other than a scalar.
+  void allow_identical_operands() { allows_identical_ = true; }
+  // Ignores the stream's Math.
+  void use_full_precision() { math_ = Math::full; }
+
+  // Throws if an output overlaps another operand, or if no device computes in `type`. Otherwise calls
+  // `steps`, unless the outputs are empty. With flops above 0, the call reports its progress.
+  void run(ElementType type, double flops, const std::function<void(Sequence&)>& steps);
+  // What Sequence::multiply would do.
+  Plan plan(const Product& product) const;
+
+ private:
+  Operand declare(std::string_view name, const View& view, Mode mode, Cell step = {}, std::int64_t count = 1);
+  Operand declare(std::string_view name, const BatchView& batch, Mode mode) {
+    return declare(name, batch.first(), mode, batch.step(), batch.count());
+  }
+  void check_overlaps() const;
+
+  Engine& engine_;
+  const std::shared_ptr<StreamState>& stream_;
+  std::string_view routine_;
+  Math math_;
+  std::vector<Use> operands_;
+  std::vector<std::shared_ptr<Storage>> twins_;  // of the user's own memory
+  std::vector<std::size_t> scalars_;             // positions in operands_
+  bool allows_identical_ = false;
+};
+
+// Of a product of m x k and k x n.
+inline double product_flops(ElementType type, std::int64_t m, std::int64_t n, std::int64_t k) {
+  return Box{{0, m}, {0, n}, {0, k}}.volume() * flops_per_term(type);
+}
+
+}  // namespace clquilt::detail

@@ -1,0 +1,136 @@
+// The part of Sequence that knows where operands are, once the queued migrations have run.
+#include <set>
+
+#include "execute/sequence.hpp"
+#include "execute/staging.hpp"
+
+namespace clquilt::detail {
+namespace {
+
+constexpr std::int64_t least_mean_slab_width = 16;
+
+// The ranges up to each end, in parts of at most `longest`.
+std::vector<Range> ranges_between(const std::set<std::int64_t>& ends, std::int64_t longest) {
+  std::vector<Range> ranges;
+  for (std::int64_t begin = 0; const std::int64_t end : ends)
+    std::ranges::copy(runs_of({std::exchange(begin, end), end}, longest), std::back_inserter(ranges));
+  return ranges;
+}
+
+std::int64_t longest_between(const std::set<std::int64_t>& ends) {
+  return std::ranges::max(ranges_between(ends, Band::far), {}, &Range::size).size();
+}
+
+}  // namespace
+
+bool Sequence::is_on_host(const Operand& operand) const {
+  return !is_in_task() && !operand.empty() &&
+         operand.storage->future_shards()->device_of(operand.window) == nullptr;
+}
+
+bool Sequence::lies_on(const Operand& operand, const DeviceState& device) const {
+  if (is_in_task() || operand.empty()) return true;
+  const Window& window = operand.window;
+  const auto shards = operand.storage->future_shards();
+  const bool runs_forward =
+      std::min({window.down.row, window.down.col, window.across.row, window.across.col}) >= 0;
+  return runs_forward && shards->device_of(window) == &device && shards->is_in_one_shard(window);
+}
+
+DeviceState* Sequence::usable_home(const Operand& operand) const {
+  DeviceState* home = operand.empty() ? nullptr : operand.storage->future_shards()->device_of(operand.window);
+  return home != nullptr && std::ranges::count(queue_->usable, home->index()) > 0 ? home : nullptr;
+}
+
+DeviceState& Sequence::device_near(const Operand& operand) const {
+  if (is_in_task()) return launcher_->state();
+  DeviceState* home = usable_home(operand);
+  return home != nullptr ? *home : engine_.device(queue_->usable.front());
+}
+
+bool Sequence::has_own_nvidia_gpu(ElementType type) const {
+  const DeviceState& device = launcher_->state();
+  return &engine_.kernels[device.index()].family_for(type) == &nvidia_gemm && !device.compute.is_adopted();
+}
+
+// One pass over host memory is quickest on a device that shares it.
+DeviceState& Sequence::kernel_device(std::span<const Use> uses) const {
+  for (const Use& use : uses) {
+    if (DeviceState* home = usable_home(use.operand)) return *home;
+  }
+  const auto shares_host = [&](std::size_t device) {
+    return engine_.device(device).properties.shares_host_memory;
+  };
+  const auto nearest = std::ranges::find_if(queue_->usable, shares_host);
+  return engine_.device(nearest != queue_->usable.end() ? *nearest : queue_->usable.front());
+}
+
+std::int64_t Sequence::staged_bytes(std::span<const Use> uses, const DeviceState& device) const {
+  double bytes = 0;
+  for (const Use& use : uses)
+    bytes += !use.is_fetched || lies_on(use.operand, device) ? 0 : use.operand.bytes();
+  return static_cast<std::int64_t>(bytes);
+}
+
+std::vector<Rect> Sequence::patches(std::initializer_list<Operand> operands, PatchLimits limits) const {
+  const Operand& first = *operands.begin();
+  const Rect whole = all_of(first.window);
+  if (first.empty()) return {};
+  const auto is_here = [&, &device = device_near(first)](const Operand& operand) {
+    return lies_on(operand, device);
+  };
+  if (whole.area() <= limits.max_elements && first.cols() <= limits.max_cols &&
+      std::ranges::all_of(operands, is_here))
+    return {whole};
+
+  std::set<std::int64_t> row_ends{first.rows()};
+  std::set<std::int64_t> col_ends{first.cols()};
+  bool is_staged = false;
+  for (const Operand& operand : operands) {
+    if (operand.empty() || is_in_task()) continue;
+    for (const auto& [part, block] : operand.storage->future_shards()->pieces(operand.window)) {
+      if (operand.rows() == first.rows() && !limits.keeps_columns_whole) row_ends.insert(part.rows.end);
+      if (operand.cols() == first.cols()) col_ends.insert(part.cols.end);
+      const Operand under =
+          first(operand.rows() == first.rows() && !limits.keeps_columns_whole ? part.rows : all,
+                operand.cols() == first.cols() ? part.cols : all);
+      is_staged = is_staged || usable_home(under) != block.device || block.device == nullptr ||
+                  !block.runs_forward() || !lies_on(under, *block.device);
+    }
+  }
+  std::int64_t elements = limits.max_elements;
+  for (std::size_t index = 0; is_staged && index < queue_->usable.size(); ++index) {
+    const MemoryPool& pool = engine_.device(queue_->usable[index]).pool;
+    const std::int64_t bytes = std::min({StagedOperand::max_bytes_through_host, pool.limit() / 16,
+                                         pool.workspace() / 4, pool.max_allocation() / 2});
+    elements = std::clamp<std::int64_t>(bytes / size_of(first.type), 1, elements);
+  }
+  // Whole lines of the first operand are the cheapest to move.
+  const std::int64_t cols = std::min({longest_between(col_ends), limits.max_cols, elements});
+  const std::int64_t rows =
+      limits.keeps_columns_whole
+          ? first.rows()
+          : std::min(longest_between(row_ends), first.window.down.row == 0 ? elements / cols : elements);
+  const std::vector<Range> row_ranges = ranges_between(row_ends, rows);
+  std::vector<Rect> patches;
+  for (const Range col_range : ranges_between(col_ends, std::clamp<std::int64_t>(elements / rows, 1, cols))) {
+    for (const Range row_range : row_ranges) patches.push_back({row_range, col_range});
+  }
+  return patches;
+}
+
+std::vector<Range> Sequence::slabs(const Operand& a) const {
+  if (is_in_task() || a.empty()) return {};
+  std::vector<Range> slabs;
+  std::set<const DeviceState*> devices;
+  for (const auto& [part, block] : a.storage->future_shards()->pieces(a.window)) {
+    if (part.rows.size() < a.rows() || usable_home(a(all, part.cols)) == nullptr) return {};
+    slabs.push_back(part.cols);
+    devices.insert(block.device);
+  }
+  std::ranges::sort(slabs);
+  return devices.size() > 1 && a.cols() >= least_mean_slab_width * std::ssize(slabs) ? slabs
+                                                                                     : std::vector<Range>();
+}
+
+}  // namespace clquilt::detail

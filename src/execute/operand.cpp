@@ -1,0 +1,138 @@
+#include "execute/operand.hpp"
+
+namespace clquilt::detail {
+namespace {
+
+Footprint footprint_of(const Operand& operand, Range matrices) {
+  const Box box = operand.box();
+  return operand.storage->footprint_of(operand.around({matrices, box.rows, box.cols}));
+}
+
+// Whether one of `these` matrices of `first` shares an element with one of `those` of `second`.
+bool matrices_overlap(const Operand& first, Range these, const Operand& second, Range those) {
+  if (!overlaps(footprint_of(first, these), footprint_of(second, those))) return false;
+  if (those.size() > these.size()) return matrices_overlap(second, those, first, these);
+  if (these.size() == 1) return true;
+  // The windows around two batches may meet in their gaps alone.
+  const std::int64_t middle = these.begin + these.size() / 2;
+  return matrices_overlap(first, {these.begin, middle}, second, those) ||
+         matrices_overlap(first, {middle, these.end}, second, those);
+}
+
+}  // namespace
+
+Operand Operand::operator()(Range row_range, Range col_range) const {
+  Operand part = *this;
+  part.window = subwindow(window, {row_range.intersect({0, rows()}), col_range.intersect({0, cols()})});
+  return part;
+}
+
+Operand Operand::t() const {
+  Operand result = *this;
+  result.window = transposed(window);
+  result.step = {step.col, step.row};
+  result.is_workspace = false;
+  return result;
+}
+
+Operand Operand::conj() const {
+  Operand result = *this;
+  result.window.conjugated = is_complex(type) && !window.conjugated;
+  result.is_workspace = false;
+  return result;
+}
+
+Operand Operand::diagonal() const {
+  Operand result = *this;
+  result.window = diagonal_of(window);
+  result.is_workspace = false;
+  return result;
+}
+
+Window Operand::around(const Box& part) const {
+  const auto stretch = [&](Range range, std::int64_t distance) {
+    return Range{range.begin + part.batch.begin * distance, range.end + (part.batch.end - 1) * distance};
+  };
+  return subwindow(window, {stretch(part.rows, step.row), stretch(part.cols, step.col)});
+}
+
+bool Operand::has_gaps(const Box& part) const {
+  return part.batch.size() > 1 && (step.row > part.rows.size() || step.col > part.cols.size());
+}
+
+Block Operand::block() const {
+  return memory != nullptr ? block_of(*memory, window) : Block{.type = type, .rows = rows(), .cols = cols()};
+}
+
+bool are_identical(const Operand& first, const Operand& second) {
+  if (first.empty() || second.empty() || first.box() != second.box()) return false;
+  const auto same_elements = [&](Range rows, Range cols) {
+    return first.storage->footprint_of(first(rows, cols).window) ==
+           second.storage->footprint_of(second(rows, cols).window);
+  };
+  return first.storage->shares_addresses_with(*second.storage) && first.type == second.type &&
+         first.window.conjugated == second.window.conjugated && same_elements({0, 1}, {0, 1}) &&
+         same_elements(all, {0, 1}) && same_elements({0, 1}, all);
+}
+
+bool share_elements(const Operand& first, const Operand& second) {
+  return !first.empty() && !second.empty() && first.storage->shares_addresses_with(*second.storage) &&
+         matrices_overlap(first, {0, first.count}, second, {0, second.count});
+}
+
+Access Use::access() const {
+  const Box box = operand.box();
+  const bool leaves_some = mode == Mode::overwrite && !band.covers({box.rows, box.cols});
+  Access result{operand.storage->shared_from_this(), operand.around(box), leaves_some ? Mode::update : mode,
+                operand.name};
+  for (std::int64_t index = 0; operand.has_gaps(box) && index < operand.count; ++index)
+    result.parts.push_back(operand.around({box.batch.part(index, 1), box.rows, box.cols}));
+  return result;
+}
+
+std::vector<Access> accesses_of(std::span<const Use> uses) {
+  std::vector<Access> accesses;
+  accesses.reserve(uses.size());
+  for (const Use& use : uses) {
+    if (!use.operand.empty()) accesses.push_back(use.access());
+  }
+  return accesses;
+}
+
+bool writes_nothing(std::span<const Use> uses) {
+  return std::ranges::all_of(uses,
+                             [](const Use& use) { return use.mode == Mode::read || use.operand.empty(); });
+}
+
+Coefficient Coefficient::conj() const {
+  Coefficient result;
+  result.value = std::conj(value);
+  result.element = element.conj();
+  return result;
+}
+
+std::complex<double> Coefficient::read(Machine& machine) const {
+  if (is_known()) return value;
+  const HostValues values(element.type, 1, 1);
+  read_elements(machine, element, values);
+  return values.get(0, 0);
+}
+
+void write_element(Machine& machine, double value, const Operand& element) {
+  HostValues values(element.type, 1, 1);
+  values.set(0, 0, value);
+  const auto shards = element.storage->shards();
+  retry_with_caches_freed(machine.devices, [&] {
+    machine.transfers.copy_by_host(values.block(), shards->pieces(element.window).front().block);
+  });
+}
+
+void read_elements(Machine& machine, const Operand& source, const HostValues& to) {
+  const auto shards = source.storage->shards();
+  for (const Piece& piece : shards->pieces(source.window)) {
+    retry_with_caches_freed(
+        machine.devices, [&] { machine.transfers.copy_by_host(piece.block, to.block().part(piece.part)); });
+  }
+}
+
+}  // namespace clquilt::detail

@@ -1,0 +1,94 @@
+// Copies, with or without a conversion.
+#include <clquilt/level1.hpp>
+
+#include "kernels/blas/copy.hpp"
+#include "routines/blas.hpp"
+#include "storage/commands.hpp"
+
+namespace clquilt::detail {
+namespace {
+
+// A copy within one device that no copy command can do takes a kernel. All else is a transfer.
+bool needs_kernel(const Block& source, const Block& target) {
+  return source.device != nullptr && source.device == target.device &&
+         (!are_congruent(source, target) || source.buffer == target.buffer);
+}
+
+// Calls `visit` with each pair of blocks that hold the same part of the two windows.
+template <class Visit>
+void for_each_pair(const Shards& sources, const Window& source_window, const Shards& targets,
+                   const Window& target_window, Visit visit) {
+  for (const Piece& target : targets.pieces(target_window)) {
+    for (const Piece& source : sources.pieces(subwindow(source_window, target.part)))
+      visit(source.block, target.block.part(source.part));
+  }
+}
+
+void copy_block(Machine& machine, const Block& source, const Block& target) {
+  if (!needs_kernel(source, target)) return machine.transfers.copy(source, target);
+  retry_with_caches_freed(machine.devices, [&] {
+    CommandList commands;
+    DeviceLauncher launcher(*target.device, commands);
+    launch_copy(launcher, source, target);
+    commands.wait();
+  });
+}
+
+// Copies bit for bit between any two placements, also of devices that cannot compute in the type.
+void transfer(Sequence& run, const Operand& source, const Operand& target) {
+  for_each_pair(*source.storage->future_shards(), source.window, *target.storage->future_shards(),
+                target.window, [](const Block& first, const Block& second) {
+                  const auto launch = [&](Launcher& launcher) {
+                    launch_copy(launcher, {second.type}, {second.type});
+                  };
+                  // The step meets any failure again, and reports it.
+                  if (needs_kernel(first, second)) failure_of([&] { precompile(*second.device, launch); });
+                });
+  run.on_host({overwrites(target), reads(source)}, [source, target](Machine& machine) {
+    for_each_pair(*source.storage->shards(), source.window, *target.storage->shards(), target.window,
+                  [&](const Block& first, const Block& second) { copy_block(machine, first, second); });
+  });
+}
+
+template <class Steps>
+void run_copy(const Stream& stream, const View& from_view, const View& to_view, bool computes, Steps steps) {
+  Call call(stream, "copy");
+  const Operand source = call.input("from", from_view);
+  const Operand target = call.output("to", to_view);
+  call.check_same_shape(source, target);
+  if (are_identical(source, target)) return;
+  call.run(computes ? type_between(source.type, target.type) : ElementType::float32, 0,
+           [&](Sequence& run) { steps(run, source, target); });
+}
+
+}  // namespace
+
+void copy(Sequence& run, const Operand& source, const Operand& target, Mask mask) {
+  if (target.empty()) return;
+  const DeviceState& device = run.device_near(target);
+  const bool is_plain =
+      source.type == target.type && mask.band.covers(all_of(target.window)) && !mask.has_real_diagonal;
+  if (is_plain && !(run.lies_on(source, device) && run.lies_on(target, device)))
+    return transfer(run, source, target);
+  for (const Rect& patch : run.patches({target, source})) {
+    const Mask part{mask.band.within(patch), mask.has_real_diagonal};
+    if (!mask.band.meets(patch)) continue;
+    run.kernel({overwrites(target(patch), part.band), reads_once(source(patch), part.band)},
+               [part](Launcher& launcher, const Block& written, const Block& read) {
+                 read.type == ElementType::int64 ? launch_copy(launcher, read, written)
+                                                 : launch_convert(launcher, read, written, part);
+               });
+  }
+}
+
+void copy(const Stream& stream, const View& from, const View& to) {
+  run_copy(stream, from, to, false, transfer);
+}
+
+void convert(const Stream& stream, const View& from, const View& to, std::optional<Uplo> uplo) {
+  run_copy(stream, from, to, true, [&](Sequence& run, const Operand& source, const Operand& target) {
+    copy(run, source, target, {uplo ? Band::of(*uplo) : Band()});
+  });
+}
+
+}  // namespace clquilt::detail

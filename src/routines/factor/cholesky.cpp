@@ -1,0 +1,98 @@
+// potrf, potrs and solve_positive_definite.
+#include "kernels/factor/factors.hpp"
+#include "routines/factor/panels.hpp"
+#include "routines/factor/solver.hpp"
+
+namespace clquilt::detail {
+namespace {
+
+const Band lower = Band::of(Uplo::lower);
+constexpr std::string_view not_positive = "a is not positive definite: the pivot of {} {} is not positive";
+
+Panels cholesky_panels(const Sequence& run, const Operand& a) {
+  return {run, a, {.width = Panels::usual_width(run, a), .copies = 2, .strip_width = cholesky_size}};
+}
+
+// A22 -= L21 L21ᴴ, for the columns `target` of A22 and the factored columns `source`.
+void update_cholesky(Sequence& outer, const Operand& a, Range source, Range target) {
+  const Operand columns = a(from(target), target);
+  outer.group({updates(columns, lower), reads(a(from(target), source))},
+              {product_flops(a.type, columns.rows(), columns.cols(), source.size())},
+              [](Sequence& run, const Operand& a22, const Operand& l21) {
+                subtract_product(run, l21, l21(Range{0, a22.cols()}).h(), a22, lower);
+              });
+}
+
+// A = L Lᴴ, for the first columns of a matrix.
+void cholesky(Sequence& outer, const Panels& panels, const Operand& columns) {
+  panels.group(outer, {updates(columns, lower)}, lu_flops(columns) / 2,
+               [panels](Sequence& run, const Operand& a) {
+                 if (panels.is_strip(run, a)) {
+                   const Range top{0, a.cols()};
+                   run.kernel({updates(a(top))}, launch_cholesky);  // A11 = L11 L11ᴴ
+                   return solve_triangular(run, Uplo::lower, Diag::non_unit, a(top),
+                                           a(after(top)).h());  // L21 = A21 L11⁻ᴴ
+                 }
+                 for (const auto& [last, urgent, now, rest] : panels.steps(run, a)) {
+                   update_cholesky(run, a, last, urgent);
+                   cholesky(run, panels, a(from(now), now));
+                   run.broadcast({a(after(now), now)}, a(all, after(now)));
+                   for (const Range cols : rest) update_cholesky(run, a, last, cols);
+                 }
+               });
+}
+
+// b = L⁻ᴴ L⁻¹ b.
+void solve_cholesky(Sequence& run, const Operand& l, const Operand& b) {
+  solve_triangular(run, Uplo::lower, Diag::non_unit, l, b);
+  solve_triangular(run, Uplo::upper, Diag::non_unit, l.h(), b);
+}
+
+Solver::Method cholesky_method(const Sequence& outer, const Operand& matrix, const Operand& /*b*/) {
+  const Panels panels = cholesky_panels(outer, matrix);
+  return {panels.cost(matrix, 0),
+          [panels](Sequence& run, const Operand& a, const Operand& b, const Operand& x, const Operand& info) {
+            const Workspace l = run.workspace_like(a);
+            copy(run, a, l, {lower});
+            cholesky(run, panels, l);
+            copy(run, b, x);
+            solve_cholesky(run, l, x);
+            find_failure(run, l.diagonal(), 0, x, info);
+          }};
+}
+
+}  // namespace
+
+void potrf(const Stream& stream, const View& a_view, const View* info_view) {
+  Call call(stream, "potrf");
+  const Operand a = call.output("a", a_view);
+  check_square(call, a);
+  const Info info(call, info_view);
+  call.use_full_precision();
+  call.run(a.type, lu_flops(a) / 2, [&](Sequence& run) {
+    cholesky(run, cholesky_panels(run, a), a);
+    find_failure(run, a.diagonal(), 0, a, info.operand());
+  });
+  info.throw_if_failed(not_positive);
+}
+
+void potrs(const Stream& stream, const View& a_view, const View& b_view) {
+  Call call(stream, "potrs");
+  const Operand a = call.input("a", a_view);
+  const Operand b = call.output("b", b_view);
+  call.check_square_fits(Side::left, a, b);
+  call.use_full_precision();
+  call.run(b.type, product_flops(b.type, b.rows(), b.cols(), a.rows()),
+           [&](Sequence& run) { solve_cholesky(run, a, b); });
+}
+
+View solve_positive_definite(const Stream& stream, const System& system) {
+  return solve_system(stream, system,
+                      {.routine = "solve_positive_definite",
+                       .failure = not_positive,
+                       .band = lower,
+                       .factor_flops = 0.5,
+                       .method_for = cholesky_method});
+}
+
+}  // namespace clquilt::detail

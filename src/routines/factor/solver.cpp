@@ -1,0 +1,31 @@
+#include "routines/factor/solver.hpp"
+
+#include "routines/factor/panels.hpp"
+
+namespace clquilt::detail {
+
+View solve_system(const Stream& stream, const System& system, const Solver& solver) {
+  Call call(stream, solver.routine);
+  const Operand a = call.input("a", system.a);
+  const Operand b = call.input("b", system.b);
+  if (solver.needs_square) check_square(call, a);
+  if (b.rows() != a.rows())
+    reject("{}: a is {} x {}, but b has {} rows", solver.routine, a.rows(), a.cols(), b.rows());
+  const Info info(call, system.info);
+  View solution =
+      call.new_matrix(system.b, {system.type, a.cols(), system.is_vector ? 1 : b.cols(), system.is_vector});
+  const Operand x = call.output("x", solution);
+
+  const double flops =
+      solver.factor_flops * lu_flops(a) + 2 * product_flops(a.type, a.rows(), a.cols(), b.cols());
+  call.use_full_precision();
+  call.run(system.type, flops, [&](Sequence& run) {
+    const auto [cost, steps] = solver.method_for(run, a, b);
+    run.group({reads_once(a, solver.band), reads_once(b), overwrites(x), overwrites(info.operand())},
+              {flops, cost.workspace_bytes + static_cast<std::int64_t>(a.bytes() + b.bytes())}, steps);
+  });
+  info.throw_if_failed(solver.failure, a.rows() < a.cols() ? "row" : "column");
+  return solution;
+}
+
+}  // namespace clquilt::detail
