@@ -1,5 +1,6 @@
 cmake_minimum_required(VERSION 3.22...3.30)
-project(clquilt VERSION 0.1.0 LANGUAGES CXX
+include(cmake/Version.cmake)
+project(clquilt VERSION ${header_version} LANGUAGES CXX
         DESCRIPTION "Dense linear algebra on every OpenCL device of a machine at once")
 
 include(GNUInstallDirs)

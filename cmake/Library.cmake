@@ -44,6 +44,7 @@ target_compile_features(clquilt PUBLIC cxx_std_20)
 target_include_directories(clquilt PUBLIC
   "$<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>" "$<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>")
 target_link_libraries(clquilt PRIVATE OpenCL::OpenCL fmt::fmt Threads::Threads)
+# The headers' templates compile internal structs into programs, so each minor version has a SONAME of its own.
 set_target_properties(clquilt PROPERTIES
   VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR}.${PROJECT_VERSION_MINOR})
 get_target_property(library_type clquilt TYPE)

@@ -19,4 +19,5 @@
 #include <clquilt/shards.hpp>
 #include <clquilt/stream.hpp>
 #include <clquilt/triangle.hpp>
+#include <clquilt/version.hpp>
 #include <clquilt/wrap.hpp>

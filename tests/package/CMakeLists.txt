@@ -14,7 +14,7 @@ if(CLQUILT_GIT_URL)
     message(FATAL_ERROR "As a subproject, clquilt must add no tests, benchmarks or flags")
   endif()
 else()
-  find_package(clquilt REQUIRED)
+  find_package(clquilt 0.1 REQUIRED)  # a request for an earlier release must still be met
 endif()
 find_package(doctest REQUIRED)
 find_package(OpenCL REQUIRED)
