@@ -13,27 +13,41 @@ add_subdirectory(dropin)
 add_executable(clquilt_subject process/subject.cpp)
 target_link_libraries(clquilt_subject PRIVATE clquilt::clquilt Threads::Threads clquilt_warnings)
 
-file(GLOB sources CONFIGURE_DEPENDS support/*.cpp */*_test.cpp)
+# The host model is where the tests' time goes, so it is optimised in any build.
+file(GLOB sources CONFIGURE_DEPENDS support/*.cpp)
+list(FILTER sources EXCLUDE REGEX "/main.cpp$")
+add_library(clquilt_test_support OBJECT ${sources})
+target_include_directories(clquilt_test_support PUBLIC .)
+target_link_libraries(clquilt_test_support PUBLIC clquilt_objects clquilt_warnings doctest::doctest ${CMAKE_DL_LIBS})
+target_compile_definitions(clquilt_test_support PUBLIC DOCTEST_CONFIG_SUPER_FAST_ASSERTS)
+target_compile_options(clquilt_test_support PRIVATE -O2)
+clquilt_compile_by_folder(clquilt_test_support support)
+
+file(GLOB sources CONFIGURE_DEPENDS */*_test.cpp)
 list(FILTER sources EXCLUDE REGEX "/(bench|dropin|package)/[^/]*$")
-add_executable(clquilt_tests ${sources})
-target_include_directories(clquilt_tests PRIVATE .)
-target_link_libraries(clquilt_tests PRIVATE clquilt_objects clquilt_planner clquilt_strict_layer clquilt_warnings
-                      doctest::doctest nlohmann_json::nlohmann_json ${CMAKE_DL_LIBS})
-target_compile_definitions(clquilt_tests PRIVATE DOCTEST_CONFIG_SUPER_FAST_ASSERTS
-                           SUBJECT_PROGRAM="$<TARGET_FILE:clquilt_subject>")
+add_executable(clquilt_tests support/main.cpp nvidia/programs.cpp ${sources})
+target_link_libraries(clquilt_tests PRIVATE clquilt_test_support clquilt_objects clquilt_planner clquilt_strict_layer
+                      nlohmann_json::nlohmann_json)
+target_compile_definitions(clquilt_tests PRIVATE SUBJECT_PROGRAM="$<TARGET_FILE:clquilt_subject>"
+                           SOURCE_FOLDER="${PROJECT_SOURCE_DIR}")
 add_dependencies(clquilt_tests clquilt_subject)
-# Optimising the assertions would only slow the build. The host model is where the time goes.
+# Optimising the assertions would only slow the build.
 target_compile_options(clquilt_tests PRIVATE -O0)
-set_source_files_properties(support/model.cpp support/oracle.cpp support/systems.cpp PROPERTIES COMPILE_OPTIONS -O2)
-clquilt_compile_by_folder(clquilt_tests library provoked pure)
+clquilt_compile_by_folder(clquilt_tests library nvidia,process provoked pure)
+set_source_files_properties(support/main.cpp process/subject.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 
 # One run of some suites on some devices. Its label says who runs it: see docs/reliability.md.
+#   STRICT   runs under the strict layer
+#   THREADS  PoCL's threads, 3 unless given, which its sub-devices share out
+#   FILTERS  doctest's options that choose among the suites' cases
 function(add_run name label)
-  cmake_parse_arguments(PARSE_ARGV 2 run "STRICT" "SUITES;CASES" "ENV")
-  add_test(NAME ${name} COMMAND clquilt_tests --test-suite=${run_SUITES} $<$<BOOL:${run_CASES}>:--test-case=${run_CASES}>
-           COMMAND_EXPAND_LISTS)
-  # Three threads give three sub-devices on any machine. PoCL's handler would hide a division by zero.
-  set(variables POCL_MAX_PTHREAD_COUNT=3 POCL_SIGFPE_HANDLER=0 "${own_cache}" ${run_ENV})
+  cmake_parse_arguments(PARSE_ARGV 2 run "STRICT" "SUITES;THREADS" "FILTERS;ENV")
+  add_test(NAME ${name} COMMAND clquilt_tests --test-suite=${run_SUITES} ${run_FILTERS})
+  if(NOT run_THREADS)
+    set(run_THREADS 3)
+  endif()
+  # PoCL's handler would hide a division by zero.
+  set(variables POCL_MAX_PTHREAD_COUNT=${run_THREADS} POCL_SIGFPE_HANDLER=0 "${own_cache}" ${run_ENV})
   if(run_STRICT)
     list(APPEND variables ${strict_environment})
   endif()
@@ -43,12 +57,22 @@ endfunction()
 set(isolated CLQUILT_ISOLATE=1)
 set(light CLQUILT_TEST_LIGHT=1)
 
+# The topology suite: the cases of `library` in float alone, less those that only try one device's kernels.
+string(JOIN , left_out "*<double>" "*<std::complex<*" "*<cq::half>" "*<cq::bfloat16>"
+       "kernels: a product is exact on each side*" "kernels: every orientation*" "kernels: long*"
+       "a product of many blocks*" "the pivots of a tall matrix*" "*every kind of matrix*" "tf32 *")
+set(topology FILTERS "--test-case-exclude=${left_out}")
+
+# PoCL compiles each kernel again for each count of compute units. So the runs that take every type all have devices
+# of three units, and share their kernels through PoCL's cache.
+add_run(numerics quick SUITES library STRICT THREADS 6 ENV CLQUILT_DEVICES=pocl/2)
+
 add_run(pure quick SUITES pure)
-add_run(one-device quick SUITES library ENV CLQUILT_DEVICES=pocl)
-add_run(two-devices quick SUITES library,threads ENV CLQUILT_DEVICES=pocl/2)
-add_run(two-contexts quick SUITES library STRICT ENV CLQUILT_DEVICES=pocl/2 ${isolated})
-add_run(three-devices quick SUITES library,threads STRICT ENV CLQUILT_DEVICES=pocl/3)
-add_run(three-contexts quick SUITES library ENV CLQUILT_DEVICES=pocl/3 ${isolated})
+add_run(one-device quick SUITES library ${topology} ENV CLQUILT_DEVICES=pocl)
+add_run(two-devices quick SUITES library,threads ${topology} ENV CLQUILT_DEVICES=pocl/2)
+add_run(two-contexts quick SUITES library ${topology} STRICT ENV CLQUILT_DEVICES=pocl/2 ${isolated})
+add_run(three-devices quick SUITES library,threads ${topology} STRICT ENV CLQUILT_DEVICES=pocl/3)
+add_run(three-contexts quick SUITES library ${topology} ENV CLQUILT_DEVICES=pocl/3 ${isolated})
 add_run(provoked quick SUITES provoked STRICT ENV CLQUILT_DEVICES=pocl)
 add_run(twins quick SUITES twins STRICT ENV "POCL_DEVICES=pthread pthread")
 add_run(light-sweep quick SUITES sweep STRICT ENV ${light} CLQUILT_LOG=off)
@@ -56,20 +80,46 @@ add_run(process quick SUITES process ENV CLQUILT_DEVICES=pocl/2)
 
 add_run(sweep heavy SUITES sweep STRICT ENV CLQUILT_LOG=off)
 add_run(large heavy SUITES large ENV CLQUILT_DEVICES=pocl)
+add_run(blocking-enqueues heavy SUITES library,threads ${topology} STRICT
+        ENV CLQUILT_DEVICES=pocl/2 CLQUILT_STRICT=blocking)
+
+# A device that poses as OpenCL 1.1 gets the portable GEMM kernels, and PoCL's usual ones for the other routines.
+set(as_opencl_1_1 STRICT ENV CLQUILT_DEVICES=all "POCL_DEVICES=pthread pthread" CLQUILT_STRICT=opencl-1.1)
+add_run(posing-as-1.1 heavy SUITES library ${topology} ${as_opencl_1_1})
+add_run(posing-as-1.1-gemm heavy SUITES library FILTERS --source-file=*/gemm_test.cpp ${as_opencl_1_1})
+
+# These three have other kernels or another compiler for every routine, so they take the whole suite.
 add_run(posing-as-gpus heavy SUITES library STRICT ENV CLQUILT_DEVICES=0,0 CLQUILT_STRICT=gpu)
-add_run(posing-as-1.1 heavy SUITES library STRICT
-        ENV CLQUILT_DEVICES=all "POCL_DEVICES=pthread pthread" CLQUILT_STRICT=opencl-1.1)
-add_run(blocking-enqueues heavy SUITES library,threads STRICT ENV CLQUILT_DEVICES=pocl/2 CLQUILT_STRICT=blocking)
 add_run(clover heavy SUITES library,threads
         ENV LP_CL=1 CLQUILT_TEST_NEEDS=clover CLQUILT_DEVICES=clover,pocl CLQUILT_ROUTE=migrate ${light})
-
 # Two PoCL-Remote daemons in a network namespace.
 add_test(NAME remote COMMAND "${PROJECT_SOURCE_DIR}/scripts/remote" $<TARGET_FILE:clquilt_tests> --test-suite=library)
 set_tests_properties(remote PROPERTIES LABELS heavy SKIP_RETURN_CODE 77 TIMEOUT 600
                      ENVIRONMENT "CLQUILT_BUILD_DIR=${PROJECT_BINARY_DIR};CLQUILT_DEVICES=all;${own_cache};${light}")
 
+set(ptx_folder "${CMAKE_CURRENT_BINARY_DIR}/ptx")
+add_test(NAME nvidia.clang COMMAND "${CMAKE_CURRENT_SOURCE_DIR}/nvidia/check" clang "${ptx_folder}"
+                                   $<TARGET_FILE:clquilt_tests>)
+add_test(NAME nvidia.ptxas COMMAND "${CMAKE_CURRENT_SOURCE_DIR}/nvidia/check" ptxas "${ptx_folder}")
+set_tests_properties(nvidia.clang PROPERTIES LABELS heavy SKIP_RETURN_CODE 77 FIXTURES_SETUP ptx)
+set_tests_properties(nvidia.ptxas PROPERTIES LABELS heavy SKIP_RETURN_CODE 77 FIXTURES_REQUIRED ptx)
+
+add_test(NAME includes.self-test COMMAND "${CMAKE_CURRENT_SOURCE_DIR}/includes/self-test")
+set_tests_properties(includes.self-test PROPERTIES LABELS quick)
+
+# The driver compiles each process's kernels on one core. So the GPU's numerics are cut into runs that can go side
+# by side, each with the cases of some types.
 set(gpu CLQUILT_TEST_NEEDS=gpu)
-add_run(gpu gpu SUITES library,threads,large ENV ${gpu} CLQUILT_DEVICES=0)
-add_run(gpu-twice gpu SUITES library,threads ENV ${gpu} CLQUILT_DEVICES=0,0)
-add_run(gpu-with-pocl gpu SUITES library,threads ENV ${gpu} CLQUILT_DEVICES=0,pocl)
-add_run(gpu-portable gpu SUITES library CASES kernels:* ENV ${gpu} CLQUILT_DEVICES=0 CLQUILT_KERNELS=portable)
+set(gpu_alone ENV ${gpu} CLQUILT_DEVICES=0)
+set(names float double complex-float complex-double 16-bit)
+set(patterns "*<float>" "*<double>" "*<std::complex<float>>" "*<std::complex<double>>" "*<cq::*>")
+foreach(name pattern IN ZIP_LISTS names patterns)
+  add_run(gpu-${name} gpu SUITES library,threads,large FILTERS "--test-case=${pattern}" ${gpu_alone})
+endforeach()
+list(JOIN patterns , patterns)
+add_run(gpu gpu SUITES library,threads,large FILTERS "--test-case-exclude=${patterns}" ${gpu_alone})
+add_run(gpu-twice gpu SUITES library,threads ${topology} ENV ${gpu} CLQUILT_DEVICES=0,0)
+add_run(gpu-with-pocl gpu SUITES library,threads ${topology} ENV ${gpu} CLQUILT_DEVICES=0,pocl)
+set(gpu_portable ${gpu_alone} CLQUILT_KERNELS=portable)
+add_run(gpu-portable gpu SUITES library FILTERS --test-case=kernels:* --test-case-exclude=*complex* ${gpu_portable})
+add_run(gpu-portable-complex gpu SUITES library FILTERS --test-case=kernels:*complex* ${gpu_portable})

@@ -71,6 +71,11 @@ Packed operator*(Packed a, Packed b) {
   return c;
 }
 
+Packed operator*(double factor, Packed a) {
+  for (Value& value : a.values) value *= factor;
+  return a;
+}
+
 Packed operator-(Packed a, const Packed& b) {
   REQUIRE((a.rows == b.rows && a.cols == b.cols));
   for (std::size_t i = 0; i < a.values.size(); ++i) a.values[i] -= b.values[i];
@@ -155,4 +160,23 @@ Packed q_by_lapack(const Packed& factors, std::vector<Value> tau) {
   openblas("zungqr_", &q.rows, &q.cols, &count, q.data(), &ld, tau.data(), work.data(), &room, &info);
   REQUIRE(info == 0);
   return q;
+}
+
+Packed least_squares_by_lapack(Packed a, const Packed& b) {
+  Packed x = corner_of(b, std::max(a.rows, a.cols), b.cols);
+  std::vector<Value> work(64 * x.values.size() + 1);
+  const int a_ld = a.ld();
+  const int x_ld = x.ld();
+  const int room = static_cast<int>(work.size());
+  int info = 0;
+  openblas("zgels_", "N", &a.rows, &a.cols, &x.cols, a.data(), &a_ld, x.data(), &x_ld, work.data(), &room,
+           &info, std::size_t{1});
+  REQUIRE(info == 0);
+  return corner_of(x, a.cols, x.cols);
+}
+
+double orthogonality_residual(const Packed& a, const Packed& x, const Packed& b, Arithmetic arithmetic) {
+  // Scaled to a norm of 1, so that the product neither overflows nor underflows.
+  const Packed projector = (1 / one_norm(adjoint(a))) * adjoint(a);
+  return scaled_residual(projector * (a * x - b), 1, one_norm(a) * one_norm(x) + one_norm(b), arithmetic);
 }

@@ -32,6 +32,7 @@ Packed zeros(Index rows, Index cols);
 Packed identity(Index size);
 Packed adjoint(Packed a);
 Packed operator*(Packed a, Packed b);
+Packed operator*(double factor, Packed a);
 Packed operator-(Packed a, const Packed& b);
 // With zeros in the other triangle.
 Packed triangle_of(Packed a, cq::Uplo uplo, cq::Diag diag = cq::Diag::non_unit);
@@ -50,6 +51,23 @@ double solve_residual(const Packed& a, const Packed& x, const Packed& b, Arithme
 double lu_residual(Packed a, const Packed& factors, const std::vector<Index>& pivots, Arithmetic arithmetic);
 // LAPACK's own q, square, from the factors and tau.
 Packed q_by_lapack(const Packed& factors, std::vector<Value> tau);
+// LAPACK's own least-squares solution of a x = b, or for a wide a the shortest solution.
+Packed least_squares_by_lapack(Packed a, const Packed& b);
+// Of the normal equations, aᴴ (a x - b) = 0: the residual of a least-squares solution is orthogonal to a.
+double orthogonality_residual(const Packed& a, const Packed& x, const Packed& b, Arithmetic arithmetic);
+
+template <class T>
+Packed rounded_to(Packed a) {
+  a.values = widen(narrow<T>(a.values));
+  return a;
+}
+
+template <class T>
+cq::Matrix<T> placed(const cq::Placement& placement, const Packed& a) {
+  cq::Matrix<T> matrix(placement, a.rows, a.cols);
+  matrix.write(narrow<T>(a.values));
+  return matrix;
+}
 
 template <class T>
 Packed packed(const cq::Matrix<T>& matrix) {

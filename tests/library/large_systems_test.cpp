@@ -1,0 +1,106 @@
+// Random matrices of more than two panels on a GPU, where LU's panel has 1024 columns and the others' 512.
+// The factors are checked through their product with a few random vectors, which takes the host n² steps.
+#include "support/systems.hpp"
+
+namespace {
+
+template <class T>
+struct LargeCase {
+  Packed general(Index rows, Index cols) {
+    return rounded_to<T>(general_matrix(random, Kind::random, arithmetic, rows, cols));
+  }
+  cq::Matrix<T> place(const Packed& a) const { return placed<T>(context.device(0), a); }
+  // Whether a x = b. Random rounding errors add up as the square root of the order.
+  void check_product(const Packed& a, const Packed& x, const Packed& b) const {
+    CHECK(solve_residual(a, x, b, arithmetic) / std::sqrt(a.cols) < 1);
+  }
+
+  const cq::Context& context = shared_context();
+  Random random{200};
+  Arithmetic arithmetic = Arithmetic::of<T>();
+};
+
+}  // namespace
+
+TEST_SUITE_BEGIN("large");
+
+TEST_CASE_TEMPLATE("Cholesky and its solvers are right across several full panels", T, BLAS_TYPES) {
+  constexpr Index n = 1171;
+  LargeCase<T> test;
+  // The eigenvalues of g + gᴴ lie within 2.4 √n of 0, so a is positive definite and far from diagonal.
+  const Packed g = test.general(n, n);
+  const Packed a = rounded_to<T>(3 * std::sqrt(n) * identity(n) - g - adjoint(g));
+  const Packed b = test.general(n, 3);
+  test.check_product(a, packed(cq::solve_positive_definite(test.context, test.place(a), test.place(b))), b);
+  for (const cq::Uplo uplo : {cq::Uplo::lower, cq::Uplo::upper}) {
+    CAPTURE(uplo);
+    const auto factors = test.place(a);
+    cq::potrf(test.context, uplo, factors);
+    const Packed factor = triangle_of(packed(factors), uplo);
+    const Packed l = uplo == cq::Uplo::lower ? factor : adjoint(factor);
+    test.check_product(a, b, l * (adjoint(l) * b));
+    const auto x = test.place(b);
+    cq::potrs(test.context, uplo, factors, x);
+    test.check_product(a, packed(x), b);
+  }
+}
+
+TEST_CASE_TEMPLATE("LU and its solvers are right across several full panels", T, BLAS_TYPES) {
+  constexpr Index n = 2179;
+  LargeCase<T> test;
+  const Packed a = test.general(n, n);
+  const Packed b = test.general(n, 3);
+  const auto factors = test.place(a);
+  const auto x = test.place(b);
+  test.check_product(a, packed(cq::solve(test.context, factors, x)), b);
+
+  const cq::Vector<Index> pivots(test.context.device(0), n);
+  cq::getrf(test.context, factors, pivots);
+  const Packed both = packed(factors);
+  Packed product =
+      triangle_of(both, cq::Uplo::lower, cq::Diag::unit) * (triangle_of(both, cq::Uplo::upper) * b);
+  const std::vector<Index> exchanges = pivots.read();
+  for (Index row = n - 1; row >= 0; --row) {
+    const Index pivot = exchanges[static_cast<std::size_t>(row)];
+    REQUIRE((row <= pivot && pivot < n));
+    for (Index col = 0; col < b.cols; ++col) std::swap(product.at(row, col), product.at(pivot, col));
+  }
+  test.check_product(a, b, product);
+
+  cq::getrs(test.context, factors, pivots, x);
+  test.check_product(a, packed(x), b);
+  const auto y = test.place(b);
+  cq::getrs(test.context, cq::Side::right, factors, pivots, y.h());
+  test.check_product(adjoint(a), packed(y), b);
+}
+
+TEST_CASE_TEMPLATE("QR and least squares are right across several full panels", T, BLAS_TYPES) {
+  constexpr Index m = 1409;
+  constexpr Index n = 1091;
+  LargeCase<T> test;
+  const Packed a = test.general(m, n);
+  const Packed probe = test.general(n, 3);
+  const auto factors = test.place(a);
+  const cq::Vector<T> tau(test.context.device(0), n);
+  cq::geqrf(test.context, factors, tau);
+  const Packed r_probe = triangle_of(packed(factors), cq::Uplo::upper) * probe;
+  const auto product = test.place(r_probe);
+  cq::ormqr(test.context, cq::Side::left, factors, tau, product);
+  test.check_product(a, probe, packed(product));
+
+  cq::orgqr(test.context, factors, tau);
+  const Packed q = packed(factors);
+  test.check_product(a, probe, q * corner_of(r_probe, n, probe.cols));
+  test.check_product(adjoint(q), q * probe, probe);
+
+  const Packed b = test.general(m, 3);
+  const Packed fit = packed(cq::least_squares(test.context, test.place(a), test.place(b)));
+  CHECK(orthogonality_residual(a, fit, b, test.arithmetic) < lapack_threshold);
+
+  // The shortest solution of aᴴ x = probe lies in the range of a, which q spans.
+  const Packed shortest = packed(cq::least_squares(test.context, test.place(adjoint(a)), test.place(probe)));
+  test.check_product(adjoint(a), shortest, probe);
+  test.check_product(q, adjoint(q) * shortest, shortest);
+}
+
+TEST_SUITE_END();

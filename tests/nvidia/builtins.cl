@@ -1,0 +1,30 @@
+// What NVIDIA's OpenCL compiler provides and plain Clang does not. If ptxas reports an unresolved function,
+// a kernel has started to use another builtin: define it here.
+#pragma OPENCL EXTENSION cl_khr_fp64 : enable
+#define asm __asm__
+#define BUILTIN __attribute__((overloadable, always_inline))
+
+BUILTIN size_t get_local_id(uint axis) { return __nvvm_read_ptx_sreg_tid_x(); }
+BUILTIN size_t get_local_size(uint axis) { return __nvvm_read_ptx_sreg_ntid_x(); }
+BUILTIN size_t get_group_id(uint axis) { return __nvvm_read_ptx_sreg_ctaid_x(); }
+BUILTIN size_t get_num_groups(uint axis) { return __nvvm_read_ptx_sreg_nctaid_x(); }
+BUILTIN size_t get_global_id(uint axis) { return get_group_id(0) * get_local_size(0) + get_local_id(0); }
+BUILTIN size_t get_global_size(uint axis) { return get_num_groups(0) * get_local_size(0); }
+BUILTIN void barrier(cl_mem_fence_flags flags) { __syncthreads(); }
+BUILTIN ulong upsample(uint high, uint low) { return (ulong)high << 32 | low; }
+
+#define ORDERED_BUILTINS(T)                         \
+  BUILTIN T min(T a, T b) { return b < a ? b : a; } \
+  BUILTIN T max(T a, T b) { return a < b ? b : a; } \
+  BUILTIN T clamp(T x, T low, T high) { return min(max(x, low), high); }
+ORDERED_BUILTINS(int)
+ORDERED_BUILTINS(uint)
+ORDERED_BUILTINS(long)
+ORDERED_BUILTINS(ulong)
+
+#define REAL_BUILTINS(T, suffix)                                          \
+  BUILTIN T fabs(T x) { return __builtin_fabs##suffix(x); }               \
+  BUILTIN T fma(T a, T b, T c) { return __builtin_fma##suffix(a, b, c); } \
+  BUILTIN int isnan(T x) { return x != x; }
+REAL_BUILTINS(float, f)
+REAL_BUILTINS(double, )
