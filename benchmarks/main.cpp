@@ -1,9 +1,11 @@
 // clquilt-bench. docs/benchmark.md is its reference.
-#include "failure.hpp"
-#include "gemm_command.hpp"
-#include "plan_command.hpp"
-#include "routine_command.hpp"
-#include "tune_command.hpp"
+#include "common/failure.hpp"
+#include "devices/command.hpp"
+#include "gemm/command.hpp"
+#include "latency/command.hpp"
+#include "plan/command.hpp"
+#include "routine/command.hpp"
+#include "tune/command.hpp"
 
 #include <csignal>
 #include <cstdio>
@@ -13,20 +15,23 @@ namespace bench {
 namespace {
 
 ExitStatus run(const Options& options) {
-  if (options.command == Command::tune) return run_tune(options);
-  if (options.command == Command::plan) return run_plan(options);
-  if (options.command == Command::routine) return run_routines(options);
-  const std::unique_ptr<Report> report = options.json ? json_report() : text_report();
-  if (options.command == Command::demonstration) return run_demonstration(*report);
-  if (options.command == Command::gemm) return run_gemm(options, *report);
-  if (options.command == Command::devices) {
-    report->devices(clquilt::available_devices());
-    return exit_success;
+  switch (options.command) {
+    case Command::demonstration:
+      return run_demonstration();
+    case Command::devices:
+      return run_devices(options);
+    case Command::gemm:
+      return run_gemm(options);
+    case Command::latency:
+      return run_latency(options);
+    case Command::plan:
+      return run_plan(options);
+    case Command::routine:
+      return run_routines(options);
+    case Command::tune:
+      return run_tune(options);
   }
-  const Latency latency = measure_latency(options.context);
-  report->latency(latency);
-  complain("clquilt", latency.verdict);
-  return latency.verdict.fault.empty() ? exit_success : exit_wrong_result;
+  return exit_usage;
 }
 
 }  // namespace

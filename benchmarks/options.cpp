@@ -144,7 +144,7 @@ void add_peer_flags(CLI::App& command, Options& options, const Words& names) {
     const std::string& name = names[index];
     if (std::ranges::count(options.peers, name) == 0) options.peers.push_back(name);
   })->delimiter(',');
-  command.add_option("--repeats", options.repeats, "Timed runs of each contestant (default: 5; 1 for files)")
+  command.add_option("--repeats", options.repeats, "Timed runs of each library (default: 5; 1 for files)")
       ->transform(whole_number(1));
 }
 
@@ -152,10 +152,9 @@ void add_routine_flags(CLI::App& command, Options& options, Lists& lists) {
   add_choices(command, "names", routine_names, "The routines (default: all)", [&](std::size_t index) {
     options.routines.push_back(static_cast<Routine>(index));
   })->delimiter(',');
-  command
-      .add_option_function<std::int64_t>(
-          "-n", [&](std::int64_t size) { options.routine_size = size; },
-          "The length of vectors, or the order of matrices")
+  command.add_option("-n", options.routine_sizes, "Lengths of vectors, or orders of matrices")
+      ->delimiter(',')
+      ->allow_extra_args(false)
       ->transform(whole_number(1));
   add_choices(command, "--home", Words{"device", "spread"}, "Where the operands live (default: device)",
               [&](std::size_t index) { options.home = static_cast<Home>(index); })

@@ -1,9 +1,10 @@
 // The command line, parsed.
 #pragma once
 
-#include "library_contestant.hpp"
-#include "problem.hpp"
-#include "routines/routine.hpp"
+#include "common/library_gemm.hpp"
+#include "common/printing.hpp"
+#include "common/problem.hpp"
+#include "routine/routine.hpp"
 
 #include <array>
 #include <optional>
@@ -39,7 +40,7 @@ struct Options {
   bool plan = false;
 
   std::vector<Routine> routines;
-  std::optional<std::int64_t> routine_size;
+  std::vector<std::int64_t> routine_sizes;  ///< If empty, each routine has its usual size.
 
   std::string machine_path;
   std::optional<std::string> svg_path;
@@ -52,12 +53,6 @@ inline constexpr std::array<std::string_view, 4> home_names{"device", "spread", 
 inline constexpr std::array<std::string_view, 3> route_names{"automatic", "migrate", "staged"};
 inline constexpr std::array<std::string_view, 2> split_names{"automatic", "always"};
 inline constexpr std::array<std::string_view, 2> math_names{"full", "tf32"};
-inline constexpr std::array<std::string_view, 3> kind_names{"gpu", "cpu", "other"};
-
-template <class Enumeration, std::size_t Count>
-std::string_view name_of(Enumeration value, const std::array<std::string_view, Count>& names) {
-  return names.at(static_cast<std::size_t>(value));
-}
 
 /// Gives an exit status instead once it has printed the help or a mistake.
 std::variant<Options, ExitStatus> parse_options(std::vector<std::string> arguments);

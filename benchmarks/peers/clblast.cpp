@@ -1,4 +1,4 @@
-#include "opencl.hpp"
+#include "common/opencl.hpp"
 #include "peers/loaders.hpp"
 #include "peers/shared_library.hpp"
 
@@ -14,7 +14,7 @@ struct Resident {
 };
 
 template <class Scalar>
-class Clblast final : public Contestant {
+class Clblast final : public GemmRunner {
  public:
   Clblast(const SharedLibrary& library, const clquilt::Device& device, Workload& workload, Scalar one)
       : workload_(workload),
@@ -102,15 +102,15 @@ Peer load_clblast(const clquilt::Context& context, Home /*home*/) {
   const SharedLibrary library({"libclblast.so.1", "libclblast.so"},
                               "Install CLBlast (libclblast1 on Debian and Ubuntu)");
   return {.description = "CLBlast as installed, on device 0 with resident operands",
-          .enter = [library, device = context.device(0)](Workload& workload) {
-            const auto enter = [&]<class Scalar>(Scalar one) -> std::unique_ptr<Contestant> {
+          .make_runner = [library, device = context.device(0)](Workload& workload) {
+            const auto make_runner = [&]<class Scalar>(Scalar one) -> std::unique_ptr<GemmRunner> {
               return std::make_unique<Clblast<Scalar>>(library, device, workload, one);
             };
             require_arithmetic(device, workload.problem.type);
-            if (workload.problem.type == Type::float64) return enter(1.0);
-            if (workload.problem.type == Type::complex64) return enter(cl_float2{{1, 0}});
-            if (workload.problem.type == Type::complex128) return enter(cl_double2{{1, 0}});
-            return enter(1.0F);
+            if (workload.problem.type == Type::float64) return make_runner(1.0);
+            if (workload.problem.type == Type::complex64) return make_runner(cl_float2{{1, 0}});
+            if (workload.problem.type == Type::complex128) return make_runner(cl_double2{{1, 0}});
+            return make_runner(1.0F);
           }};
 }
 

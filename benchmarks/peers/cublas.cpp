@@ -1,13 +1,9 @@
 #include "peers/cuda.hpp"
 #include "peers/loaders.hpp"
 
-#include <array>
-
 namespace bench {
 namespace {
 
-// cudaDataType, in the order of Type: R_32F, R_64F, C_32F, C_64F, R_16F, R_16BF.
-constexpr std::array data_types{0, 1, 4, 5, 2, 14};
 constexpr int default_algorithm = -1;
 
 // cublasComputeType_t. COMPUTE_32F never rounds float inputs to TF32.
@@ -19,7 +15,7 @@ int compute_type(const Problem& problem) {
   return facts(problem.type).sum == Type::float64 ? compute_64f : compute_32f;
 }
 
-class Cublas final : public Contestant {
+class Cublas final : public GemmRunner {
  public:
   Cublas(Cuda cuda, Workload& workload) : cuda_(std::move(cuda)), workload_(workload) {
     cuda_.copy(a_.array.get(), workload.a.data(), workload.a.size());
@@ -53,7 +49,7 @@ class Cublas final : public Contestant {
               narrow(problem.m), narrow(problem.n), narrow(problem.k), address_of_one(problem.type),
               operands..., compute_type(problem), default_algorithm);
     };
-    const int type = data_types[static_cast<std::size_t>(problem.type)];
+    const int type = cuda_data_type(problem.type);
     if (problem.batch == 1) {
       call(gemm_, a_.first, type, a_.ld, b_.first, type, b_.ld, address_of_zero(), c_.first, type, c_.ld);
     } else {
@@ -83,7 +79,7 @@ class Cublas final : public Contestant {
 Peer load_cublas(const clquilt::Context& /*context*/, Home /*home*/) {
   const Cuda cuda;
   return {.description = "cuBLAS " + cuda.blas_version() + " on CUDA device 0, with resident operands",
-          .enter = [cuda](Workload& workload) { return std::make_unique<Cublas>(cuda, workload); }};
+          .make_runner = [cuda](Workload& workload) { return std::make_unique<Cublas>(cuda, workload); }};
 }
 
 }  // namespace bench

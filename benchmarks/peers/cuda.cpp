@@ -1,6 +1,6 @@
 #include "peers/cuda.hpp"
 
-#include "failure.hpp"
+#include "common/failure.hpp"
 
 namespace bench {
 namespace {

@@ -1,6 +1,7 @@
 // The CUDA runtime and cuBLAS, versions 11 and later, as both NVIDIA peers use them.
 #pragma once
 
+#include "common/type.hpp"
 #include "peers/shared_library.hpp"
 
 #include <cstddef>
@@ -10,7 +11,7 @@
 
 namespace bench {
 
-/// One function of either library. Both return 0 for success, and a call throws on anything else.
+/// One function of a CUDA library. All return 0 for success, and a call throws on anything else.
 template <class... Parameters>
 class CudaFunction {
  public:
@@ -33,6 +34,12 @@ template <class T>
 using CudaOwned = std::unique_ptr<T, int (*)(T*)>;
 
 struct BlasHandle;
+
+/// The cudaDataType of an element type.
+constexpr int cuda_data_type(Type type) {
+  // In the order of Type: CUDA_R_32F, CUDA_R_64F, CUDA_C_32F, CUDA_C_64F, CUDA_R_16F, CUDA_R_16BF.
+  return std::array{0, 1, 4, 5, 2, 14}[static_cast<std::size_t>(type)];
+}
 
 /// Takes a name such as "cublas".
 SharedLibrary open_toolkit_library(const std::string& name);

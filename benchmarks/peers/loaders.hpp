@@ -1,8 +1,8 @@
 // Each peer's loader, and the BLAS conventions that they share.
 #pragma once
 
-#include "contestant.hpp"
-#include "library_contestant.hpp"
+#include "common/gemm_runner.hpp"
+#include "common/library_gemm.hpp"
 #include "peers/shared_library.hpp"
 
 #include <cstdint>

@@ -13,7 +13,7 @@ namespace {
 
 // CBLAS takes real scalars by value and complex ones by address.
 template <class Scalar>
-class Openblas final : public Contestant {
+class Openblas final : public GemmRunner {
  public:
   Openblas(const SharedLibrary& library, Workload& workload, Scalar one, Scalar zero)
       : workload_(workload),
@@ -23,12 +23,12 @@ class Openblas final : public Contestant {
         zero_(zero) {}
 
   double time(int calls) override {
-    const double seconds = Contestant::time(calls);
+    const double seconds = GemmRunner::time(calls);
     if (first_seconds_ == 0) first_seconds_ = seconds;
     return seconds;
   }
   std::string note() const override { return fmt::format("first call {:.3g} s", first_seconds_); }
-  void rest() override { wait_until_idle(); }
+  void become_idle() override { wait_until_idle(); }
 
  private:
   using Gemm = void(int layout, int transpose_a, int transpose_b, int m, int n, int k, Scalar alpha,
@@ -71,7 +71,7 @@ std::string better_core([[maybe_unused]] std::string core) {
   return {};
 }
 
-std::unique_ptr<Contestant> enter_cblas(const SharedLibrary& library, Workload& workload) {
+std::unique_ptr<GemmRunner> make_cblas_gemm(const SharedLibrary& library, Workload& workload) {
   const Type type = workload.problem.type;
   if (type == Type::float32) return std::make_unique<Openblas<float>>(library, workload, 1.0F, 0.0F);
   if (type == Type::float64) return std::make_unique<Openblas<double>>(library, workload, 1.0, 0.0);
@@ -81,7 +81,7 @@ std::unique_ptr<Contestant> enter_cblas(const SharedLibrary& library, Workload& 
 }  // namespace
 
 // OpenBLAS's threads spin for a while after loading and after each call, on the cores that the next
-// contestant needs. For how long depends on the build, so watch the processor time of the process.
+// library needs. For how long depends on the build, so watch the processor time of the process.
 void wait_until_idle() {
   constexpr int most_windows = 50;
   for (int window = 0; window < most_windows; ++window) {
@@ -114,7 +114,7 @@ Peer load_openblas(const clquilt::Context& /*context*/, Home /*home*/) {
         "Set OPENBLAS_CORETYPE={}",
         core, better);
   }
-  peer.enter = [library](Workload& workload) { return enter_cblas(library, workload); };
+  peer.make_runner = [library](Workload& workload) { return make_cblas_gemm(library, workload); };
   wait_until_idle();
   return peer;
 }
@@ -122,7 +122,7 @@ Peer load_openblas(const clquilt::Context& /*context*/, Home /*home*/) {
 Peer load_dropin(const clquilt::Context& /*context*/, Home /*home*/) {
   const SharedLibrary library({"libclquilt_blas.so.0"}, "It is built and installed beside libclquilt");
   return {.description = "libclquilt_blas through CBLAS, on the devices of CLQUILT_DEVICES",
-          .enter = [library](Workload& workload) { return enter_cblas(library, workload); }};
+          .make_runner = [library](Workload& workload) { return make_cblas_gemm(library, workload); }};
 }
 
 }  // namespace bench

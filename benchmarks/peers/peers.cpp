@@ -1,6 +1,6 @@
 #include "peers/peers.hpp"
 
-#include "failure.hpp"
+#include "common/failure.hpp"
 #include "peers/loaders.hpp"
 
 #include <algorithm>
@@ -12,9 +12,9 @@ namespace {
 
 Peer load_one_device(const clquilt::Context& context, Home /*home*/) {
   return {.description = "clquilt on device 0 alone, with resident operands",
-          .enter = [context](Workload& workload) -> std::unique_ptr<Contestant> {
+          .make_runner = [context](Workload& workload) -> std::unique_ptr<GemmRunner> {
             require_arithmetic(context.device(0), workload.problem.type);
-            return enter_library(workload, context, Home::device, {.devices = {context.device(0)}});
+            return make_library_gemm(workload, context, Home::device, {.devices = {context.device(0)}});
           }};
 }
 

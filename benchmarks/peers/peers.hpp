@@ -1,7 +1,7 @@
 #pragma once
 
-#include "contestant.hpp"
-#include "library_contestant.hpp"
+#include "common/gemm_runner.hpp"
+#include "common/library_gemm.hpp"
 
 #include <string>
 #include <vector>

@@ -1,6 +1,6 @@
 #include "peers/shared_library.hpp"
 
-#include "failure.hpp"
+#include "common/failure.hpp"
 
 #include <dlfcn.h>
 

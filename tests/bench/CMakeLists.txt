@@ -10,7 +10,8 @@ target_link_libraries(clquilt_broken_openblas PRIVATE clquilt_warnings)
 set_target_properties(clquilt_broken_openblas PROPERTIES OUTPUT_NAME openblas SUFFIX .so.0
                       LIBRARY_OUTPUT_DIRECTORY "${CMAKE_CURRENT_BINARY_DIR}/broken")
 
-add_executable(clquilt_bench_tests main.cpp check_test.cpp npy_test.cpp program_test.cpp simulate_test.cpp)
+add_executable(clquilt_bench_tests main.cpp npy_test.cpp product_check_test.cpp program_test.cpp simulate_test.cpp
+               steps_test.cpp)
 clquilt_compile_by_folder(clquilt_bench_tests .)
 set_source_files_properties(main.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 target_link_libraries(clquilt_bench_tests PRIVATE clquilt_bench_host clquilt_warnings doctest::doctest
@@ -22,7 +23,9 @@ target_compile_definitions(clquilt_bench_tests PRIVATE BENCH_PROGRAM="$<TARGET_F
 target_compile_options(clquilt_bench_tests PRIVATE -O0)
 add_dependencies(clquilt_bench_tests clquilt-bench clquilt_broken_openblas)
 
-foreach(suite IN ITEMS check npy program simulate)
+foreach(suite IN ITEMS npy product-check program simulate steps)
   add_test(NAME bench.${suite} COMMAND clquilt_bench_tests --test-suite=${suite})
   set_tests_properties(bench.${suite} PROPERTIES ENVIRONMENT "${own_cache}")
 endforeach()
+# Two threads give two sub-devices on any machine.
+set_property(TEST bench.steps APPEND PROPERTY ENVIRONMENT POCL_MAX_PTHREAD_COUNT=2)

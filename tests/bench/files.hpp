@@ -1,7 +1,7 @@
 // Files for the tests, made byte by byte so that they owe nothing to the writer under test.
 #pragma once
 
-#include "npy.hpp"
+#include "gemm/files/npy.hpp"
 
 #include <doctest/doctest.h>
 

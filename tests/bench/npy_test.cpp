@@ -1,5 +1,5 @@
 #include "files.hpp"
-#include "user_files.hpp"
+#include "gemm/files/user_files.hpp"
 
 #include <sys/resource.h>
 

@@ -115,6 +115,27 @@ TEST_CASE("the other routines and the drop-in are timed and checked") {
   CHECK(split_product("--vs dropin")["peers"]["dropin"]["correct"] == true);
 }
 
+TEST_CASE("a routine runs at each size of a list, and each ratio stands beside its size") {
+  const std::string arguments = "routine -n 9,20 axpy,syrk --devices 0 --repeats 1 --vs one-device";
+  const Json results = run_json(arguments)["results"];
+  Json problems;
+  for (const Json& result : results) problems.push_back({result["routine"], result["n"]});
+  CHECK(problems == Json::parse(R"([["axpy", 9], ["axpy", 20], ["syrk", 9], ["syrk", 20]])"));
+  const std::string text = run(arguments).out;
+  const std::string last_line = text.substr(text.rfind('\n', text.size() - 2));
+  check_mentions(last_line, "float syrk n = 20");
+  check_mentions(last_line, " x one-device");
+}
+
+TEST_CASE("every timed run of a routine pays for the inputs that other devices need") {
+  // Each device holds half of the columns of A. Either one fetches the other half, or the second fetches x
+  // and sends back its half of the result. With replicas left over, only that half would move.
+  const Json result =
+      run_json("routine gemv-t -n 96 --devices 0,0 --home spread --repeats 2 --vs one-device")["results"][0];
+  CHECK(result["clquilt"]["bytes_between_devices"] >= (96 + 48) * sizeof(float));
+  CHECK(result["one-device"]["bytes_between_devices"] == 0);
+}
+
 TEST_CASE("a memory limit is kept, and one that holds no tile is named") {
   CHECK(split_product("--home pinned --memory-limit 256KiB")["clquilt"]["correct"] == true);
   check_failure(run("gemm -n 96 --home pinned --memory-limit 1000"), 1, "memory_limit is 1000");

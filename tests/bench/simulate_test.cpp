@@ -1,7 +1,7 @@
 // Plans on imaginary machines, run step by step, and the files that describe such machines.
 #include "files.hpp"
-#include "simulate/machine_file.hpp"
-#include "simulate/timeline.hpp"
+#include "plan/simulator/machine_file.hpp"
+#include "plan/simulator/timeline.hpp"
 
 #include <cmath>
 #include <numeric>
@@ -63,8 +63,8 @@ bool has_arrived(const bench::Simulation& simulation, const bench::Step& kernel,
              operand,
              [&](const model::Placed& piece) { return piece.device == kernel.device && holds(piece.box); }) ||
          std::ranges::any_of(simulation.steps, [&](const bench::Step& step) {
-           return step.lane == bench::Lane::inbound && step.device == kernel.device && step.operand == name &&
-                  step.end <= kernel.start && holds(step.box);
+           return step.queue == bench::Queue::inbound && step.device == kernel.device &&
+                  step.operand == name && step.end <= kernel.start && holds(step.box);
          });
 }
 
@@ -79,7 +79,7 @@ void check_term(const bench::Simulation& simulation, const model::GemmModel& gem
   const model::Range term = index(gemm.k);
   int kernels = 0;
   for (const bench::Step& step : simulation.steps) {
-    if (step.lane != bench::Lane::compute || !step.terms.contains(term) ||
+    if (step.queue != bench::Queue::compute || !step.terms.contains(term) ||
         step.box.intersect(element).volume() == 0)
       continue;
     ++kernels;

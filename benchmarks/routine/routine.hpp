@@ -1,0 +1,92 @@
+// The routines other than gemm, each in one fixed form: left side, lower triangle, alpha 1 and beta 0.
+#pragma once
+
+#include "common/bytes.hpp"
+#include "common/product_check.hpp"
+#include "common/type.hpp"
+
+#include <clquilt/placement.hpp>
+#include <clquilt/stream.hpp>
+
+#include <memory>
+#include <optional>
+
+namespace bench {
+
+enum class Routine {
+  axpy,             // c = a + b
+  dot,              // c = a . b
+  nrm2,             // c = |a|
+  gemv,             // c = a b
+  gemv_transposed,  // c = a.t() b
+  symm,             // c = a b
+  syrk,             // c = a a.t()
+  trmm,             // c = a b
+  trsm,             // a c = b
+  potrf,            // c = the factors of b
+  getrf,
+  geqrf,
+};
+inline constexpr std::array<std::string_view, 12> routine_names{
+    "axpy", "dot", "nrm2", "gemv", "gemv-t", "symm", "syrk", "trmm", "trsm", "potrf", "getrf", "geqrf"};
+
+/// Without a letter for the type, or a prefix.
+inline std::string blas_name(Routine routine) {
+  const std::string_view name = routine_names[static_cast<std::size_t>(routine)];
+  return std::string(name.substr(0, name.find('-')));
+}
+
+struct RoutineProblem {
+  Routine routine;
+  Type type;  ///< float or double
+  std::int64_t n;
+
+  bool is_level_3() const { return routine >= Routine::symm; }
+  bool is_factorization() const { return routine >= Routine::potrf; }
+  /// Then c starts as a copy of b, and otherwise as zeros.
+  bool is_in_place() const { return routine == Routine::axpy || routine >= Routine::trmm; }
+  /// Every operand has n rows, but c has one where it is a number.
+  std::int64_t a_cols() const { return routine >= Routine::gemv && !is_factorization() ? n : 1; }
+  std::int64_t b_cols() const { return is_level_3() ? n : 1; }
+  std::int64_t c_rows() const { return routine == Routine::dot || routine == Routine::nrm2 ? 1 : n; }
+  /// Operations for level 3, and otherwise the bytes that must pass through memory.
+  double work() const;
+};
+
+struct RoutineData {
+  explicit RoutineData(const RoutineProblem& given);
+  /// Compares sampled elements of c with sums in long double.
+  CheckResult check() const;
+
+  RoutineProblem problem;
+  Bytes a;
+  Bytes b;
+  Bytes c;
+  Bytes tau;
+  std::vector<std::int64_t> pivots;  ///< From 0.
+};
+
+/// Compares b x with the factors times x, for a random x.
+CheckResult check_factors(const RoutineData& data);
+
+/// One library, with the operands resident where it computes.
+class RoutineRunner {
+ public:
+  virtual ~RoutineRunner() = default;
+
+  /// Each returns when the devices have finished. After reset(), a run gains nothing from earlier ones.
+  virtual void reset() = 0;
+  virtual void run() = 0;
+  /// Leaves the result in the data's c, and stops using the processor.
+  virtual void fetch() = 0;
+  /// After fetch(), the bytes that the last run sent from one device to another. Only clquilt counts them.
+  virtual std::optional<std::int64_t> bytes_between_devices() const { return std::nullopt; }
+};
+
+std::unique_ptr<RoutineRunner> library_runner(RoutineData& data, const clquilt::Context& context,
+                                              const clquilt::Stream& stream, const clquilt::Placement& home);
+std::unique_ptr<RoutineRunner> openblas_runner(RoutineData& data);
+std::unique_ptr<RoutineRunner> cublas_runner(RoutineData& data);
+std::unique_ptr<RoutineRunner> cusolver_runner(RoutineData& data);
+
+}  // namespace bench
