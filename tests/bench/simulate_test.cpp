@@ -177,6 +177,20 @@ TEST_CASE("a malformed machine file names the field and what would do") {
   }
 }
 
+TEST_CASE("a machine file in UTF-16 is told to use UTF-8, which may have a byte order mark") {
+  const std::string text = machine_text(R"({"gigaflops": 5, "link_gigabytes_per_second": 2, "memory": 1e9})");
+  std::string little_endian;
+  std::string big_endian;
+  for (const char letter : text) {
+    little_endian += {letter, '\0'};
+    big_endian += {'\0', letter};
+  }
+  for (const std::string& wide :
+       {little_endian, big_endian, "\xff\xfe" + little_endian, "\xfe\xff" + big_endian})
+    check_mentions(refusal_of(wide), "save it as UTF-8");
+  CHECK(refusal_of("\xef\xbb\xbf" + text) == "no error");
+}
+
 TEST_CASE("a device's name stays text in the timeline") {
   const model::MachineModel machine{{{"<b>&\x01\xff\xEF\xBF\xBF", 1e12, 1e9, 1 << 30, 1 << 28}}};
   const std::vector<model::Placed> host{{{{0, 1}, {0, 99}, {0, 99}}, std::nullopt}};

@@ -131,9 +131,18 @@ void add_devices(DescribedMachine& described, const Field& entry, Type type) {
   }
 }
 
+// Such a file starts with a byte order mark, or with an ASCII character whose other bytes are 0.
+bool has_wide_encoding(std::string_view text) {
+  if (text.starts_with("\xff\xfe") || text.starts_with("\xfe\xff")) return true;
+  const std::string_view start = text.substr(0, 4);
+  const auto zeros = std::ranges::count(start, '\0');
+  return start.size() == 4 && (zeros == 2 || zeros == 3);
+}
+
 }  // namespace
 
 DescribedMachine parse_machine(std::string_view text, Type type) {
+  if (has_wide_encoding(text)) fail("it is encoded as UTF-16 or UTF-32; save it as UTF-8");
   nlohmann::json document;
   try {
     document = nlohmann::json::parse(text);

@@ -2,12 +2,33 @@
 
 #include "common/failure.hpp"
 
+#include <cmath>
+#include <map>
+#include <tuple>
+
 namespace bench {
 namespace {
 
 constexpr std::size_t max_steps = 2'000'000;
 
 using Positions = std::vector<std::size_t>;
+
+[[noreturn]] void refuse_large_plan() {
+  fail(
+      "the plan has more than {} launches and transfers, which is the most that can be simulated; use a "
+      "larger "
+      "--tile, more memory or a smaller product",
+      max_steps);
+}
+
+double launch_count(const model::GemmPlan& plan) {
+  double count = 0;
+  for (const model::Share& share : plan.shares) {
+    count += share.tile_count() *
+             std::ceil(static_cast<double>(share.term_count()) / static_cast<double>(share.tile.depth));
+  }
+  return count;
+}
 
 // Follows the library's tile pipeline for one share.
 class StepLister {
@@ -31,8 +52,10 @@ class StepLister {
   }
 
  private:
-  struct Copy {
-    char operand;
+  // The operand, then where a panel of it starts: in k, in the batch, and along its other extent.
+  using PanelStart = std::tuple<char, std::int64_t, std::int64_t, std::int64_t>;
+
+  struct Replica {
     model::Box box;
     std::size_t buffer;
   };
@@ -71,14 +94,18 @@ class StepLister {
   std::optional<std::size_t> fetch(char name, const std::vector<model::Placed>& operand,
                                    const model::Box& box, bool keeps) {
     if (is_in_place(operand, box)) return std::nullopt;
-    const auto replica = std::ranges::find_if(
-        replicas_, [&](const Copy& copy) { return copy.operand == name && copy.box.intersect(box) == box; });
-    if (replica != replicas_.end()) return replica->buffer;
+    const PanelStart start = name == 'a' ? PanelStart{name, box.cols.begin, box.batch.begin, box.rows.begin}
+                                         : PanelStart{name, box.rows.begin, box.batch.begin, box.cols.begin};
+    // Only the last replica that starts at or before the panel can contain it.
+    if (const auto later = replicas_.upper_bound(start); later != replicas_.begin()) {
+      const auto& [replica_start, replica] = *std::prev(later);
+      if (std::get<char>(replica_start) == name && replica.box.intersect(box) == box) return replica.buffer;
+    }
     const std::size_t buffer = schedule_.buffers.size();
     schedule_.buffers.push_back(
         {share_.device, box.volume() * static_cast<double>(gemm_.input_size), schedule_.steps.size(), 0});
     transfer(Queue::inbound, name, operand, box);
-    if (keeps) replicas_.push_back({name, box, buffer});
+    if (keeps) replicas_[start] = {box, buffer};
     return buffer;
   }
 
@@ -95,8 +122,7 @@ class StepLister {
   // too many panels or tiles are in flight.
   std::size_t add(Step step) {
     const std::size_t position = schedule_.steps.size();
-    if (position == max_steps)
-      fail("the plan has more than {} steps, which is too many to simulate", max_steps);
+    if (position == max_steps) refuse_large_plan();
     step.after = step.queue == Queue::outbound ? Positions{position - 1} : awaited_;
     if (step.queue == Queue::inbound) awaited_ = {position};
     if (step.queue == Queue::compute && awaited_.size() > 4) awaited_.erase(awaited_.begin() + 1);
@@ -110,12 +136,13 @@ class StepLister {
   std::vector<model::Placed> output_;
   bool reads_output_;
   Positions awaited_;  // what the feeding thread has waited for, with its latest transfer first
-  std::vector<Copy> replicas_;
+  std::map<PanelStart, Replica> replicas_;
 };
 
 }  // namespace
 
 Schedule list_steps(const model::GemmModel& gemm, const model::GemmPlan& plan) {
+  if (launch_count(plan) > max_steps) refuse_large_plan();
   Schedule schedule;
   for (const model::Share& share : plan.shares)
     StepLister(schedule, gemm, share, plan.adds_partial_sums).run();
