@@ -136,7 +136,9 @@ void add_file_flags(CLI::App& gemm, Options& options, const std::vector<CLI::Opt
   CLI::Option* const a = add_path(gemm, "--a", options.a_path, "The left operand, a .npy file");
   a->needs(add_path(gemm, "--b", options.b_path, "The right operand, a .npy file")->needs(a));
   add_path(gemm, "--out", options.out_path, "The .npy file to write their product to")->needs(a);
-  for (CLI::Option* const flag : problem_flags) a->excludes(flag);
+  for (CLI::Option* const flag : problem_flags) {
+    if (!flag->check_lname("trans")) a->excludes(flag);
+  }
 }
 
 void add_peer_flags(CLI::App& command, Options& options, const Words& names) {
@@ -254,6 +256,8 @@ std::variant<Options, ExitStatus> parse_options(Words arguments) {
   try {
     std::ranges::reverse(arguments);  // CLI11 takes them from the back
     app.parse(arguments);
+    if (options.a_path && lists.orientations.size() > 1)
+      throw CLI::ValidationError("--trans", "with files it takes one value");
   } catch (const CLI::ParseError& error) {
     return app.exit(error) == 0 ? exit_success : exit_usage;
   }

@@ -29,7 +29,7 @@ struct Options {
   std::vector<Type> types{Type::float32};
   std::vector<Orientation> orientations{{}};
   std::int64_t batch = 1;
-  std::optional<std::string> a_path;  ///< With `b_path`, takes the place of all five above.
+  std::optional<std::string> a_path;  ///< With `b_path`, takes the place of the sizes, types and batch.
   std::string b_path;
   std::optional<std::string> out_path;
 

@@ -7,6 +7,7 @@
 #include <cfloat>
 #include <complex>
 #include <cstddef>
+#include <cstdint>
 #include <string_view>
 #include <type_traits>
 
@@ -16,7 +17,6 @@ enum class Type { float32, float64, complex64, complex128, float16, bfloat16 };
 
 struct TypeFacts {
   std::string_view name;
-  std::string_view numpy_code;  ///< Empty where NumPy has no such type.
   std::size_t bytes;
   std::size_t parts;  ///< 2 for a complex number.
   Type sum;           ///< The real type that products are summed in.
@@ -27,12 +27,12 @@ struct TypeFacts {
 
 /// In the order of Type.
 inline constexpr std::array<TypeFacts, 6> type_facts{{
-    {"float", "f4", 4, 1, Type::float32, 0x1p-24, FLT_MIN, FLT_MAX},
-    {"double", "f8", 8, 1, Type::float64, 0x1p-53, DBL_MIN, DBL_MAX},
-    {"complex-float", "c8", 8, 2, Type::float32, 0x1p-24, FLT_MIN, FLT_MAX},
-    {"complex-double", "c16", 16, 2, Type::float64, 0x1p-53, DBL_MIN, DBL_MAX},
-    {"half", "f2", 2, 1, Type::float32, 0x1p-11, 0x1p-14, 65504},
-    {"bfloat16", "", 2, 1, Type::float32, 0x1p-8, FLT_MIN, FLT_MAX},
+    {"float", 4, 1, Type::float32, 0x1p-24, FLT_MIN, FLT_MAX},
+    {"double", 8, 1, Type::float64, 0x1p-53, DBL_MIN, DBL_MAX},
+    {"complex-float", 8, 2, Type::float32, 0x1p-24, FLT_MIN, FLT_MAX},
+    {"complex-double", 16, 2, Type::float64, 0x1p-53, DBL_MIN, DBL_MAX},
+    {"half", 2, 1, Type::float32, 0x1p-11, 0x1p-14, 65504},
+    {"bfloat16", 2, 1, Type::float32, 0x1p-8, FLT_MIN, FLT_MAX},
 }};
 
 constexpr const TypeFacts& facts(Type type) { return type_facts[static_cast<std::size_t>(type)]; }
@@ -40,6 +40,29 @@ constexpr bool has_16_bits(Type type) { return facts(type).bytes == 2; }
 
 template <class T>
 inline constexpr bool is_complex = !std::is_convertible_v<T, double>;
+
+template <class T>
+std::complex<double> to_complex(T element) {
+  if constexpr (is_complex<T>) {
+    return element;
+  } else {
+    return static_cast<double>(element);
+  }
+}
+
+/// Rounds a value to T. A real T drops the imaginary part, and an integer wraps around.
+template <class T>
+T from_complex(std::complex<double> value) {
+  if constexpr (is_complex<T>) {
+    return T(value);
+  } else if constexpr (std::is_integral_v<T>) {
+    return static_cast<T>(static_cast<std::int64_t>(value.real()));
+  } else if constexpr (std::is_same_v<T, double>) {
+    return value.real();
+  } else {
+    return static_cast<float>(value.real());
+  }
+}
 
 /// Calls `function` with a zero of the C++ type that `type` stands for.
 template <class Function>

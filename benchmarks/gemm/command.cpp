@@ -1,5 +1,6 @@
 #include "gemm/command.hpp"
 
+#include "common/failure.hpp"
 #include "common/output_file.hpp"
 #include "gemm/chart.hpp"
 #include "gemm/files/user_files.hpp"
@@ -64,9 +65,9 @@ class GemmSeries {
 
   ExitStatus run_files(const UserProduct& product) {
     return reported([&] {
-      const Problem& problem = product.problem;
-      Workload workload{problem, read_npy(product.a), read_npy(product.b), allocate(problem, problem.c())};
-      if (run(workload) && run_.options.out_path) save_product(*run_.options.out_path, product, workload.c);
+      Workload workload = load_product(product);
+      const std::optional<std::string>& path = run_.options.out_path;
+      if (run(workload) && path) save_product(*path, product, std::move(workload));
     });
   }
 
@@ -146,7 +147,9 @@ ExitStatus run_gemm(const Options& options) {
     return GemmSeries(options, context).run_random(problems);
   }
   // A bad file is reported before any driver is loaded.
-  UserProduct product = inspect_product(*options.a_path, options.b_path);
+  UserProduct product = inspect_product(*options.a_path, options.b_path, options.orientations.front());
+  if (options.plan && product.problem.batch > 1)
+    fail("--plan cannot show a batch, and these stacks make one");
   product.problem.math = options.stream.math;
   if (options.out_path) require_writable(*options.out_path);
   const clquilt::Context context(options.context);

@@ -30,7 +30,7 @@ void check_refused(const std::string& contents, const std::string& cause) {
 }
 
 void write_floats(const std::string& path, const std::vector<float>& values) {
-  write_npy(path, Type::float32, {std::ssize(values)}, std::as_bytes(std::span(values)));
+  write_npy(path, dtype_of(Type::float32), {std::ssize(values)}, std::as_bytes(std::span(values)));
 }
 
 }  // namespace
@@ -60,7 +60,7 @@ TEST_CASE("every type is read in either order, either byte order and each versio
       const std::string header = dictionary((big ? ">" : "<") + item.code, "(2, 3)", fortran_order);
       const std::string& data = big == (std::endian::native == std::endian::big) ? native : foreign;
       const NpyFile file = inspect_npy(folder.put("a.npy", npy(header, data, 1 + variant / 4)));
-      CHECK(file.type == item.type);
+      CHECK(file.dtype == dtype_of(item.type));
       CHECK(file.shape == Shape{2, 3});
       CHECK(file.fortran_order == fortran_order);
       CHECK(bytes_of(elements_of<char>(file)) == native);
@@ -93,7 +93,7 @@ TEST_CASE("a header that claims more than the file holds is refused with the num
 }
 
 TEST_CASE("an unsupported or damaged file is refused with its cause") {
-  for (const std::string type : {"<i4", "|b1", "|O", "<f16", "<c32", "<U3", "<", ""}) {
+  for (const std::string type : {"<i3", "<g", "<M8[s]", "|O", "<f16", "<c32", "<U3", "<", ""}) {
     check_refused(npy(dictionary(type, "(0,)")), "unsupported element type '" + type + "'");
   }
   check_refused(npy("{'descr': [('x', '<f4')], 'fortran_order': False, 'shape': (0,)}"), "structured");
@@ -165,9 +165,77 @@ TEST_CASE("operands combine as in numpy.matmul") {
   CHECK(product("(2, 0)", "(0, 4)").shape == Shape{2, 4});
   CHECK(product("(0, 3)", "(3, 4)", ">f4").shape == Shape{0, 4});
   check_mentions(failure_of([&] { product("(2, 3)", "(4, 5)"); }), "inner extents 3 and 4");
-  check_mentions(failure_of([&] { product("(2, 3)", "(3, 4)", "<f8"); }), "mismatched types");
   check_mentions(failure_of([&] { product("()", "(3,)"); }), "0 dimensions");
-  check_mentions(failure_of([&] { product("(2, 3)", "(2, 3, 4)"); }), "3 dimensions");
+  CHECK(product("(2, 3)", "(5, 3, 4)").shape == Shape{5, 2, 4});
+  CHECK(product("(3,)", "(5, 3, 4)").shape == Shape{5, 4});
+  CHECK(product("(2, 1, 2, 3)", "(5, 3, 4)").shape == Shape{2, 5, 2, 4});
+  CHECK(product("(1, 2, 3)", "(0, 3, 4)").shape == Shape{0, 2, 4});
+  check_mentions(failure_of([&] { product("(2, 2, 3)", "(5, 3, 4)"); }), "extents 2 and 5");
+  check_mentions(failure_of([&] { product("(4294967296, 4294967296, 1, 0)", "(0, 4)"); }), "overflows");
+}
+
+TEST_CASE("a type may be spelt by its code, its letter or its name") {
+  const Folder folder;
+  for (const auto& [spelling, code] : std::vector<std::pair<std::string, std::string>>{{"<d", "f8"},
+                                                                                       {"float64", "f8"},
+                                                                                       {">e", "f2"},
+                                                                                       {"F", "c8"},
+                                                                                       {"|b1", "b1"},
+                                                                                       {"?", "b1"},
+                                                                                       {"b", "i1"},
+                                                                                       {"|B", "u1"},
+                                                                                       {"<i", "i4"},
+                                                                                       {"=q", "i8"},
+                                                                                       {"uint16", "u2"}}) {
+    CHECK(inspect_npy(folder.put("a.npy", npy(dictionary(spelling, "(0,)")))).dtype.code() == code);
+  }
+}
+
+TEST_CASE("types are promoted as by numpy.result_type") {
+  for (const auto& [first, second, result] : std::vector<std::array<std::string, 3>>{{"b1", "b1", "b1"},
+                                                                                     {"b1", "u2", "u2"},
+                                                                                     {"b1", "f2", "f2"},
+                                                                                     {"i1", "i4", "i4"},
+                                                                                     {"i1", "u1", "i2"},
+                                                                                     {"i8", "u4", "i8"},
+                                                                                     {"i2", "u4", "i8"},
+                                                                                     {"i1", "u8", "f8"},
+                                                                                     {"u1", "f2", "f2"},
+                                                                                     {"i2", "f2", "f4"},
+                                                                                     {"i4", "f4", "f8"},
+                                                                                     {"i8", "f2", "f8"},
+                                                                                     {"f4", "f8", "f8"},
+                                                                                     {"f2", "c8", "c8"},
+                                                                                     {"f8", "c8", "c16"},
+                                                                                     {"i2", "c8", "c8"},
+                                                                                     {"u4", "c8", "c16"}}) {
+    const Dtype left = parse_dtype(first).value_or(Dtype{});
+    const Dtype right = parse_dtype(second).value_or(Dtype{});
+    CHECK(promote(left, right).code() == result);
+    CHECK(promote(right, left).code() == result);
+  }
+}
+
+TEST_CASE("integers are multiplied in a type that holds every sum, or refused") {
+  const Folder folder;
+  // Two rows of two elements, times a vector. Only the last row is large, and it is stored in either order.
+  for (const bool fortran_order : {false, true}) {
+    const auto problem_for = [&](std::int64_t element) {
+      const std::vector<std::int64_t> a = fortran_order ? std::vector<std::int64_t>{0, element, 0, element}
+                                                        : std::vector<std::int64_t>{0, 0, element, element};
+      UserProduct product =
+          inspect_product(folder.put("a.npy", npy(dictionary("=i8", "(2, 2)", fortran_order), bytes_of(a))),
+                          folder.put("b.npy", npy(dictionary("|b1", "(2,)"), "\1\1")));
+      product.problem.math = clquilt::Math::tf32;
+      return load_product(product).problem;
+    };
+    CHECK(problem_for((1 << 23) - 1).type == Type::float32);
+    CHECK(!problem_for(5000).may_use_tf32());
+    CHECK(problem_for((1 << 23) + 1).type == Type::float64);
+    CHECK(problem_for(-(std::int64_t{1} << 51)).type == Type::float64);
+    check_mentions(failure_of([&] { problem_for((std::int64_t{1} << 52) + 1); }),
+                   "too large to multiply exactly");
+  }
 }
 
 TEST_SUITE_END();

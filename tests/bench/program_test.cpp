@@ -49,11 +49,11 @@ Json split_product(const std::string& flags) {
 
 template <class T>
 void check_file_product(const std::string& a, const std::string& b, const bench::Shape& shape,
-                        const std::vector<T>& expected) {
+                        const std::vector<T>& expected, const std::string& flags = "") {
   const Folder folder;
   folder.put("a.npy", a);
   folder.put("b.npy", b);
-  run_json("gemm --devices 0 --a a.npy --b b.npy --out c.npy", folder);
+  run_json("gemm --devices 0 --a a.npy --b b.npy --out c.npy " + flags, folder);
   const bench::NpyFile c = bench::inspect_npy(folder / "c.npy");
   CHECK(c.shape == shape);
   CHECK(!c.fortran_order);
@@ -62,6 +62,11 @@ void check_file_product(const std::string& a, const std::string& b, const bench:
 
 std::string floats(const std::string& shape, const std::vector<float>& values, bool fortran_order = false) {
   return npy(dictionary("=f4", shape, fortran_order), bytes_of(values));
+}
+
+template <class T>
+std::string array(const std::string& type, const std::string& shape, const std::vector<T>& values) {
+  return npy(dictionary(type, shape), bytes_of(values));
 }
 
 }  // namespace
@@ -104,6 +109,14 @@ TEST_CASE("plan simulates a described machine with no driver, and draws it") {
   check_failure(run("plan --machine absent.json", "", folder), 1, "cannot read absent.json");
   check_failure(run("plan --machine .", "", folder), 1, "cannot read .");
   CHECK(folder.file_count() == 1);
+}
+
+TEST_CASE("plan simulates many small tiles, and names its limit for more") {
+  const std::string plan = "plan --machine " MACHINES_FOLDER "/h200.json --tile 16 ";
+  // Each of the three matrices crosses the link once, so every later use of a panel found its replica.
+  CHECK(run_json(plan + "-n 512")["bytes_moved"] == 3 * 512 * 512 * sizeof(float));
+  check_failure(run(plan + "-n 4096"), 1, "more than 2000000 launches and transfers");
+  check_failure(run(plan + "-n 2000000000"), 1, "more than 2000000 launches and transfers");
 }
 
 TEST_CASE("the other routines and the drop-in are timed and checked") {
@@ -256,6 +269,38 @@ TEST_CASE("vectors, empty arrays and complex numbers multiply as in NumPy") {
   check_file_product<float>(floats("(0, 2)", {}), vector, {0}, {});
   const std::string complex = npy(dictionary("=c8", "(1,)"), bytes_of<float>({1, 2}));
   check_file_product<std::complex<float>>(complex, complex, {}, {{-3, 4}});
+}
+
+TEST_CASE("integers, booleans and mixed types give NumPy's product") {
+  check_file_product<std::int64_t>(array<std::int64_t>("=i8", "(2,)", {1'000'000'007, -3}),
+                                   array<std::int32_t>("=i4", "(2,)", {1'000'003, 1}), {},
+                                   {1'000'003'007'000'018});
+  // 200 * 200 + 7 wraps around to 71, as in NumPy.
+  check_file_product<std::uint8_t>(array<std::uint8_t>("|u1", "(2,)", {200, 7}),
+                                   array<std::uint8_t>("|u1", "(2,)", {200, 1}), {}, {71});
+  check_file_product<std::uint8_t>(array<std::uint8_t>("|b1", "(2, 2)", {1, 1, 0, 0}),
+                                   array<std::uint8_t>("|b1", "(2,)", {1, 1}), {2}, {1, 0});
+  check_file_product<double>(floats("(1,)", {2}), array<double>("d", "(1,)", {0.1}), {}, {0.2});
+  check_file_product<std::complex<float>>(floats("(1,)", {2}), array<float>("=c8", "(1,)", {3, 4}), {},
+                                          {{6, 8}});
+}
+
+TEST_CASE("stacks of matrices are broadcast as in NumPy") {
+  const std::string two_rows = floats("(2, 1, 2)", {1, 2, 3, 4});
+  const std::string two_squares = floats("(2, 2, 2)", {1, 0, 0, 1, 0, 10, 100, 0});
+  check_file_product<float>(two_rows, two_squares, {2, 1, 2}, {1, 2, 400, 30});
+  check_file_product<float>(two_squares, floats("(2,)", {1, 2}), {2, 2}, {1, 2, 20, 100});
+  check_file_product<float>(floats("(2, 1, 1, 2)", {1, 3, 2, 4}, true), two_squares, {2, 2, 1, 2},
+                            {1, 2, 200, 10, 3, 4, 400, 30});
+  check_file_product<float>(floats("(0, 1, 2)", {}), floats("(0, 2, 3)", {}), {0, 1, 3}, {});
+}
+
+TEST_CASE("--trans transposes or conjugates the matrices of a file") {
+  check_file_product<float>(floats("(2, 3)", {1, 2, 3, 4, 5, 6}), floats("(1, 2)", {1, 10}), {3, 1},
+                            {41, 52, 63}, "--trans TT");
+  const std::string complex = array<float>("=c8", "(1,)", {3, 4});
+  check_file_product<std::complex<float>>(complex, complex, {}, {{25, 0}}, "--trans CN");
+  check_failure(run("gemm --a a.npy --b b.npy --trans NN,TN"), 2, "one value");
 }
 
 TEST_CASE("the output may be an input, and any name is text in JSON") {

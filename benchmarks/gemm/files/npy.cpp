@@ -19,7 +19,8 @@ constexpr std::string_view magic = "\x93NUMPY";
 constexpr bool little_endian = std::endian::native == std::endian::little;
 constexpr std::size_t longest_header = 1 << 20;
 constexpr std::string_view supported_types =
-    "the supported types are float16, float32, float64, complex64 and complex128; convert it with astype()";
+    "the supported types are bool, the integers, float16, float32, float64, complex64 and complex128; "
+    "convert it with astype()";
 
 // A damaged file must not put control characters on the terminal.
 std::string printable(std::string_view text) {
@@ -93,11 +94,10 @@ class HeaderParser {
     if (take("[")) fail("{}: unsupported structured element type; {}", file_.path, supported_types);
     const std::string_view description = quoted();
     const std::string_view code = description.substr(description.find_first_of("<>=|") == 0 ? 1 : 0);
-    const auto* found = std::ranges::find(type_facts, code, &TypeFacts::numpy_code);
-    if (code.empty() || found == type_facts.end()) {
+    const std::optional<Dtype> dtype = parse_dtype(code);
+    if (!dtype)
       fail("{}: unsupported element type '{}'; {}", file_.path, printable(description), supported_types);
-    }
-    file_.type = static_cast<Type>(found - type_facts.begin());
+    file_.dtype = *dtype;
     file_.swapped = description.starts_with(little_endian ? '>' : '<');
   }
 
@@ -139,7 +139,7 @@ std::size_t size_of_file(const std::string& path) {
 
 std::size_t bytes_of_data(const NpyFile& file) {
   if (std::ranges::count(file.shape, 0) > 0) return 0;
-  std::size_t bytes = facts(file.type).bytes;
+  std::size_t bytes = file.dtype.bytes;
   for (const std::int64_t extent : file.shape) {
     if (__builtin_mul_overflow(bytes, extent, &bytes)) {
       fail("{}: the header claims the shape {}, whose size overflows 64 bits", file.path,
@@ -209,7 +209,7 @@ Bytes read_npy(const NpyFile& file) {
     fail("{}: truncated: only {} of {} bytes of data could be read", file.path, stream.gcount(), data.size());
   }
   if (file.swapped) {
-    const std::size_t width = facts(file.type).bytes / facts(file.type).parts;
+    const std::size_t width = file.dtype.part_bytes();
     for (std::size_t start = 0; start < data.size(); start += width) {
       std::ranges::reverse(data.span().subspan(start, width));
     }
@@ -217,10 +217,11 @@ Bytes read_npy(const NpyFile& file) {
   return data;
 }
 
-void write_npy(const std::string& path, Type type, const Shape& shape, std::span<const std::byte> data) {
-  if (facts(type).numpy_code.empty()) fail("{}: NumPy has no type for {}", path, facts(type).name);
+void write_npy(const std::string& path, Dtype dtype, const Shape& shape, std::span<const std::byte> data) {
+  const char native_order = little_endian ? '<' : '>';
+  const char byte_order = dtype.bytes == 1 ? '|' : native_order;
   std::string dictionary = fmt::format("{{'descr': '{}{}', 'fortran_order': False, 'shape': {}, }}",
-                                       little_endian ? '<' : '>', facts(type).numpy_code, shape_text(shape));
+                                       byte_order, dtype.code(), shape_text(shape));
   // The format puts the data at a multiple of 64 bytes, after two bytes each of version and length.
   dictionary.append(63 - (magic.size() + 4 + dictionary.size()) % 64, ' ').push_back('\n');
   std::string header(magic);

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "common/bytes.hpp"
-#include "common/type.hpp"
+#include "gemm/files/dtype.hpp"
 
 #include <cstdint>
 #include <span>
@@ -19,7 +19,7 @@ std::string shape_text(const Shape& shape);
 /// A file whose header is valid and whose data is all there.
 struct NpyFile {
   std::string path;
-  Type type = Type::float32;
+  Dtype dtype;
   Shape shape;
   bool fortran_order = false;
   bool swapped = false;  ///< Its byte order is not this machine's.
@@ -34,6 +34,6 @@ NpyFile inspect_npy(const std::string& path);
 Bytes read_npy(const NpyFile& file);
 
 /// Writes elements given in C order. The file appears whole or not at all.
-void write_npy(const std::string& path, Type type, const Shape& shape, std::span<const std::byte> data);
+void write_npy(const std::string& path, Dtype dtype, const Shape& shape, std::span<const std::byte> data);
 
 }  // namespace bench
