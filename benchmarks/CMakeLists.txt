@@ -16,7 +16,7 @@ file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
 list(REMOVE_ITEM sources ${shared_sources})
 add_executable(clquilt-bench ${sources})
 add_dependencies(clquilt-bench clquilt_blas)
-target_compile_definitions(clquilt-bench PRIVATE CL_TARGET_OPENCL_VERSION=110)
+target_compile_definitions(clquilt-bench PRIVATE CL_TARGET_OPENCL_VERSION=110 BENCH_LIBRARY_VERSION="${PROJECT_VERSION}")
 target_link_libraries(clquilt-bench PRIVATE clquilt_bench_host clquilt_warnings CLI11::CLI11
                       nlohmann_json::nlohmann_json OpenCL::OpenCL ${CMAKE_DL_LIBS})
 set_target_properties(clquilt-bench PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}")
@@ -24,6 +24,6 @@ set_target_properties(clquilt-bench PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${PROJE
 set_source_files_properties(gemm/json_report.cpp options.cpp PROPERTIES COMPILE_OPTIONS -O0)
 
 clquilt_compile_by_folder(clquilt_bench_host common,gemm/files plan/simulator)
-clquilt_compile_by_folder(clquilt-bench .,devices,latency,plan,routine,tune gemm,peers)
+clquilt_compile_by_folder(clquilt-bench .,devices,latency,plan,routine,tune check gemm,peers)
 
 install(TARGETS clquilt-bench RUNTIME DESTINATION "${CMAKE_INSTALL_BINDIR}")

@@ -1,4 +1,5 @@
 // clquilt-bench. docs/benchmark.md is its reference.
+#include "check/command.hpp"
 #include "common/failure.hpp"
 #include "devices/command.hpp"
 #include "gemm/command.hpp"
@@ -18,6 +19,8 @@ ExitStatus run(const Options& options) {
   switch (options.command) {
     case Command::demonstration:
       return run_demonstration();
+    case Command::check:
+      return run_check(options);
     case Command::devices:
       return run_devices(options);
     case Command::gemm:

@@ -1,5 +1,6 @@
 #include "options.hpp"
 
+#include "check/command.hpp"
 #include "core/text.hpp"
 #include "peers/peers.hpp"
 
@@ -64,10 +65,10 @@ struct Lists {
   std::vector<Orientation> orientations;
 };
 
-CLI::Option* add_type_flag(CLI::App& command, Lists& lists) {
+CLI::Option* add_type_flag(CLI::App& command, Lists& lists, const std::string& usual = "float") {
   Words type_names;
   for (const TypeFacts& type : type_facts) type_names.emplace_back(type.name);
-  return add_choices(command, "--type", type_names, "Element types (default: float)",
+  return add_choices(command, "--type", type_names, "Element types (default: " + usual + ")",
                      [&](std::size_t index) { lists.types.push_back(static_cast<Type>(index)); })
       ->delimiter(',');
 }
@@ -167,6 +168,14 @@ void add_routine_flags(CLI::App& command, Options& options, Lists& lists) {
   add_peer_flags(command, options, {"openblas", "cublas", "cusolver", "one-device"});
 }
 
+void add_check_flags(CLI::App& check, Options& options, Lists& lists) {
+  const Words names = checked_routine_names();
+  add_choices(check, "names", names, "The routines (default: all)", [&options, names](std::size_t index) {
+    options.checked_routines.push_back(names[index]);
+  })->delimiter(',');
+  add_type_flag(check, lists, "all");
+}
+
 void add_run_flags(CLI::App& gemm, Options& options) {
   add_planner_flags(gemm, options, "device");
   add_choice<clquilt::Route>(gemm, "--route", route_names, "How bytes go between devices",
@@ -200,7 +209,13 @@ void expand(const Lists& lists, Options& options) {
     for (std::size_t index = 0; index < routine_names.size(); ++index)
       options.routines.push_back(static_cast<Routine>(index));
   }
-  if (!lists.types.empty()) options.types = lists.types;
+  if (!lists.types.empty()) {
+    options.types = lists.types;
+  } else if (options.command == Command::check) {
+    options.types.clear();
+    for (std::size_t index = 0; index < type_facts.size(); ++index)
+      options.types.push_back(static_cast<Type>(index));
+  }
   if (!lists.orientations.empty()) {
     options.orientations = lists.orientations;
   } else if (options.suite) {
@@ -231,6 +246,9 @@ std::variant<Options, ExitStatus> parse_options(Words arguments) {
     }
     return parser;
   };
+  add_check_flags(
+      *add_command(Command::check, "check", "Test every routine, type and route against the host"), options,
+      lists);
   add_command(Command::devices, "devices", "List the OpenCL devices");
   CLI::App& gemm = *add_command(Command::gemm, "gemm", "Time products, or multiply two .npy files");
   add_command(Command::latency, "latency", "Compare a tiny product with a bare kernel launch");

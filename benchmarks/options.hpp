@@ -17,7 +17,7 @@ namespace bench {
 
 enum ExitStatus { exit_success = 0, exit_failure = 1, exit_usage = 2, exit_wrong_result = 3 };
 
-enum class Command { demonstration, devices, gemm, latency, plan, routine, tune };
+enum class Command { demonstration, check, devices, gemm, latency, plan, routine, tune };
 
 struct Options {
   Command command = Command::demonstration;
@@ -41,6 +41,8 @@ struct Options {
 
   std::vector<Routine> routines;
   std::vector<std::int64_t> routine_sizes;  ///< If empty, each routine has its usual size.
+
+  std::vector<std::string> checked_routines;  ///< If empty, `check` runs them all.
 
   std::string machine_path;
   std::optional<std::string> svg_path;

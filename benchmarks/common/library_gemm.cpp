@@ -37,6 +37,7 @@ class TypedLibraryGemm final : public LibraryGemm {
       : LibraryGemm(context, options),
         workload_(workload),
         home_(home),
+        first_device_(options.devices.empty() ? context.device(0) : options.devices.front()),
         a_(place(workload.a, workload.problem.a())),
         b_(place(workload.b, workload.problem.b())),
         c_(place(workload.c, workload.problem.c())) {
@@ -96,14 +97,14 @@ class TypedLibraryGemm final : public LibraryGemm {
   cq::Placement placement() const {
     if (home_ == Home::spread) return cq::spread(context());
     if (home_ == Home::pinned) return cq::pinned(context());
-    return context().device(0);
+    return first_device_;
   }
 
   // Copying a panel that stays on a device is far quicker than uploading the whole output each time.
   void make_poison() {
     constexpr std::int64_t panel_elements = 1 << 22;
     const std::int64_t rows = c_.array.rows();
-    poison_ = cq::Matrix<T>(context().device(0), rows,
+    poison_ = cq::Matrix<T>(first_device_, rows,
                             std::clamp<std::int64_t>(panel_elements / rows, 1, c_.array.cols()));
     const Bytes host(static_cast<std::size_t>(poison_.size()) * sizeof(T));
     fill_with_poison(host.span());
@@ -127,6 +128,7 @@ class TypedLibraryGemm final : public LibraryGemm {
 
   Workload& workload_;
   Home home_;
+  cq::Device first_device_;
   Placed a_;
   Placed b_;
   Placed c_;

@@ -60,7 +60,7 @@ class LibraryGemm : public GemmRunner {
   Totals kept_;
 };
 
-/// The stream's math is the problem's. Home::device is the context's first device.
+/// The stream's math is the problem's. Home::device is the stream's first device.
 std::unique_ptr<LibraryGemm> make_library_gemm(Workload& workload, const clquilt::Context& context, Home home,
                                                clquilt::StreamOptions options);
 

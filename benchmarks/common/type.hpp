@@ -64,6 +64,15 @@ T from_complex(std::complex<double> value) {
   }
 }
 
+/// The Type of a C++ type. Integers count as double, which holds those of indices exactly.
+template <class T>
+constexpr Type type_for() {
+  if (std::is_same_v<T, clquilt::half>) return Type::float16;
+  if (std::is_same_v<T, clquilt::bfloat16>) return Type::bfloat16;
+  if (is_complex<T>) return sizeof(T) == 8 ? Type::complex64 : Type::complex128;
+  return std::is_same_v<T, float> ? Type::float32 : Type::float64;
+}
+
 /// Calls `function` with a zero of the C++ type that `type` stands for.
 template <class Function>
 auto with_type(Type type, const Function& function) {
