@@ -23,8 +23,8 @@ struct CheckedRoutine {
   std::function<std::string(Type type, const Setup& setup, const Example& example)> run;
 };
 
-/// A row of the table. `make_example` gives the operands, and `call_routine` takes a Call of any of the
-/// types.
+/// A row of the table. `make_example` gives the operands and their expected values. `call_routine` calls the
+/// library, and is given a Call<T> for each accepted type T.
 template <Types Accepted = Types::standard, class CallRoutine>
 CheckedRoutine table_row(std::string_view name, Example (*make_example)(Inputs&), CallRoutine call_routine) {
   const auto run = [call_routine](Type type, const Setup& setup, const Example& example) {

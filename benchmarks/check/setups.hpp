@@ -5,8 +5,8 @@
 namespace bench {
 
 struct Setups {
-  std::vector<Setup>
-      list;  ///< The first ones, one for each device in order, keep their operands on that device.
+  /// Setup i, for each device i, computes on that device and keeps its operands there. The others follow.
+  std::vector<Setup> list;
   std::vector<std::string> notes;  ///< The routes that these devices do not have.
 };
 

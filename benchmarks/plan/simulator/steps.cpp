@@ -15,9 +15,8 @@ using Positions = std::vector<std::size_t>;
 
 [[noreturn]] void refuse_large_plan() {
   fail(
-      "the plan has more than {} launches and transfers, which is the most that can be simulated; use a "
-      "larger "
-      "--tile, more memory or a smaller product",
+      "the plan has more than {} launches and transfers, which is the most that can be simulated; "
+      "use a larger --tile, more memory or a smaller product",
       max_steps);
 }
 

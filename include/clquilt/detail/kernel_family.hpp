@@ -1,5 +1,4 @@
-// How `clquilt-bench check` learns which kernels run. It is no part of the API, and clquilt.hpp leaves it
-// out.
+// Tells `clquilt-bench check` which kernels run. This is not public API.
 #pragma once
 
 #include <clquilt/device.hpp>
