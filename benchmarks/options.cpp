@@ -1,5 +1,6 @@
 #include "options.hpp"
 
+#include "check/command.hpp"
 #include "core/text.hpp"
 #include "peers/peers.hpp"
 
@@ -64,10 +65,10 @@ struct Lists {
   std::vector<Orientation> orientations;
 };
 
-CLI::Option* add_type_flag(CLI::App& command, Lists& lists) {
+CLI::Option* add_type_flag(CLI::App& command, Lists& lists, const std::string& usual = "float") {
   Words type_names;
   for (const TypeFacts& type : type_facts) type_names.emplace_back(type.name);
-  return add_choices(command, "--type", type_names, "Element types (default: float)",
+  return add_choices(command, "--type", type_names, "Element types (default: " + usual + ")",
                      [&](std::size_t index) { lists.types.push_back(static_cast<Type>(index)); })
       ->delimiter(',');
 }
@@ -136,7 +137,9 @@ void add_file_flags(CLI::App& gemm, Options& options, const std::vector<CLI::Opt
   CLI::Option* const a = add_path(gemm, "--a", options.a_path, "The left operand, a .npy file");
   a->needs(add_path(gemm, "--b", options.b_path, "The right operand, a .npy file")->needs(a));
   add_path(gemm, "--out", options.out_path, "The .npy file to write their product to")->needs(a);
-  for (CLI::Option* const flag : problem_flags) a->excludes(flag);
+  for (CLI::Option* const flag : problem_flags) {
+    if (!flag->check_lname("trans")) a->excludes(flag);
+  }
 }
 
 void add_peer_flags(CLI::App& command, Options& options, const Words& names) {
@@ -144,7 +147,7 @@ void add_peer_flags(CLI::App& command, Options& options, const Words& names) {
     const std::string& name = names[index];
     if (std::ranges::count(options.peers, name) == 0) options.peers.push_back(name);
   })->delimiter(',');
-  command.add_option("--repeats", options.repeats, "Timed runs of each contestant (default: 5; 1 for files)")
+  command.add_option("--repeats", options.repeats, "Timed runs of each library (default: 5; 1 for files)")
       ->transform(whole_number(1));
 }
 
@@ -152,10 +155,9 @@ void add_routine_flags(CLI::App& command, Options& options, Lists& lists) {
   add_choices(command, "names", routine_names, "The routines (default: all)", [&](std::size_t index) {
     options.routines.push_back(static_cast<Routine>(index));
   })->delimiter(',');
-  command
-      .add_option_function<std::int64_t>(
-          "-n", [&](std::int64_t size) { options.routine_size = size; },
-          "The length of vectors, or the order of matrices")
+  command.add_option("-n", options.routine_sizes, "Lengths of vectors, or orders of matrices")
+      ->delimiter(',')
+      ->allow_extra_args(false)
       ->transform(whole_number(1));
   add_choices(command, "--home", Words{"device", "spread"}, "Where the operands live (default: device)",
               [&](std::size_t index) { options.home = static_cast<Home>(index); })
@@ -164,6 +166,14 @@ void add_routine_flags(CLI::App& command, Options& options, Lists& lists) {
               [&](std::size_t index) { lists.types.push_back(static_cast<Type>(index)); })
       ->delimiter(',');
   add_peer_flags(command, options, {"openblas", "cublas", "cusolver", "one-device"});
+}
+
+void add_check_flags(CLI::App& check, Options& options, Lists& lists) {
+  const Words names = checked_routine_names();
+  add_choices(check, "names", names, "The routines (default: all)", [&options, names](std::size_t index) {
+    options.checked_routines.push_back(names[index]);
+  })->delimiter(',');
+  add_type_flag(check, lists, "all");
 }
 
 void add_run_flags(CLI::App& gemm, Options& options) {
@@ -199,7 +209,13 @@ void expand(const Lists& lists, Options& options) {
     for (std::size_t index = 0; index < routine_names.size(); ++index)
       options.routines.push_back(static_cast<Routine>(index));
   }
-  if (!lists.types.empty()) options.types = lists.types;
+  if (!lists.types.empty()) {
+    options.types = lists.types;
+  } else if (options.command == Command::check) {
+    options.types.clear();
+    for (std::size_t index = 0; index < type_facts.size(); ++index)
+      options.types.push_back(static_cast<Type>(index));
+  }
   if (!lists.orientations.empty()) {
     options.orientations = lists.orientations;
   } else if (options.suite) {
@@ -230,6 +246,9 @@ std::variant<Options, ExitStatus> parse_options(Words arguments) {
     }
     return parser;
   };
+  add_check_flags(
+      *add_command(Command::check, "check", "Test every routine, type and route against the host"), options,
+      lists);
   add_command(Command::devices, "devices", "List the OpenCL devices");
   CLI::App& gemm = *add_command(Command::gemm, "gemm", "Time products, or multiply two .npy files");
   add_command(Command::latency, "latency", "Compare a tiny product with a bare kernel launch");
@@ -255,6 +274,8 @@ std::variant<Options, ExitStatus> parse_options(Words arguments) {
   try {
     std::ranges::reverse(arguments);  // CLI11 takes them from the back
     app.parse(arguments);
+    if (options.a_path && lists.orientations.size() > 1)
+      throw CLI::ValidationError("--trans", "with files it takes one value");
   } catch (const CLI::ParseError& error) {
     return app.exit(error) == 0 ? exit_success : exit_usage;
   }

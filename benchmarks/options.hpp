@@ -1,9 +1,10 @@
 // The command line, parsed.
 #pragma once
 
-#include "library_contestant.hpp"
-#include "problem.hpp"
-#include "routines/routine.hpp"
+#include "common/library_gemm.hpp"
+#include "common/printing.hpp"
+#include "common/problem.hpp"
+#include "routine/routine.hpp"
 
 #include <array>
 #include <optional>
@@ -16,7 +17,7 @@ namespace bench {
 
 enum ExitStatus { exit_success = 0, exit_failure = 1, exit_usage = 2, exit_wrong_result = 3 };
 
-enum class Command { demonstration, devices, gemm, latency, plan, routine, tune };
+enum class Command { demonstration, check, devices, gemm, latency, plan, routine, tune };
 
 struct Options {
   Command command = Command::demonstration;
@@ -28,7 +29,7 @@ struct Options {
   std::vector<Type> types{Type::float32};
   std::vector<Orientation> orientations{{}};
   std::int64_t batch = 1;
-  std::optional<std::string> a_path;  ///< With `b_path`, takes the place of all five above.
+  std::optional<std::string> a_path;  ///< With `b_path`, takes the place of the sizes, types and batch.
   std::string b_path;
   std::optional<std::string> out_path;
 
@@ -39,7 +40,9 @@ struct Options {
   bool plan = false;
 
   std::vector<Routine> routines;
-  std::optional<std::int64_t> routine_size;
+  std::vector<std::int64_t> routine_sizes;  ///< If empty, each routine has its usual size.
+
+  std::vector<std::string> checked_routines;  ///< If empty, `check` runs them all.
 
   std::string machine_path;
   std::optional<std::string> svg_path;
@@ -52,12 +55,6 @@ inline constexpr std::array<std::string_view, 4> home_names{"device", "spread", 
 inline constexpr std::array<std::string_view, 3> route_names{"automatic", "migrate", "staged"};
 inline constexpr std::array<std::string_view, 2> split_names{"automatic", "always"};
 inline constexpr std::array<std::string_view, 2> math_names{"full", "tf32"};
-inline constexpr std::array<std::string_view, 3> kind_names{"gpu", "cpu", "other"};
-
-template <class Enumeration, std::size_t Count>
-std::string_view name_of(Enumeration value, const std::array<std::string_view, Count>& names) {
-  return names.at(static_cast<std::size_t>(value));
-}
 
 /// Gives an exit status instead once it has printed the help or a mistake.
 std::variant<Options, ExitStatus> parse_options(std::vector<std::string> arguments);

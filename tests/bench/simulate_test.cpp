@@ -1,7 +1,7 @@
 // Plans on imaginary machines, run step by step, and the files that describe such machines.
 #include "files.hpp"
-#include "simulate/machine_file.hpp"
-#include "simulate/timeline.hpp"
+#include "plan/simulator/machine_file.hpp"
+#include "plan/simulator/timeline.hpp"
 
 #include <cmath>
 #include <numeric>
@@ -63,8 +63,8 @@ bool has_arrived(const bench::Simulation& simulation, const bench::Step& kernel,
              operand,
              [&](const model::Placed& piece) { return piece.device == kernel.device && holds(piece.box); }) ||
          std::ranges::any_of(simulation.steps, [&](const bench::Step& step) {
-           return step.lane == bench::Lane::inbound && step.device == kernel.device && step.operand == name &&
-                  step.end <= kernel.start && holds(step.box);
+           return step.queue == bench::Queue::inbound && step.device == kernel.device &&
+                  step.operand == name && step.end <= kernel.start && holds(step.box);
          });
 }
 
@@ -79,7 +79,7 @@ void check_term(const bench::Simulation& simulation, const model::GemmModel& gem
   const model::Range term = index(gemm.k);
   int kernels = 0;
   for (const bench::Step& step : simulation.steps) {
-    if (step.lane != bench::Lane::compute || !step.terms.contains(term) ||
+    if (step.queue != bench::Queue::compute || !step.terms.contains(term) ||
         step.box.intersect(element).volume() == 0)
       continue;
     ++kernels;
@@ -175,6 +175,20 @@ TEST_CASE("a malformed machine file names the field and what would do") {
             "host.gigabytes_per_second is \"fast\""}}) {
     check_mentions(refusal_of(text), words);
   }
+}
+
+TEST_CASE("a machine file in UTF-16 is told to use UTF-8, which may have a byte order mark") {
+  const std::string text = machine_text(R"({"gigaflops": 5, "link_gigabytes_per_second": 2, "memory": 1e9})");
+  std::string little_endian;
+  std::string big_endian;
+  for (const char letter : text) {
+    little_endian += {letter, '\0'};
+    big_endian += {'\0', letter};
+  }
+  for (const std::string& wide :
+       {little_endian, big_endian, "\xff\xfe" + little_endian, "\xfe\xff" + big_endian})
+    check_mentions(refusal_of(wide), "save it as UTF-8");
+  CHECK(refusal_of("\xef\xbb\xbf" + text) == "no error");
 }
 
 TEST_CASE("a device's name stays text in the timeline") {
