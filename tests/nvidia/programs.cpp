@@ -79,7 +79,7 @@ std::vector<GemmProblem> problems_of(ElementType type, ElementType output, Math 
                                 .b = b,
                                 .beta = 0,
                                 .c = column_major,
-                                .allow_tf32 = math == Math::tf32});
+                                .math = math});
           }
         }
       }
@@ -94,8 +94,11 @@ void launch_products(Launcher& launcher, ElementType type) {
   for (const ElementType output : {type, sum_type(type)}) {
     for (const Math math : {Math::full, Math::tf32}) {
       if (math == Math::tf32 && type != ElementType::float32) continue;
-      for (const GemmProblem& problem : problems_of(type, output, math))
+      for (GemmProblem problem : problems_of(type, output, math)) {
         nvidia_gemm.launch(launcher, problem);
+        problem.band = Band::of(clquilt::Uplo::lower);
+        if (sum_type(type) == type) nvidia_gemm.launch(launcher, problem);
+      }
     }
   }
   // The tuner may choose other counts of stages.
