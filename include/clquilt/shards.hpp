@@ -25,9 +25,9 @@ struct ShardBuffer {
   bool conjugated;  ///< The view's elements are the conjugates of the buffer's.
 };
 
-/// Lends a view's buffers to the user's own commands, until this guard goes. What is enqueued meanwhile on a
-/// shard's queue follows earlier calls and precedes later ones. While it lives, a call on any view of the
-/// same storage throws; further guards are fine.
+/// Gives the user's own commands access to a view's buffers, until this guard is destroyed. What is enqueued
+/// meanwhile on a shard's queue follows earlier calls and precedes later ones. While it lives, a call on any
+/// view of the same storage throws; further guards are fine.
 class CLQUILT_API ShardGuard {
  public:
   ShardGuard(const detail::View& view, bool writable);

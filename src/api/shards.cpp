@@ -1,4 +1,4 @@
-// Lends a view's buffers to the user's own commands.
+// Gives the user's own commands access to a view's buffers.
 #include <clquilt/shards.hpp>
 
 #include "core/log.hpp"

@@ -77,10 +77,9 @@ class Job : public std::enable_shared_from_this<Job> {
     if (seconds < 50e-6) short_path_ = ShortPath::instant;
   }
 
-  // On NVIDIA, an event for each launch would cost more than a small kernel.
   Tracking tracking() const {
-    const bool has_small_launches = has_many_launches_ || short_path_ == ShortPath::instant;
-    return has_small_launches && lead_.properties.driver == Driver::nvidia ? Tracking::lazy : Tracking::event;
+    return has_many_launches_ || short_path_ == ShortPath::instant ? lead_.cheapest_tracking()
+                                                                   : Tracking::event;
   }
 
   // From `launch`: its wait is to tell the device's rate.

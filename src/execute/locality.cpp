@@ -53,10 +53,12 @@ bool Sequence::has_own_nvidia_gpu(ElementType type) const {
   return &engine_.kernels[device.index()].family_for(type) == &nvidia_gemm && !device.compute.is_adopted();
 }
 
-// One pass over host memory is quickest on a device that shares it.
+// A smaller operand, such as a scalar, does not attract the kernel. One pass over host memory is quickest on
+// a device that shares it.
 DeviceState& Sequence::kernel_device(std::span<const Use> uses) const {
   for (const Use& use : uses) {
-    if (DeviceState* home = usable_home(use.operand)) return *home;
+    DeviceState* home = usable_home(use.operand);
+    if (home != nullptr && use.operand.box().volume() >= uses.front().operand.box().volume()) return *home;
   }
   const auto shares_host = [&](std::size_t device) {
     return engine_.device(device).properties.shares_host_memory;

@@ -48,7 +48,7 @@ class Sequence {
   Sequence(Engine& engine, Math math, DeviceLauncher& launcher)
       : engine_(engine), math_(math), launcher_(&launcher) {}
 
-  // Calls launch(launcher, a Block for each operand) on the device of the first operand that has one.
+  // Calls launch(launcher, a Block for each operand) on the device near the first operand.
   template <std::size_t count, class Launch>
   void kernel(const Uses<count>& uses, Launch launch) {
     add(Kind::kernel, uses, {}, spread_arguments<count>([launch](Sequence& run, const auto&... operands) {

@@ -1,6 +1,7 @@
 #include "execute/staging.hpp"
 
 #include "storage/banded_copy.hpp"
+#include "storage/commands.hpp"
 
 namespace clquilt::detail {
 
@@ -76,18 +77,28 @@ std::vector<Piece> StagedOperand::pieces() const {
   return pieces;
 }
 
+void StagedOperand::download_early(Transfers& transfers, DeviceLauncher& launcher) {
+  constexpr std::int64_t max_bytes = 1 << 16;
+  if (use_.mode == Mode::read || is_in_place() || block().bytes() > max_bytes ||
+      use_.operand.storage->shards()->device_of(use_.operand.window) != nullptr)
+    return;
+  downloaded_ = transfers.staging_like(block());
+  enqueue_copy(launcher.commands(), launcher.state().compute, block(), downloaded_.block,
+               launcher.tracking());
+}
+
 void StagedOperand::write_back(Attempt& attempt, std::span<const StagedOperand> operands, Route route) {
   struct Output {
     const StagedOperand& staged;
     std::vector<Piece> pieces;
-    Relay::Staged on_host{};
+    Relay::Staged on_host;
   };
   Transfers& transfers = attempt.machine.transfers;
   std::vector<Output> outputs;
   bool needs_old_values = false;
   for (const StagedOperand& operand : operands) {
     if (operand.use_.mode == Mode::read || operand.is_in_place()) continue;
-    outputs.push_back({operand, operand.pieces()});
+    outputs.push_back({operand, operand.pieces(), operand.downloaded_});
     needs_old_values |= operand.use_.mode == Mode::update;
   }
   // Within an OpenCL context, the tile and its home would be lost together.
@@ -95,8 +106,11 @@ void StagedOperand::write_back(Attempt& attempt, std::span<const StagedOperand> 
     return piece.block.device != nullptr && piece.block.device->context == attempt.device.context;
   };
   for (Output& output : outputs) {
-    if (route == Route::through_host && needs_old_values && std::ranges::none_of(output.pieces, is_lost_too))
-      output.on_host = transfers.download(output.staged.block());
+    if (route == Route::direct || !needs_old_values || output.on_host.memory ||
+        std::ranges::any_of(output.pieces, is_lost_too))
+      continue;
+    output.on_host = transfers.staging_like(output.staged.block());
+    transfers.copy_by_host(output.staged.block(), output.on_host.block);
   }
   if (needs_old_values) attempt.repeatable = false;
   for (const Output& output : outputs) {

@@ -34,6 +34,10 @@ class StagedOperand {
   // Of a lone matrix. The rectangle is in the operand's indices.
   StagedOperand slice(const Rect& rect) const;
 
+  // If this is a small output with its home on the host, reads it right behind the kernels, so that one wait
+  // serves both.
+  void download_early(Transfers& transfers, DeviceLauncher& launcher);
+
   enum class Route { direct, through_host };
   // Sends home those operands that were written in tile buffers. Through the host, all of them leave the
   // device before any home is written, so that another device can still redo the work if this one is lost.
@@ -48,6 +52,7 @@ class StagedOperand {
   Use use_{};
   Box part_;
   HeldBlock held_;
+  Relay::Staged downloaded_{};
 };
 
 }  // namespace clquilt::detail

@@ -198,12 +198,12 @@ GemmPlan estimate(const MachineModel& machine, const GemmModel& gemm, std::vecto
 
   std::vector<Demand> demands;
   std::vector<Tiling> tilings;
-  double borrowers_launches = 0;
+  double fetching_launches = 0;
   for (std::size_t i = 0; i < shares.size(); ++i) {
     Share& share = shares[i];
     const DeviceModel& device = machine.devices[share.device];
     const Flows& own = flows[i];
-    share.lends = fetches.of_home(share.device) + commits.of_home(share.device) > 0;
+    share.holds_inputs = fetches.of_home(share.device) + commits.of_home(share.device) > 0;
     share.flops = 0;
     for (const Box& region : share.regions)
       share.flops += region.volume() * static_cast<double>(share.term_count()) * gemm.flops_per_term;
@@ -219,13 +219,13 @@ GemmPlan estimate(const MachineModel& machine, const GemmModel& gemm, std::vecto
       ++twin;
     tilings.push_back(twin < i ? tilings[twin] : choose_tiling(gemm, device, demand));
     if (own.a.from_devices.size() + own.b.from_devices.size() + own.c_out.from_devices.size() > 0)
-      borrowers_launches = std::max(borrowers_launches, tilings.back().launches);
+      fetching_launches = std::max(borrowers_launches, tilings.back().launches);
   }
 
   std::map<std::size_t, double> compute_seconds;  // by hardware
   for (std::size_t i = 0; i < shares.size(); ++i) {
     const DeviceModel& device = machine.devices[shares[i].device];
-    if (shares[i].lends && device.is_cpu && borrowers_launches > 1) {
+    if (shares[i].holds_inputs && device.is_cpu && fetching_launches > 1) {
       demands[i].max_launch_seconds = lender_launch_seconds;
       tilings[i] = choose_tiling(gemm, device, demands[i]);
     }

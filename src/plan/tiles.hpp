@@ -47,7 +47,7 @@ struct Share {
   Walk walk{};
   // The rest is modelled.
   Traffic traffic{};
-  bool lends = false;  // other devices fetch operands from this one
+  bool holds_inputs = false;  // other devices fetch operands from this one
   double flops = 0;
   double seconds = 0;
 

@@ -29,6 +29,10 @@ struct DeviceState {
   std::size_t index() const { return name.index; }
   // From now on it gets work only when no other device can take it.
   void drop(const Failure& cause);
+  // On NVIDIA, an event for each launch would cost more than a small kernel.
+  Tracking cheapest_tracking() const {
+    return properties.driver == Driver::nvidia ? Tracking::lazy : Tracking::event;
+  }
 
   const DeviceName name;
   const DeviceProperties properties;
@@ -66,6 +70,7 @@ class DeviceLauncher final : public Launcher {
 
   DeviceState& state() const { return device_; }
   CommandList& commands() const { return commands_; }
+  Tracking tracking() const { return tracking_; }
   // How many of its kernels write anything but scratch.
   std::int64_t writes() const { return writes_; }
   bool is_precompiling() const { return is_precompiling_; }

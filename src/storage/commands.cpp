@@ -97,11 +97,11 @@ bool are_congruent(const Block& first, const Block& second) {
 
 bool is_contiguous(const Block& block) { return byte_runs_of(block).is_contiguous(); }
 
-void enqueue_copy(CommandList& list, Queue& queue, const Block& from, const Block& to) {
+void enqueue_copy(CommandList& list, Queue& queue, const Block& from, const Block& to, Tracking tracking) {
   const bool linear = is_contiguous(from) && is_contiguous(to);
   if (!linear && !(is_safe_rectangle(from) && is_safe_rectangle(to))) {
     for (const Rect& part : split_off_last_run(from))
-      enqueue_copy(list, queue, from.part(part), to.part(part));
+      enqueue_copy(list, queue, from.part(part), to.part(part), tracking);
     return;
   }
   std::vector<BufferUse> uses;
@@ -109,9 +109,10 @@ void enqueue_copy(CommandList& list, Queue& queue, const Block& from, const Bloc
   if (to.buffer != nullptr) uses.push_back({to.buffer, true});
   const std::string_view name = from.buffer == nullptr ? "write" : to.buffer == nullptr ? "read" : "copy";
 
-  queue.submit(list, {name, from.bytes()}, std::move(uses), [&](cl_command_queue native, cl_event* event) {
+  const auto enqueue = [&](cl_command_queue native, cl_event* event) {
     return linear ? enqueue_linear(native, from, to, event) : enqueue_rectangle(native, from, to, event);
-  });
+  };
+  queue.submit(list, {name, from.bytes()}, std::move(uses), enqueue, tracking);
 }
 
 void enqueue_migration(CommandList& list, Queue& queue, Buffer& buffer, Contents contents) {

@@ -15,7 +15,8 @@ bool is_contiguous(const Block& block);
 
 // A read, a write, or a copy between two buffers. The blocks are congruent, and the buffers on `queue`'s
 // device.
-void enqueue_copy(CommandList& list, Queue& queue, const Block& from, const Block& to);
+void enqueue_copy(CommandList& list, Queue& queue, const Block& from, const Block& to,
+                  Tracking tracking = Tracking::event);
 
 enum class Contents { keep, discard };
 

@@ -88,11 +88,9 @@ void Relay::copy(const Block& from, const Block& to) {
   (to.device != nullptr ? to.device : from.device)->rates.moved(to.bytes(), elapsed_seconds() - start);
 }
 
-Relay::Staged Relay::download(const Block& from) {
-  Staged staged{staging_.take(from.bytes()), {}};
-  staged.block = staging_for(from, *staged.memory);
-  copy(from, staged.block);
-  return staged;
+Relay::Staged Relay::staging_like(const Block& model) {
+  const auto memory = staging_.take(model.bytes());
+  return {memory, staging_for(model, *memory)};
 }
 
 void Relay::copy_in_chunks(const Block& from, const Block& to) {

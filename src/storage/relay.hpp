@@ -20,8 +20,8 @@ class Relay {
     std::shared_ptr<HostBlock> memory;
     Block block;
   };
-  // A copy of a device's block in staging memory.
-  Staged download(const Block& from);
+  // Staging memory into which one command can read a device's block.
+  Staged staging_like(const Block& model);
 
  private:
   void copy_in_chunks(const Block& from, const Block& to);

@@ -9,7 +9,7 @@ namespace clquilt::detail {
 namespace {
 
 constexpr std::int64_t mebibyte = 1 << 20;
-// The first transfer of at least the one size is rehearsed, with up to the other.
+// The first transfer of at least the one size is timed on both routes, with up to the other.
 constexpr std::int64_t least_race_bytes = 4 * mebibyte;
 constexpr std::int64_t max_race_bytes = 32 * mebibyte;
 

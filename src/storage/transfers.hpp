@@ -29,8 +29,8 @@ class Transfers {
 
   void gather(std::span<const Piece> pieces, const Block& to);
 
-  // The two halves of a transfer through the host, for a device that might fail in between.
-  Relay::Staged download(const Block& from) { return relay_.download(from); }
+  // For a transfer through the host in two halves: the memory in between, and the second half.
+  Relay::Staged staging_like(const Block& model) { return relay_.staging_like(model); }
   void deliver(const Block& original, const Block& downloaded_part, const Block& to);
 
   std::atomic<std::int64_t> migrated{0};

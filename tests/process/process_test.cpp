@@ -87,7 +87,7 @@ TEST_CASE("the log tells the choices, and at debug level each step") {
   CHECK(run("CLQUILT_LOG=loud", "multiply").says("must be one of"));
 }
 
-TEST_CASE("the trace is JSON with a lane for each queue, whose spans do not overlap") {
+TEST_CASE("the trace is JSON with a row for each queue, whose spans do not overlap") {
   const Folder folder;
   const std::string file = folder.path + "/trace.json";
   REQUIRE(run("CLQUILT_TRACE='" + file + "'", "exit").status == 0);
@@ -98,13 +98,13 @@ TEST_CASE("the trace is JSON with a lane for each queue, whose spans do not over
     if (event.at("name") == "thread_name") names[event.at("tid")] = event.at("args").at("name");
     if (event.at("ph") == "X") spans[event.at("tid")][event.at("ts")] = event.at("dur");
   }
-  int busy_compute_lanes = 0;
-  for (const auto& [lane, starts] : spans) {
-    if (names.at(lane).ends_with(": compute") && starts.size() >= 10) ++busy_compute_lanes;
+  int busy_compute_rows = 0;
+  for (const auto& [row, starts] : spans) {
+    if (names.at(row).ends_with(": compute") && starts.size() >= 10) ++busy_compute_rows;
     double end = 0;
     for (const auto& [start, duration] : starts) CHECK(start >= std::exchange(end, start + duration) - 1);
   }
-  CHECK(busy_compute_lanes == 2);
+  CHECK(busy_compute_rows == 2);
 
   const Outcome unwritable = run("CLQUILT_TRACE='" + folder.path + "/missing/trace.json'", "multiply");
   CHECK((unwritable.says("cannot write") && unwritable.says("4000")));

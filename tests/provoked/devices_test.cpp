@@ -128,7 +128,7 @@ TEST_CASE("eight threads on a cold program cache build each program once") {
   CHECK(strict::calls(strict::Call::build) == builds + 2);
 }
 
-TEST_CASE("a device without double sits out double work, and still stores it" *
+TEST_CASE("a device without double stores doubles, and other devices compute on them" *
           doctest::test_suite("twins")) {
   const strict::Provoke unlike({.poses = {{.device = 0, .no_double = true}}});
   const cq::Context context({.devices = "0,1"});

@@ -20,10 +20,10 @@ enum class Host { prompt, late };
 
 void pretend_rate(const cq::Device& device, double flops_per_second, Host host = Host::prompt) {
   static double clock = 1e6;  // later than any real launch
-  cq::detail::RateEstimator& pace = cq::detail::Internals::engine(device)->device(device.index()).rates;
+  cq::detail::RateEstimator& rates = cq::detail::Internals::engine(device)->device(device.index()).rates;
   for (int launch = 0; launch < 2; ++launch, clock += 10)
-    pace.awaited(pace.queued(cq::detail::ElementType::float32, 10 * flops_per_second, clock),
-                 host == Host::late ? clock + 10 : clock, clock + 10);
+    rates.awaited(rates.queued(cq::detail::ElementType::float32, 10 * flops_per_second, clock),
+                  host == Host::late ? clock + 10 : clock, clock + 10);
 }
 
 // A product of ones, with its kernels built and no rate measured yet.

@@ -67,7 +67,7 @@ Vector<const T> wrap(const Device& device, const boost::compute::vector<T, Alloc
   return wrap(device, vector, static_cast<std::int64_t>(vector.size()), 1).col(0);
 }
 
-/// Lends a vector to Boost.Compute's algorithms, on the terms of a ShardGuard. Give them its queue().
+/// Gives Boost.Compute's algorithms access to a vector, on the terms of a ShardGuard. Give them its queue().
 template <detail::Element T>
 class Elements {
  public:

@@ -34,7 +34,7 @@ void TileJob::start(Done done) {
     for (const Box& region : share->regions) work.unclaimed += region.volume();
     work.has_share = true;
     work.max_workers = share->walk.tiles_in_flight;
-    work.holds_inputs = share->lends && work.device->properties.info.kind == DeviceKind::cpu;
+    work.holds_inputs = share->holds_inputs && work.device->properties.info.kind == DeviceKind::cpu;
     work.awaits_first_inputs = true;
     add_workers(work, share->tile_count() + (share->walk.tapers ? taper_cuts : 0));
   }
