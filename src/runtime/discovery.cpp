@@ -102,6 +102,8 @@ FoundDevice describe(const cl::Platform& platform, std::size_t platform_number, 
     properties.compute_capability =
         10 * number(CL_DEVICE_COMPUTE_CAPABILITY_MAJOR_NV) + number(CL_DEVICE_COMPUTE_CAPABILITY_MINOR_NV);
   }
+  properties.has_watchdog = extensions.find("cl_nv_device_attribute_query") != std::string::npos &&
+                            number(CL_DEVICE_KERNEL_EXEC_TIMEOUT_NV) != 0;
   const int clock = number(CL_DEVICE_MAX_CLOCK_FREQUENCY);
   properties.clock_mhz = clock > 0 ? clock : 2000;  // virtual machines may report none
   properties.float_vector_width = std::max(1, number(CL_DEVICE_NATIVE_VECTOR_WIDTH_FLOAT));

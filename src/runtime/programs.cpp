@@ -60,9 +60,15 @@ Kernel& Programs::kernel(const ProgramSpec& spec, std::string_view name) {
         elapsed_seconds() - start, spec.options, device_options_);
   }
   cl_int status = CL_SUCCESS;
-  cl_kernel kernel = clCreateKernel(entry.program.get(), std::string(name).c_str(), &status);
+  Kernel::Handle kernel(clCreateKernel(entry.program.get(), std::string(name).c_str(), &status));
   check(status, "creating a kernel", name_);
-  return entry.kernels.try_emplace(std::string(name), kernel, name).first->second;
+  std::size_t items = 0;
+  check(clGetKernelWorkGroupInfo(kernel.get(), device_, CL_KERNEL_WORK_GROUP_SIZE, sizeof items, &items,
+                                 nullptr),
+        "a query of a kernel", name_);
+  return entry.kernels
+      .try_emplace(std::string(name), std::move(kernel), name, static_cast<std::int64_t>(items))
+      .first->second;
 }
 
 Programs::Entry& Programs::entry_for(const ProgramSpec& spec) {

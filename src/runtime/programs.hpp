@@ -16,10 +16,15 @@ namespace clquilt::detail {
 // It runs on its device's compute queue alone, whose lock covers the setting of arguments.
 class Kernel {
  public:
-  Kernel(cl_kernel kernel, std::string_view name) : kernel_(kernel), name_(name) {}
+  using Handle = Owned<cl_kernel, clReleaseKernel>;
+
+  Kernel(Handle kernel, std::string_view name, std::int64_t max_group_size)
+      : kernel_(std::move(kernel)), name_(name), max_group_size_(max_group_size) {}
 
   cl_kernel native() const { return kernel_.get(); }
   const std::string& name() const { return name_; }
+  // CL_KERNEL_WORK_GROUP_SIZE, which is below the device's limit for a kernel that needs many registers.
+  std::int64_t max_group_size() const { return max_group_size_; }
   cl_int set_arguments(std::initializer_list<KernelArgument> arguments);
   bool was_launched() const { return launched_; }
   // True once.
@@ -32,8 +37,9 @@ class Kernel {
     std::array<std::byte, sizeof(Long16)> key{};
   };
 
-  Owned<cl_kernel, clReleaseKernel> kernel_;
+  Handle kernel_;
   std::string name_;
+  std::int64_t max_group_size_;
   std::vector<SetArgument> arguments_;
   std::atomic<bool> launched_{false};
 };

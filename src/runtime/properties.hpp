@@ -30,6 +30,8 @@ struct DeviceProperties {
   bool shares_host_memory = false;
   std::string driver_version{};
   bool is_remote = false;  // on another machine, through PoCL-Remote
+  // The driver says that it kills a kernel after a few seconds, as NVIDIA's does on a GPU with a display.
+  bool has_watchdog = false;
 
   // Whether it takes pinned memory faster than pageable.
   bool is_behind_bus() const { return !shares_host_memory && !is_remote; }

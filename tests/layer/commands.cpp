@@ -97,14 +97,17 @@ cl_int unmap(cl_command_queue queue, cl_mem handle, void* pointer, cl_uint wait_
   return forward(command, driver.clEnqueueUnmapMemObject, handle, pointer);
 }
 
-cl_int exceeded_limit(const Pose& pose, cl_kernel kernel, cl_device_id device,
+cl_int exceeded_limit(cl_kernel kernel, const Program& program, const Device& device,
                       std::span<const size_t> group) {
+  const KernelLimit limit = limit_of(Lock(), program, device);
+  if (limit.launch_status) return limit.launch_status;
   size_t items = 1;
   for (const size_t extent : group) items *= extent;
-  if (pose.work_group_size && items > *pose.work_group_size) return CL_INVALID_WORK_GROUP_SIZE;
+  if (items > limit.work_group_size.value_or(items)) return CL_INVALID_WORK_GROUP_SIZE;
+  const Pose pose = pose_of(Lock(), device);
   if (!pose.local_memory) return CL_SUCCESS;
-  const auto needed =
-      ask<cl_ulong>(driver.clGetKernelWorkGroupInfo, kernel, device, cl_uint{CL_KERNEL_LOCAL_MEM_SIZE});
+  const auto needed = ask<cl_ulong>(driver.clGetKernelWorkGroupInfo, kernel, device.handle,
+                                    cl_uint{CL_KERNEL_LOCAL_MEM_SIZE});
   return needed > *pose.local_memory ? CL_OUT_OF_RESOURCES : CL_SUCCESS;
 }
 
@@ -123,9 +126,8 @@ cl_int launch(cl_command_queue queue, cl_kernel handle, cl_uint dimensions, cons
     }
     command.muted = is_named_in(lock, &Settings::mute_kernels, *kernel->program);
   }
-  const Pose pose = pose_of(Lock(), device);
   command.refusal =
-      exceeded_limit(pose, handle, device.handle, {local, local ? std::min(dimensions, 3U) : 0});
+      exceeded_limit(handle, *kernel->program, device, {local, local ? std::min(dimensions, 3U) : 0});
   return forward(command, driver.clEnqueueNDRangeKernel, handle, dimensions, offset, global, local);
 }
 

@@ -49,7 +49,7 @@ cl_int get_device_ids(cl_platform_id platform, cl_device_type type, cl_uint capa
   return devices.empty() ? CL_DEVICE_NOT_FOUND : CL_SUCCESS;
 }
 
-// Each of the next four answers a query that the pose changes, and leaves the others to the driver.
+// Each of the next functions answers a query that the pose changes, and leaves the others to the driver.
 
 std::optional<cl_int> answer_as_1_1(cl_device_info name, const Reply& reply) {
   if (name == CL_DEVICE_VERSION) return reply.text("OpenCL 1.1 strict");
@@ -67,16 +67,23 @@ std::optional<cl_int> answer_as_gpu(cl_device_info name, const Reply& reply) {
   return std::nullopt;
 }
 
-std::optional<cl_int> answer_without_double(cl_device_id device, cl_device_info name, const Reply& reply) {
+std::optional<cl_int> answer_without_double(cl_device_info name, const Reply& reply) {
   if (name == CL_DEVICE_DOUBLE_FP_CONFIG) return reply.value<cl_device_fp_config>(0);
   if (name == CL_DEVICE_PREFERRED_VECTOR_WIDTH_DOUBLE || name == CL_DEVICE_NATIVE_VECTOR_WIDTH_DOUBLE) {
     return reply.value<cl_uint>(0);
   }
+  return std::nullopt;
+}
+
+std::optional<cl_int> answer_extension(const Pose& pose, cl_device_id device, cl_device_info name,
+                                       const Reply& reply) {
+  if (name == CL_DEVICE_KERNEL_EXEC_TIMEOUT_NV && pose.watchdog) return reply.value<cl_bool>(CL_TRUE);
   if (name != CL_DEVICE_EXTENSIONS) return std::nullopt;
   std::string extensions = ask_text(device, name);
+  if (pose.watchdog) extensions += " cl_nv_device_attribute_query";
   for (const std::string_view extension : {"cl_khr_fp64", "cl_amd_fp64"}) {
     const size_t at = extensions.find(extension);
-    if (at != std::string::npos) extensions.erase(at, extension.size());
+    if (pose.no_double && at != std::string::npos) extensions.erase(at, extension.size());
   }
   return reply.text(extensions);
 }
@@ -110,7 +117,8 @@ cl_int get_device_info(cl_device_id device, cl_device_info name, size_t capacity
   std::optional<cl_int> status = answer_limit(pose, device, name, reply);
   if (!status && pose.opencl_1_1 && !describe(device).opencl_1_1) status = answer_as_1_1(name, reply);
   if (!status && pose.gpu) status = answer_as_gpu(name, reply);
-  if (!status && pose.no_double) status = answer_without_double(device, name, reply);
+  if (!status && pose.no_double) status = answer_without_double(name, reply);
+  if (!status) status = answer_extension(pose, device, name, reply);
   return status ? *status : driver.clGetDeviceInfo(device, name, capacity, value, size);
 }
 

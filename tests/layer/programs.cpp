@@ -165,14 +165,15 @@ cl_int set_argument(cl_kernel handle, cl_uint index, size_t size, const void* va
 
 cl_int get_work_group_info(cl_kernel handle, cl_device_id device, cl_kernel_work_group_info name,
                            size_t capacity, void* value, size_t* size) {
-  const Site site = state().kernels[handle]->site;
+  const auto kernel = state().kernels[handle];
+  const Site& site = kernel->site;
   if (const cl_int fault = injected(Call::query, "clGetKernelWorkGroupInfo", site)) return fault;
   const cl_int status = driver.clGetKernelWorkGroupInfo(handle, device, name, capacity, value, size);
   if (status || name != CL_KERNEL_WORK_GROUP_SIZE || !value) return status;
   const auto& devices = site.context->devices;
   const Device real = device || devices.empty() ? describe(device) : devices.front();
   auto& items = *static_cast<size_t*>(value);
-  items = std::min<size_t>(items, pose_of(Lock(), real).work_group_size.value_or(items));
+  items = std::min<size_t>(items, limit_of(Lock(), *kernel->program, real).work_group_size.value_or(items));
   return CL_SUCCESS;
 }
 

@@ -29,6 +29,7 @@ Pose combined_pose(const Lock& lock, std::optional<unsigned> device) {
       combined.opencl_1_1 |= pose.opencl_1_1;
       combined.gpu |= pose.gpu;
       combined.no_double |= pose.no_double;
+      combined.watchdog |= pose.watchdog;
       tighten(combined.max_allocation, pose.max_allocation);
       tighten(combined.global_memory, pose.global_memory);
       tighten(combined.local_memory, pose.local_memory);
@@ -37,6 +38,10 @@ Pose combined_pose(const Lock& lock, std::optional<unsigned> device) {
   }
   tighten(combined.max_allocation, combined.global_memory);
   return combined;
+}
+
+bool mentions(const Program& program, const std::string& text) {
+  return program.source.find(text) != std::string::npos || program.options.find(text) != std::string::npos;
 }
 
 }  // namespace
@@ -109,11 +114,22 @@ bool enqueues_block(const Lock& lock) {
 bool is_named_in(const Lock& lock, std::vector<std::string> Settings::*texts, const Program& program) {
   for (const Settings* settings : in_force(lock)) {
     for (const std::string& text : settings->*texts) {
-      if (program.source.find(text) != std::string::npos) return true;
-      if (program.options.find(text) != std::string::npos) return true;
+      if (mentions(program, text)) return true;
     }
   }
   return false;
+}
+
+KernelLimit limit_of(const Lock& lock, const Program& program, const Device& device) {
+  KernelLimit combined{.text = "", .work_group_size = pose_of(lock, device).work_group_size};
+  for (const Settings* settings : in_force(lock)) {
+    for (const KernelLimit& limit : settings->kernel_limits) {
+      if (!mentions(program, limit.text)) continue;
+      if (limit.launch_status) combined.launch_status = limit.launch_status;
+      tighten(combined.work_group_size, limit.work_group_size);
+    }
+  }
+  return combined;
 }
 
 }  // namespace layer

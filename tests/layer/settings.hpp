@@ -21,5 +21,7 @@ bool enqueues_block(const Lock&);
 
 /// Whether the program's source or options contain one of the `texts` in force.
 bool is_named_in(const Lock&, std::vector<std::string> Settings::*texts, const Program& program);
+/// The limits on a program's kernels, with that of the device's pose.
+KernelLimit limit_of(const Lock&, const Program& program, const Device& device);
 
 }  // namespace strict::layer

@@ -117,6 +117,17 @@ struct Pose {
   std::optional<std::uint64_t> global_memory{};
   std::optional<std::uint64_t> local_memory{};
   std::optional<std::uint64_t> work_group_size{};
+  bool watchdog = false;  ///< It has cl_nv_device_attribute_query, and reports a time limit on kernels.
+};
+
+/// Kernels that build but need more of a device than it has.
+struct KernelLimit {
+  /// It applies to kernels whose source or options contain this text.
+  std::string text;
+  /// Unless zero, every launch gives this status: CL_OUT_OF_RESOURCES is -5, CL_INVALID_WORK_GROUP_SIZE -54.
+  int launch_status = 0;
+  /// They report it as CL_KERNEL_WORK_GROUP_SIZE, and a larger group gives CL_INVALID_WORK_GROUP_SIZE.
+  std::optional<std::uint64_t> work_group_size{};
 };
 
 enum class Work { kernels, transfers, all };
@@ -139,6 +150,7 @@ struct Settings {
   /// Kernels do nothing, and report success, if their source or options contain one of these texts.
   /// A program made from a binary has only its options, here and above.
   std::vector<std::string> mute_kernels{};
+  std::vector<KernelLimit> kernel_limits{};
 };
 
 /// Adds `settings` to those in force while it lives. Guards nest, on top of the base settings that
