@@ -41,30 +41,46 @@ void check_holder(const Lock& lock, const char* function, const Queue& queue, co
   buffer.holder = use.access == Access::migrate_to_host ? nullptr : device;
 }
 
+bool takes_device_memory(const Pose& pose, const Buffer& buffer) {
+  const bool pins_on_device = pose.driver == Driver::nvidia || pose.driver == Driver::intel;
+  return buffer.size > 0 && !buffer.forced_to_host && (!buffer.pinned || pins_on_device);
+}
+
+bool charge(const Lock& lock, Buffer& buffer, std::span<const Device> devices) {
+  auto& allocated = buffer.site.context->allocated;
+  for (const Device& device : devices) {
+    if (std::ranges::count(buffer.charged_to, device.handle) > 0) continue;
+    const Pose pose = pose_of(lock, device);
+    if (pose.max_allocation && buffer.size > *pose.max_allocation) return false;
+    if (pose.global_memory && allocated[device.handle] + buffer.size > *pose.global_memory) return false;
+  }
+  deallocate(lock, buffer);
+  for (const Device& device : devices) {
+    allocated[device.handle] += buffer.size;
+    buffer.charged_to.push_back(device.handle);
+  }
+  return true;
+}
+
 }  // namespace
 
 bool allocate(const Lock& lock, const Queue& queue, std::span<const Use> uses) {
-  cl_device_id device = queue.site.device.handle;
   const Pose pose = pose_of(lock, queue.site.device);
+  std::span<const Device> devices(&queue.site.device, 1);
+  if (allocates_everywhere(pose)) devices = queue.site.context->devices;
   for (const Use& use : uses) {
-    Buffer& buffer = *use.buffer;
     if (use.access == Access::migrate_to_host) {
-      deallocate(lock, buffer);
-    } else if (!buffer.pinned && buffer.size > 0 && buffer.charged_to != device) {
-      std::uint64_t& allocated = buffer.site.context->allocated[device];
-      if (pose.max_allocation && buffer.size > *pose.max_allocation) return false;
-      if (pose.global_memory && allocated + buffer.size > *pose.global_memory) return false;
-      deallocate(lock, buffer);
-      allocated += buffer.size;
-      buffer.charged_to = device;
+      deallocate(lock, *use.buffer);
+    } else if (takes_device_memory(pose, *use.buffer) && !charge(lock, *use.buffer, devices)) {
+      return false;
     }
   }
   return true;
 }
 
 void deallocate(const Lock&, Buffer& buffer) {
-  if (buffer.charged_to) buffer.site.context->allocated[buffer.charged_to] -= buffer.size;
-  buffer.charged_to = nullptr;
+  for (cl_device_id device : buffer.charged_to) buffer.site.context->allocated[device] -= buffer.size;
+  buffer.charged_to.clear();
 }
 
 void record(const Lock& lock, const char* function, Queue& queue,

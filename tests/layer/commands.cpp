@@ -50,9 +50,15 @@ cl_int migrate(cl_command_queue queue, cl_uint count, const cl_mem* buffers, cl_
   Command command{Call::migrate, "clEnqueueMigrateMemObjects", queue, {wait_count, wait_list, result}};
   command.since_1_2 = true;
   const Access access = flags & CL_MIGRATE_MEM_OBJECT_HOST ? Access::migrate_to_host : Access::migrate;
-  for (cl_mem buffer : std::span(buffers, buffers ? count : 0)) {
+  const Device target = state().queues[queue]->site.device;
+  for (cl_mem handle : std::span(buffers, buffers ? count : 0)) {
+    const auto buffer = state().buffers[handle];
+    const Lock lock;
+    const bool is_left_behind = pose_of(lock, target).driver == Driver::old_rusticl &&
+                                access == Access::migrate && buffer->holder &&
+                                buffer->holder != target.handle;
     command.uses.push_back(
-        {state().buffers[buffer], access, (flags & CL_MIGRATE_MEM_OBJECT_CONTENT_UNDEFINED) != 0});
+        {buffer, access, is_left_behind || (flags & CL_MIGRATE_MEM_OBJECT_CONTENT_UNDEFINED) != 0});
   }
   return forward(command, driver.clEnqueueMigrateMemObjects, count, buffers, flags);
 }
@@ -66,6 +72,7 @@ void* map(cl_command_queue queue, cl_mem handle, cl_bool blocking, cl_map_flags 
           size_t size, cl_uint wait_count, const cl_event* wait_list, cl_event* result, cl_int* error) {
   const auto buffer = state().buffers[handle];
   const bool writable = flags != CL_MAP_READ;
+  if (const Lock lock; buffer->may_be_pinned && !buffer->pinned) buffer->pinned = true;
   const Command command{Call::map,
                         "clEnqueueMapBuffer",
                         queue,

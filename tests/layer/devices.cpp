@@ -24,11 +24,21 @@ Pose pose_of_handle(cl_device_id handle) {
   return pose_of(Lock(), device);
 }
 
+/// Null where the platform keeps its own.
+const char* platform_name(Driver posed) {
+  if (posed == Driver::old_rusticl) return "rusticl";
+  if (posed == Driver::rocm) return "AMD Accelerated Parallel Processing";
+  return posed == Driver::intel ? "Intel(R) OpenCL Graphics" : nullptr;
+}
+
 cl_int get_platform_info(cl_platform_id platform, cl_platform_info name, size_t capacity, void* value,
                          size_t* size) {
   if (const cl_int fault = injected(Call::query, "clGetPlatformInfo")) return fault;
   if (name == CL_PLATFORM_VERSION && platforms_pose_as_1_1(Lock())) {
     return Reply{capacity, value, size}.text("OpenCL 1.1 strict");
+  }
+  if (const char* posed = name == CL_PLATFORM_NAME ? platform_name(platforms_driver(Lock())) : nullptr) {
+    return Reply{capacity, value, size}.text(posed);
   }
   return driver.clGetPlatformInfo(platform, name, capacity, value, size);
 }
@@ -81,11 +91,33 @@ std::optional<cl_int> answer_extension(const Pose& pose, cl_device_id device, cl
   if (name != CL_DEVICE_EXTENSIONS) return std::nullopt;
   std::string extensions = ask_text(device, name);
   if (pose.watchdog) extensions += " cl_nv_device_attribute_query";
+  if (pose.driver == Driver::nvidia) extensions += " cl_nv_create_buffer";
+  if (pose.driver == Driver::intel) extensions += " cl_intel_mem_force_host_memory";
+  if (pose.radeon_bus)
+    extensions += pose.driver == Driver::rocm ? " cl_amd_device_attribute_query" : " cl_khr_pci_bus_info";
   for (const std::string_view extension : {"cl_khr_fp64", "cl_amd_fp64"}) {
     const size_t at = extensions.find(extension);
     if (pose.no_double && at != std::string::npos) extensions.erase(at, extension.size());
   }
   return reply.text(extensions);
+}
+
+std::optional<cl_int> answer_as_radeon(const Pose& pose, cl_device_info name, const Reply& reply) {
+  if (!pose.radeon_bus) return std::nullopt;
+  if (name == CL_DEVICE_VENDOR_ID) return reply.value<cl_uint>(0x1002);
+  if (pose.driver != Driver::rocm) {
+    if (name == CL_DEVICE_NAME) return reply.text("AMD Radeon RX 6800 (navi21, LLVM 15.0.6)");
+    if (name != CL_DEVICE_PCI_BUS_INFO_KHR) return std::nullopt;
+    return reply.value(cl_device_pci_bus_info_khr{
+        .pci_domain = 1, .pci_bus = *pose.radeon_bus, .pci_device = 0, .pci_function = 0});
+  }
+  if (name == CL_DEVICE_NAME) return reply.text("gfx1030");
+  if (name == CL_DEVICE_BOARD_NAME_AMD) return reply.text("AMD Radeon RX 6800");
+  if (name != CL_DEVICE_TOPOLOGY_AMD) return std::nullopt;
+  cl_device_topology_amd topology{.pcie = {}};
+  topology.pcie.type = CL_DEVICE_TOPOLOGY_TYPE_PCIE_AMD;
+  topology.pcie.bus = static_cast<cl_char>(*pose.radeon_bus);
+  return reply.value(topology);
 }
 
 template <class T>
@@ -118,6 +150,7 @@ cl_int get_device_info(cl_device_id device, cl_device_info name, size_t capacity
   if (!status && pose.opencl_1_1 && !describe(device).opencl_1_1) status = answer_as_1_1(name, reply);
   if (!status && pose.gpu) status = answer_as_gpu(name, reply);
   if (!status && pose.no_double) status = answer_without_double(name, reply);
+  if (!status) status = answer_as_radeon(pose, name, reply);
   if (!status) status = answer_extension(pose, device, name, reply);
   return status ? *status : driver.clGetDeviceInfo(device, name, capacity, value, size);
 }
@@ -165,11 +198,16 @@ void intercept_devices(cl_icd_dispatch& table) {
     const cl_int fault = injected(Call::retain, "clRetainDevice");
     return fault ? fault : driver.clRetainDevice(device);
   };
+  table.clGetExtensionFunctionAddressForPlatform = [](cl_platform_id platform, const char* name) {
+    require_platform_1_2("clGetExtensionFunctionAddressForPlatform");
+    if (platforms_driver(Lock()) == Driver::nvidia && name && std::string_view(name) == "clCreateBufferNV")
+      return reinterpret_cast<void*>(create_buffer_nv);
+    return driver.clGetExtensionFunctionAddressForPlatform(platform, name);
+  };
   SINCE_1_2(clCompileProgram);
   SINCE_1_2(clCreateImage);
   SINCE_1_2(clCreateProgramWithBuiltInKernels);
   SINCE_1_2(clEnqueueFillImage);
-  SINCE_1_2(clGetExtensionFunctionAddressForPlatform);
   SINCE_1_2(clGetKernelArgInfo);
   SINCE_1_2(clLinkProgram);
   SINCE_1_2(clUnloadPlatformCompiler);

@@ -41,6 +41,17 @@ struct Treatment {
   std::vector<const Buffer*> to_poison;
 };
 
+/// Under ROCm, the command that next uses a migrated buffer pays for the copy.
+std::optional<Slowdown> slowdown_for(const Lock& lock, const Command& command, const Site& site) {
+  const bool defers = command.call == Call::migrate && pose_of(lock, site.device).driver == Driver::rocm;
+  bool pays = false;
+  for (const Use& use : command.uses)
+    pays |= std::exchange(use.buffer->copy_deferred, defers && !use.discards);
+  if (defers) return std::nullopt;
+  const auto copy = pays ? slowdown_of(lock, site, Call::migrate) : std::nullopt;
+  return copy ? copy : slowdown_of(lock, site, command.call);
+}
+
 Treatment decide(const Command& command, const Queue& queue, std::span<const std::shared_ptr<Event>> waits,
                  cl_int injected_failure) {
   const Lock lock;
@@ -57,7 +68,7 @@ Treatment decide(const Command& command, const Queue& queue, std::span<const std
       treatment.failure = CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST;
   }
   treatment.blocks = command.blocking || enqueues_block(lock);
-  treatment.slowdown = slowdown_of(lock, queue.site, command.call);
+  treatment.slowdown = slowdown_for(lock, command, queue.site);
   // Elsewhere the poison could land after a later write.
   const bool may_poison = queue.in_order && !queue.clock.undecided();
   for (const Use& use : command.uses) {

@@ -49,12 +49,15 @@ cl_command_queue create_queue(const char* name, Create create, cl_context contex
   return handle;
 }
 
-bool fits_no_device(const Context& context, size_t size) {
+bool is_too_large(const Context& context, size_t size) {
+  if (context.devices.empty()) return false;
   const Lock lock;
-  return !context.devices.empty() &&
-         std::all_of(context.devices.begin(), context.devices.end(), [&](const Device& device) {
-           return size > pose_of(lock, device).max_allocation.value_or(size);
-         });
+  const auto exceeds = [&](const Device& device) {
+    return size > pose_of(lock, device).max_allocation.value_or(size);
+  };
+  return allocates_everywhere(pose_of(lock, context.devices.front()))
+             ? std::ranges::any_of(context.devices, exceeds)
+             : std::ranges::all_of(context.devices, exceeds);
 }
 
 cl_mem create_buffer(cl_context context, cl_mem_flags flags, size_t size, void* host, cl_int* error) {
@@ -62,11 +65,16 @@ cl_mem create_buffer(cl_context context, cl_mem_flags flags, size_t size, void* 
   buffer->site = state().contexts[context]->site;
   if (const cl_int fault = injected(Call::create_buffer, "clCreateBuffer", buffer->site))
     return refuse(fault, error);
-  if (fits_no_device(*buffer->site.context, size)) return refuse(CL_INVALID_BUFFER_SIZE, error);
+  if (is_too_large(*buffer->site.context, size)) return refuse(CL_INVALID_BUFFER_SIZE, error);
+  // A real driver that lacks the extension refuses its flag.
+  if (platforms_driver(Lock()) == Driver::intel && (flags & CL_MEM_FORCE_HOST_MEMORY_INTEL)) {
+    flags &= ~cl_mem_flags{CL_MEM_FORCE_HOST_MEMORY_INTEL};
+    buffer->forced_to_host = true;
+  }
   buffer->handle = driver.clCreateBuffer(context, flags, size, host, error);
   if (!buffer->handle) return nullptr;
   buffer->size = size;
-  buffer->pinned = (flags & CL_MEM_ALLOC_HOST_PTR) != 0;
+  buffer->may_be_pinned = (flags & CL_MEM_ALLOC_HOST_PTR) != 0;
   buffer->undefined = !host;
   state().buffers.add(buffer->handle, buffer);
   const Lock lock;
@@ -85,7 +93,7 @@ cl_mem create_sub_buffer(cl_mem handle, cl_mem_flags flags, cl_buffer_create_typ
   buffer->handle = driver.clCreateSubBuffer(handle, flags, type, region, error);
   if (!buffer->handle) return nullptr;
   buffer->site = parent->site;
-  buffer->pinned = parent->pinned;
+  buffer->may_be_pinned = parent->may_be_pinned;
   state().buffers.add(buffer->handle, buffer);
   const Lock lock;
   // Poison on the parent's first use would wipe out what was written through the part.
@@ -123,6 +131,15 @@ cl_int release(Registry<Handle, T>& registry, Release release_in_driver, Handle 
 }
 
 }  // namespace
+
+cl_mem create_buffer_nv(cl_context context, cl_mem_flags flags, cl_bitfield nvidia_flags, size_t size,
+                        void* host, cl_int* error) {
+  constexpr cl_bitfield location_host = 1;
+  const bool on_host = (nvidia_flags & location_host) != 0;
+  cl_mem handle = create_buffer(context, on_host ? flags | CL_MEM_ALLOC_HOST_PTR : flags, size, host, error);
+  state().buffers[handle]->forced_to_host = on_host;
+  return handle;
+}
 
 // A macro, since it makes names of functions and their text.
 #define COUNT_REFERENCES(Name, registry)                                              \

@@ -27,7 +27,9 @@ Pose combined_pose(const Lock& lock, std::optional<unsigned> device) {
     for (const Pose& pose : settings->poses) {
       if (pose.device && pose.device != device) continue;
       combined.opencl_1_1 |= pose.opencl_1_1;
-      combined.gpu |= pose.gpu;
+      combined.gpu |= pose.gpu || pose.driver != Driver::real;
+      if (pose.driver != Driver::real) combined.driver = pose.driver;
+      if (pose.radeon_bus) combined.radeon_bus = pose.radeon_bus;
       combined.no_double |= pose.no_double;
       combined.watchdog |= pose.watchdog;
       tighten(combined.max_allocation, pose.max_allocation);
@@ -79,6 +81,12 @@ Pose pose_of(const Lock& lock, const Device& device) {
 
 bool platforms_pose_as_1_1(const Lock& lock) { return combined_pose(lock, std::nullopt).opencl_1_1; }
 
+Driver platforms_driver(const Lock& lock) { return combined_pose(lock, std::nullopt).driver; }
+
+bool allocates_everywhere(const Pose& pose) {
+  return pose.driver == Driver::old_rusticl || pose.driver == Driver::intel;
+}
+
 void report_too_new(const Lock& lock, const char* function) {
   report(lock, Kind::too_new_call, fmt::format("{} does not exist in OpenCL 1.1", function));
 }
@@ -90,6 +98,7 @@ void require_platform_1_2(const char* function) {
 
 bool includes(Work work, Call call) {
   if (work == Work::all) return true;
+  if (work == Work::migrations) return call == Call::migrate;
   return work == Work::kernels ? call == Call::launch : call != Call::launch && call != Call::marker;
 }
 

@@ -15,6 +15,10 @@ void report_too_new(const Lock&, const char* function);
 /// Reports `function` if the platforms pose as 1.1.
 void require_platform_1_2(const char* function);
 
+Driver platforms_driver(const Lock&);
+/// Whether a buffer takes memory on every device of its context.
+bool allocates_everywhere(const Pose& pose);
+
 bool includes(Work work, Call call);
 std::optional<Slowdown> slowdown_of(const Lock&, const Site& site, Call call);
 bool enqueues_block(const Lock&);

@@ -63,11 +63,16 @@ struct Queue : Object {
 struct Buffer : Object {
   cl_mem handle = nullptr;
   std::uint64_t size = 0;
+  /// PoCL's ordinary buffers may have CL_MEM_ALLOC_HOST_PTR too, so such a buffer is pinned only once it is
+  /// mapped.
+  bool may_be_pinned = false;
   bool pinned = false;
+  bool forced_to_host = false;  ///< By NVIDIA's or Intel's extension.
+  bool copy_deferred = false;   ///< It has migrated under ROCm, and was not used since.
   /// It is poisoned at its next use, as that is when a queue is at hand and when drivers allocate.
   bool undefined = false;
   cl_device_id holder = nullptr;
-  cl_device_id charged_to = nullptr;
+  std::vector<cl_device_id> charged_to;
   Clock writes;
   Clock reads;
   std::vector<void*> writable_mappings;
@@ -182,5 +187,9 @@ class Lock : public std::unique_lock<std::mutex> {
 void report(const Lock&, Kind kind, std::string message);
 
 Device describe(cl_device_id device);
+
+/// clCreateBufferNV.
+cl_mem create_buffer_nv(cl_context context, cl_mem_flags flags, cl_bitfield nvidia_flags, size_t size,
+                        void* host, cl_int* error);
 
 }  // namespace strict::layer

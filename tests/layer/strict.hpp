@@ -104,6 +104,23 @@ struct Target {
   std::optional<unsigned> position{};  ///< As Pose::device.
 };
 
+/// A GPU driver to imitate. Its devices are GPUs.
+enum class Driver {
+  real,
+  /// Mesa 22's Rusticl. A buffer that migrates to another device arrives without its contents. Each buffer
+  /// takes memory on every device of its context, and must be within the allocation limit of each.
+  old_rusticl,
+  /// A migration takes no time: its slowdown falls on the buffer's next use. The PCI bus comes from
+  /// CL_DEVICE_TOPOLOGY_AMD alone.
+  rocm,
+  /// A discrete Intel card. Each buffer takes memory on every device of its context, and must be within the
+  /// allocation limit of each. Pinned memory takes GPU memory without CL_MEM_FORCE_HOST_MEMORY_INTEL.
+  intel,
+  /// Pinned memory takes GPU memory unless clCreateBufferNV places it on the host. The platform keeps its
+  /// name, since no PTX would run.
+  nvidia,
+};
+
 /// What devices claim to be. The layer enforces each claim as a real driver would.
 struct Pose {
   /// The Nth device that a platform lists, or the Nth sub-device of a partition. Empty means every device.
@@ -113,11 +130,15 @@ struct Pose {
   bool no_double = false;   ///< Builds whose kernels need double fail.
   std::optional<std::uint64_t> max_allocation{};
   /// Beyond it, the first command to use a buffer on the device gives CL_MEM_OBJECT_ALLOCATION_FAILURE.
-  /// It is counted per context, and pinned host memory is free.
+  /// It is counted per context, and pinned host memory is free, except as `driver` says.
   std::optional<std::uint64_t> global_memory{};
   std::optional<std::uint64_t> local_memory{};
   std::optional<std::uint64_t> work_group_size{};
   bool watchdog = false;  ///< It has cl_nv_device_attribute_query, and reports a time limit on kernels.
+  Driver driver = Driver::real;  ///< The platform takes its name too if `device` is empty.
+  /// It is an AMD Radeon RX 6800 on this PCI bus, which it reports through cl_khr_pci_bus_info except under
+  /// ROCm.
+  std::optional<unsigned> radeon_bus{};
 };
 
 /// Kernels that build but need more of a device than it has.
@@ -130,7 +151,7 @@ struct KernelLimit {
   std::optional<std::uint64_t> work_group_size{};
 };
 
-enum class Work { kernels, transfers, all };
+enum class Work { kernels, transfers, migrations, all };
 
 /// A command takes `factor` times as long plus `delay`, in its profile too. Its enqueue does not block.
 struct Slowdown {
@@ -147,6 +168,9 @@ struct Settings {
   bool blocking = false;
   /// Builds fail if their source or options contain one of these texts.
   std::vector<std::string> fail_builds{};
+  /// Builds throw std::bad_alloc, as LLVM does through PoCL, if their source or options contain one of these
+  /// texts.
+  std::vector<std::string> throw_in_builds{};
   /// Kernels do nothing, and report success, if their source or options contain one of these texts.
   /// A program made from a binary has only its options, here and above.
   std::vector<std::string> mute_kernels{};
