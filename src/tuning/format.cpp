@@ -6,6 +6,7 @@
 
 #include "core/element.hpp"
 #include "core/failure.hpp"
+#include "core/text.hpp"
 
 namespace clquilt::detail {
 namespace {
@@ -28,10 +29,20 @@ bool nests_within(const Json& value, int levels) {
                                    [&](const Json& part) { return nests_within(part, levels - 1); });
 }
 
-// Null if it is missing, or if `object` is no object.
+// The member with this name, or else one whose name differs only in case. end() if `object` is no object.
+template <class Object>
+auto find_member(Object& object, std::string_view name) {
+  auto found = object.find(std::string(name));
+  if (found != object.end() || !object.is_object()) return found;
+  found = object.begin();
+  while (found != object.end() && normalized(found.key()) != name) ++found;
+  return found;
+}
+
+// Null if it is missing.
 const Json& member(const Json& object, std::string_view name) {
   static const Json* const missing = new Json;  // never destroyed: a global's destructor may make a Context
-  const auto found = object.find(std::string(name));
+  const auto found = find_member(object, name);
   return found != object.end() ? *found : *missing;
 }
 
@@ -50,14 +61,23 @@ int count_in(const Json& object, std::string_view name) {
   return static_cast<int>(number);
 }
 
+// A byte-order mark, or a first character of two bytes or more.
+bool is_utf16(std::string_view text) {
+  return text.starts_with("\xFF\xFE") || text.starts_with("\xFE\xFF") ||
+         (text.size() >= 2 && (text[0] == '\0') != (text[1] == '\0'));
+}
+
 Json parse_document(std::string_view text) {
+  if (is_utf16(text)) reject("it is in UTF-16; save it as UTF-8");
   Json document;
   try {
     document = Json::parse(text);
   } catch (const Json::exception& error) {
     reject("it is not JSON: {:.200}", error.what());
   }
-  if (member(document, "format") != format_name) reject(R"(its "format" is not "{}")", format_name);
+  const Json& format = member(document, "format");
+  if (!format.is_string() || normalized(format.get<std::string>()) != format_name)
+    reject(R"(its "format" is not "{}")", format_name);
   if (const int version = count_in(document, "version"); version != format_version) {
     reject("it has version {}, and this release reads version {}", version, format_version);
   }
@@ -66,14 +86,23 @@ Json parse_document(std::string_view text) {
   return document;
 }
 
-TuningEntry parse_entry(const Json& object) {
+TuningKey parse_key(const Json& object) {
   TuningKey key;
   key.device = text_in(object, "device");
   key.driver_version = text_in(object, "driver_version");
   key.compute_units = count_in(object, "compute_units");
-  key.family = text_in(object, "family");
-  key.type = text_in(object, "type");
+  key.family = normalized(text_in(object, "family"));
+  key.type = normalized(text_in(object, "type"));
+  return key;
+}
 
+bool is_same_key(const TuningKey& first, const TuningKey& second) {
+  return name_same_device(first, second) && first.compute_units == second.compute_units &&
+         first.family == second.family && first.type == second.type;
+}
+
+TuningEntry parse_entry(const Json& object) {
+  const TuningKey key = parse_key(object);
   const Json& values = member(object, "parameters");
   // A later release may have more families.
   std::optional<Parameters> parameters = values.is_null() ? std::nullopt : blank_parameters(key.family);
@@ -107,9 +136,14 @@ TuningKey tuning_key(const DeviceProperties& device, std::string_view family, El
           std::string(family), std::string(type_names[static_cast<std::size_t>(type)])};
 }
 
+bool name_same_device(const TuningKey& first, const TuningKey& second) {
+  return normalized(first.device) == normalized(second.device) &&
+         normalized(first.driver_version) == normalized(second.driver_version);
+}
+
 std::optional<Parameters> find_parameters(const std::vector<TuningEntry>& entries, const TuningKey& key) {
   const auto found = std::find_if(entries.rbegin(), entries.rend(),
-                                  [&](const TuningEntry& entry) { return entry.key == key; });
+                                  [&](const TuningEntry& entry) { return is_same_key(entry.key, key); });
   return found != entries.rend() ? found->parameters : std::nullopt;
 }
 
@@ -117,7 +151,7 @@ TuningFile parse_tuning(std::string_view text) {
   const Json document = parse_document(text);
   TuningFile file;
   int number = 0;
-  for (const Json& object : document.at("entries")) {
+  for (const Json& object : member(document, "entries")) {
     ++number;
     const auto failure = failure_of([&] { file.entries.push_back(parse_entry(object)); });
     if (failure && file.flaw.empty()) file.flaw = fmt::format("entry {}: {}", number, failure->message);
@@ -132,11 +166,10 @@ std::string empty_tuning() {
 std::string with_entry(std::string_view text, const TuningEntry& entry) {
   Json document = parse_document(text);
   Json added = as_json(entry.key);
-  auto& entries = document.at("entries").get_ref<Json::array_t&>();
+  auto& entries = find_member(document, "entries")->get_ref<Json::array_t&>();
   std::erase_if(entries, [&](const Json& other) {
-    const auto& key = added.get_ref<const Json::object_t&>();
-    return std::ranges::all_of(key,
-                               [&](const auto& field) { return member(other, field.first) == field.second; });
+    TuningKey key;
+    return !failure_of([&] { key = parse_key(other); }) && is_same_key(key, entry.key);
   });
   added["parameters"] = entry.parameters ? as_json(*entry.parameters) : Json();
   entries.push_back(std::move(added));

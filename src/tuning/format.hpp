@@ -13,6 +13,9 @@ namespace clquilt::detail {
 
 TuningKey tuning_key(const DeviceProperties& device, std::string_view family, ElementType type);
 
+// Whether the device and its driver version agree, in any letter case.
+bool name_same_device(const TuningKey& first, const TuningKey& second);
+
 // The last entry with this key counts.
 std::optional<Parameters> find_parameters(const std::vector<TuningEntry>& entries, const TuningKey& key);
 

@@ -48,9 +48,8 @@ std::optional<std::string> read_text(const std::string& path) {
 
 bool has_entry_for(const std::vector<TuningEntry>& entries, const DeviceProperties& device) {
   const TuningKey key = tuning_key(device, "", ElementType::float32);
-  return std::ranges::any_of(entries, [&](const TuningEntry& entry) {
-    return entry.key.device == key.device && entry.key.driver_version == key.driver_version;
-  });
+  return std::ranges::any_of(entries,
+                             [&](const TuningEntry& entry) { return name_same_device(entry.key, key); });
 }
 
 // A file for a device that this context merely leaves out is not foreign.

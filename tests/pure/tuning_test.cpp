@@ -104,6 +104,27 @@ TEST_CASE("tuning: an editor's marks and unknown fields change nothing") {
   }
 }
 
+TEST_CASE("tuning: letter case does not matter, when reading or replacing an entry") {
+  for (const std::string& text :
+       {edited("\"cpu\"", "\"CPU\""), edited("\"float\"", "\"Float\""), edited("znver3", "ZnVer3"),
+        edited("family", "Family"), edited("entries", "ENTRIES")}) {
+    CHECK(find_parameters(parse_tuning(text).entries, cpu_key) == Parameters(cpu_parameters));
+    CHECK(parse_tuning(with_entry(text, {cpu_key, cpu_parameters})).entries.size() == 4);
+  }
+}
+
+TEST_CASE("tuning: a file in UTF-16 is refused with advice") {
+  std::string little_endian;
+  std::string big_endian;
+  for (const char letter : version_1) {
+    little_endian += {letter, '\0'};
+    big_endian += {'\0', letter};
+  }
+  for (const std::string& text :
+       {little_endian, big_endian, "\xFF\xFE" + little_endian, "\xFE\xFF" + big_endian})
+    check_rejected({"save it as UTF-8"}, [&] { parse_tuning(text); });
+}
+
 TEST_CASE("tuning: a bad value costs only its entry") {
   for (const char* value : {"0", "-384", "1.5", "\"384\"", "null", "true", "[]", "4294967680", "1e300"}) {
     const TuningFile file = parse_tuning(edited("384", value));
