@@ -2,8 +2,13 @@
 
 namespace clquilt::detail {
 
-Buffer::Buffer(cl_mem memory, std::int64_t bytes, Purpose purpose, Charge charge)
-    : charge_(std::move(charge)), memory_(memory), bytes_(bytes), purpose_(purpose) {}
+Buffer::Buffer(cl_mem memory, std::int64_t bytes, Purpose purpose, Charge charge,
+               std::shared_ptr<Buffer> parent)
+    : charge_(std::move(charge)),
+      memory_(memory),
+      bytes_(bytes),
+      purpose_(purpose),
+      parent_(std::move(parent)) {}
 
 Buffer::~Buffer() {
   // The memory is free, and the charge may go, only when its commands have ended.

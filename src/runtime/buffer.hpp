@@ -41,7 +41,9 @@ class Buffer {
  public:
   using Turn = std::variant<std::shared_lock<std::shared_mutex>, std::unique_lock<std::shared_mutex>>;
 
-  Buffer(cl_mem memory, std::int64_t bytes, Purpose purpose, Charge charge);
+  // `parent` is given for a sub-buffer.
+  Buffer(cl_mem memory, std::int64_t bytes, Purpose purpose, Charge charge,
+         std::shared_ptr<Buffer> parent = nullptr);
   ~Buffer();
 
   cl_mem native() const { return memory_.get(); }
@@ -49,6 +51,9 @@ class Buffer {
   std::uint64_t number() const { return number_; }
   std::int64_t bytes() const { return bytes_; }
   Purpose purpose() const { return purpose_; }
+
+  // The buffer whose commands this one's are ordered with: its parent, or else itself.
+  Buffer& root() { return parent_ ? *parent_ : *this; }
 
   // A buffer that a failure left on another device must not be reused.
   bool is_away() const { return away_; }
@@ -67,6 +72,7 @@ class Buffer {
   std::int64_t bytes_;
   Purpose purpose_;
   bool away_ = false;
+  std::shared_ptr<Buffer> parent_;
 
   std::shared_mutex turn_;
   std::shared_ptr<Command> last_write_;

@@ -106,6 +106,7 @@ Queue::Queue(cl_context context, cl_device_id device, const DeviceName& name, st
 
 void Queue::submit(CommandList& list, CommandLabel label, std::vector<BufferUse> uses, const Enqueue& enqueue,
                    Tracking tracking) {
+  for (BufferUse& use : uses) use.buffer = &use.buffer->root();
   // Locks are taken in address order. A buffer that is named twice counts once, as written if it is.
   std::ranges::sort(uses, std::greater(),
                     [](const BufferUse& use) { return std::pair(use.buffer, use.writes); });

@@ -59,18 +59,27 @@ UserBuffer UserBuffers::wrap(const DeviceState& device, cl_mem memory, bool writ
            device.name.text);
   }
   check_flags(ask_about<cl_mem_flags>(memory, CL_MEM_FLAGS), writable);
-  const auto bytes = static_cast<std::int64_t>(ask_about<std::size_t>(memory, CL_MEM_SIZE));
   UserBuffer result{nullptr, ask_about<cl_mem>(memory, CL_MEM_ASSOCIATED_MEMOBJECT),
                     static_cast<std::int64_t>(ask_about<std::size_t>(memory, CL_MEM_OFFSET))};
   if (result.root == nullptr) result.root = memory;
 
   const std::lock_guard lock(mutex_);
-  if (const auto known = buffers_.find(memory); known != buffers_.end()) result.buffer = known->second.lock();
-  if (result.buffer) return result;
-  std::erase_if(buffers_, [](const auto& entry) { return entry.second.expired(); });
-  check(clRetainMemObject(memory), "wrap: retaining the buffer", device.name);
-  buffers_[memory] = result.buffer = std::make_shared<Buffer>(memory, bytes, Purpose::storage, Charge());
+  result.buffer = retain(device, result.root, nullptr);
+  if (result.root != memory) result.buffer = retain(device, memory, result.buffer);
   return result;
+}
+
+std::shared_ptr<Buffer> UserBuffers::retain(const DeviceState& device, cl_mem memory,
+                                            std::shared_ptr<Buffer> parent) {
+  if (const auto known = buffers_.find(memory); known != buffers_.end()) {
+    if (auto buffer = known->second.lock()) return buffer;
+  }
+  std::erase_if(buffers_, [](const auto& entry) { return entry.second.expired(); });
+  const auto bytes = static_cast<std::int64_t>(ask_about<std::size_t>(memory, CL_MEM_SIZE));
+  check(clRetainMemObject(memory), "wrap: retaining the buffer", device.name);
+  auto buffer = std::make_shared<Buffer>(memory, bytes, Purpose::storage, Charge(), std::move(parent));
+  buffers_[memory] = buffer;
+  return buffer;
 }
 
 }  // namespace clquilt::detail

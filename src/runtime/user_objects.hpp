@@ -23,13 +23,16 @@ struct UserBuffer {
   std::int64_t origin = 0;
 };
 
-// All wraps of a cl_mem share one Buffer, which keeps their commands from racing.
+// All wraps of a cl_mem share one Buffer, and those of its sub-buffers have that as their root. This keeps
+// their commands from racing.
 class UserBuffers {
  public:
   // Throws unless the library may use the buffer on the device.
   UserBuffer wrap(const DeviceState& device, cl_mem memory, bool writable);
 
  private:
+  std::shared_ptr<Buffer> retain(const DeviceState& device, cl_mem memory, std::shared_ptr<Buffer> parent);
+
   std::mutex mutex_;
   std::map<cl_mem, std::weak_ptr<Buffer>> buffers_;
 };

@@ -118,7 +118,7 @@ void Transfers::copy(const Block& from, const Block& to) {
 
 void Transfers::copy_once(const Block& from, const Block& to) {
   if (are_congruent(from, to)) {
-    if (from.device != nullptr && from.device == to.device && from.buffer != to.buffer) {
+    if (from.device != nullptr && from.device == to.device && &from.buffer->root() != &to.buffer->root()) {
       return copy_on_device(from, to);
     }
     if (route_ == Route::automatic && from.bytes() >= least_race_bytes &&

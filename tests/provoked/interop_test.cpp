@@ -1,4 +1,6 @@
 // Adopted queues, where the layer can show what waits for what.
+#include <future>
+
 #include "strict.hpp"
 #include "support/user_queue.hpp"
 
@@ -74,4 +76,32 @@ TEST_CASE("sub-buffers overlap where their parent's elements do") {
   check_rejected({"overlap"}, [&] { cq::axpy(own, 2, all.slice(1, 1024), second); });
   cq::axpy(own, 2, all.slice(0, 1024), second);
   CHECK(cq::asum(own, all) == 4096);
+}
+
+TEST_CASE("a buffer and its sub-buffers are ordered across adopted queues") {
+  constexpr Index n = 32;
+  const cq::Context own({.devices = "pocl"});
+  const UserQueue first(own.device(0));
+  const UserQueue second = first.sibling();
+  const cq::Context context = cq::Context::adopt({first.get(), second.get()});
+  const cq::Matrix<float> ones = filled(context.device(0), n, n, 1.0F);
+  for (const auto& [written, read] : {std::pair<std::size_t, std::size_t>(0, 1), {1, 0}, {1, 2}}) {
+    std::vector<UserMemory> aliases{first.buffer(std::vector<float>(2 * n * n))};
+    const cl_buffer_region region{0, n * n * sizeof(float)};
+    for (int part = 0; part < 2; ++part) {
+      aliases.emplace_back(
+          clCreateSubBuffer(aliases[0].get(), 0, CL_BUFFER_CREATE_TYPE_REGION, &region, nullptr),
+          clReleaseMemObject);
+    }
+    const cq::Matrix<float> product = cq::wrap<float>(context.device(0), aliases[written].get(), n, n);
+    const cq::Matrix<float> alias = cq::wrap<float>(context.device(1), aliases[read].get(), n, n);
+    cq::gemm(context.device(0), 0.5, ones, ones, 0, product);  // builds the kernel
+    context.wait();
+    strict::Hold hold({.queue = first.get()});
+    cq::gemm(context.device(0), ones, ones, product);
+    std::future<bool> is_right = std::async(std::launch::async, [&] { return all_equal(alias, n); });
+    CHECK(is_right.wait_for(std::chrono::milliseconds(50)) == std::future_status::timeout);
+    hold.release();
+    CHECK(is_right.get());
+  }
 }
