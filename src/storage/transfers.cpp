@@ -4,6 +4,7 @@
 
 #include "core/log.hpp"
 #include "storage/commands.hpp"
+#include "storage/migration.hpp"
 
 namespace clquilt::detail {
 namespace {
@@ -18,34 +19,6 @@ bool are_neighbours(const DeviceState* from, const DeviceState* to) {
   return from != nullptr && to != nullptr && from != to && from->context == to->context;
 }
 
-// Fills a tile buffer on the device of `from`, and migrates it to its own device.
-void migrate_in(const Block& from, const Block& tile) {
-  CommandList commands;
-  tile.buffer->set_away(true);
-  enqueue_migration(commands, from.device->outbound, *tile.buffer, Contents::discard);
-  enqueue_copy(commands, from.device->outbound, from, tile);
-  commands.wait();
-  enqueue_migration(commands, tile.device->inbound, *tile.buffer, Contents::keep);
-  commands.wait();
-  tile.buffer->set_away(false);
-}
-
-// Migrates a tile buffer to the device of `to`, copies it there, and brings it back empty.
-void migrate_out(const Block& tile, const Block& to) {
-  CommandList commands;
-  tile.buffer->set_away(true);
-  enqueue_migration(commands, to.device->inbound, *tile.buffer, Contents::keep);
-  commands.wait();
-  enqueue_copy(commands, to.device->inbound, tile, to);
-  commands.wait();
-  // The elements have arrived. If the buffer does not come back, it is merely not used again.
-  failure_of([&] {
-    enqueue_migration(commands, tile.device->inbound, *tile.buffer, Contents::discard);
-    commands.wait();
-    tile.buffer->set_away(false);
-  });
-}
-
 void copy_on_device(const Block& from, const Block& to) {
   CommandList commands;
   enqueue_copy(commands, to.device->inbound, from, to);
@@ -55,7 +28,7 @@ void copy_on_device(const Block& from, const Block& to) {
 }  // namespace
 
 Transfers::Transfers(const DeviceSet& devices, Route route)
-    : devices_(devices), route_(route), relay_(devices) {
+    : devices_(devices), route_(route), links_(devices.size() * devices.size()), relay_(devices) {
   for (const auto& device : devices) races_[device->context.get()];
   if (!logs(LogLevel::info)) return;
   for (std::size_t second = 1; second < devices.size(); ++second) {
@@ -67,6 +40,14 @@ Transfers::Transfers(const DeviceSet& devices, Route route)
 }
 
 bool Transfers::migrates(const DeviceState& device) const {
+  const auto has_link_that = [&](Delivery delivery) {
+    return std::ranges::any_of(devices_,
+                               [&](const auto& other) { return link(device, *other).delivery == delivery; });
+  };
+  return prefers_migration(device) && (!has_link_that(Delivery::fails) || has_link_that(Delivery::works));
+}
+
+bool Transfers::prefers_migration(const DeviceState& device) const {
   if (route_ == Route::staged || device.properties.opencl_version < 120) return false;
   const Winner winner = races_.at(device.context.get()).winner;
   if (route_ == Route::migrate || winner == Winner::migrate) return true;
@@ -74,12 +55,31 @@ bool Transfers::migrates(const DeviceState& device) const {
   return winner == Winner::open && device.properties.driver != Driver::nvidia;
 }
 
+// Whether migration is known to deliver. A check whose commands fail gives no verdict, and is made again.
+bool Transfers::check_delivery(DeviceState& from, DeviceState& to) {
+  if (std::min(from.properties.opencl_version, to.properties.opencl_version) < 120) return false;
+  Link& checked = link(from, to);
+  const std::lock_guard lock(checked.checking);
+  if (checked.delivery != Delivery::unchecked) return checked.delivery == Delivery::works;
+  bool delivers = false;
+  if (const auto failure = failure_of([&] { delivers = migration_delivers(from, to); })) {
+    if (!failure->may_be_memory()) failure->raise();
+    return false;
+  }
+  checked.delivery = delivers ? Delivery::works : Delivery::fails;
+  if (delivers) return true;
+  link(to, from).delivery = Delivery::fails;
+  log(LogLevel::warning,
+      "a buffer that migrated from {} to {} arrived without its contents, so transfers between them are "
+      "staged through the host",
+      from.name.text, to.name.text);
+  return false;
+}
+
 // Times both routes, once for each OpenCL context. If that fails, the guess stands.
 void Transfers::race_routes(DeviceState& from, DeviceState& to, std::int64_t bytes) {
   Race& race = races_.at(from.context.get());
-  if (std::min(from.properties.opencl_version, to.properties.opencl_version) < 120 ||
-      race.has_started.exchange(true))
-    return;
+  if (race.has_started || !check_delivery(from, to) || race.has_started.exchange(true)) return;
   failure_of([&] {
     const Block model = host_block(ElementType::float32, nullptr, bytes / size_of(ElementType::float32), 1);
     const HeldBlock source = allocate_tile(from, model);
@@ -88,12 +88,15 @@ void Transfers::race_routes(DeviceState& from, DeviceState& to, std::int64_t byt
     CommandList zeroing;
     enqueue_zero_fill(zeroing, from, *source.hold);
     zeroing.wait();
+    const Block first_element = target.block.part({{0, 1}, {0, 1}});
+    const HeldBlock reader = allocate_tile(to, first_element);
     // The best of three, since either may also wait for a kernel.
-    const auto best_time = [](auto&& move) {
+    const auto best_time = [&](auto&& move) {
       double best = std::numeric_limits<double>::infinity();
       for (int round = 0; round < 3; ++round) {
         const double start = elapsed_seconds();
         move();
+        copy_on_device(first_element, reader.block);  // ROCm moves a migrated buffer only when it is used
         best = std::min(best, elapsed_seconds() - start);
       }
       return best;
@@ -109,7 +112,8 @@ void Transfers::race_routes(DeviceState& from, DeviceState& to, std::int64_t byt
 }
 
 bool Transfers::migrates(const DeviceState* from, const DeviceState* to) const {
-  return are_neighbours(from, to) && migrates(*from) && migrates(*to);
+  return are_neighbours(from, to) && prefers_migration(*from) && prefers_migration(*to) &&
+         link(*from, *to).delivery != Delivery::fails;
 }
 
 void Transfers::copy(const Block& from, const Block& to) {
@@ -124,7 +128,8 @@ void Transfers::copy_once(const Block& from, const Block& to) {
     if (route_ == Route::automatic && from.bytes() >= least_race_bytes &&
         are_neighbours(from.device, to.device))
       race_routes(*from.device, *to.device, std::min(from.bytes(), max_race_bytes));
-    if (from.runs_forward() && migrates(from.device, to.device) && try_migration(from, to)) {
+    if (from.runs_forward() && migrates(from.device, to.device) && check_delivery(*from.device, *to.device) &&
+        try_migration(from, to)) {
       migrated += from.bytes();
       return;
     }
@@ -173,6 +178,7 @@ bool Transfers::try_migration(const Block& from, const Block& to) {
   if (to.is_whole_tile || from.is_whole_tile) {
     const Block& tile = to.is_whole_tile ? to : from;
     DeviceState& visited = to.is_whole_tile ? *from.device : *to.device;
+    if (tile.buffer->bytes() > visited.pool.max_allocation()) return false;
     std::optional<Charge> visit;
     if (!has_room([&] { visit.emplace(visited.pool.charge(tile.buffer->bytes())); })) return false;
     to.is_whole_tile ? migrate_in(from, to) : migrate_out(from, to);

@@ -2,7 +2,9 @@
 
 #include <atomic>
 #include <map>
+#include <mutex>
 #include <span>
+#include <vector>
 
 #include "storage/relay.hpp"
 
@@ -20,7 +22,7 @@ class Transfers {
  public:
   Transfers(const DeviceSet& devices, Route route);
 
-  // Whether the device sends and takes buffers by migration, within its OpenCL context.
+  // Whether the device is expected to send and take buffers by migration, within its OpenCL context.
   bool migrates(const DeviceState& device) const;
 
   void copy(const Block& from, const Block& to);
@@ -46,6 +48,18 @@ class Transfers {
     std::atomic<Winner> winner{Winner::open};
   };
 
+  // Whether migration delivers from one device to another.
+  enum class Delivery { unchecked, works, fails };
+  struct Link {
+    std::mutex checking;
+    std::atomic<Delivery> delivery{Delivery::unchecked};
+  };
+
+  Link& link(const DeviceState& from, const DeviceState& to) const {
+    return links_[from.index() * devices_.size() + to.index()];
+  }
+  bool prefers_migration(const DeviceState& device) const;
+  bool check_delivery(DeviceState& from, DeviceState& to);
   bool migrates(const DeviceState* from, const DeviceState* to) const;
   void copy_once(const Block& from, const Block& to);
   void count_host_route(const Block& from, const Block& to);
@@ -55,6 +69,7 @@ class Transfers {
   const DeviceSet& devices_;
   Route route_;
   std::map<cl_context, Race> races_;
+  mutable std::vector<Link> links_;  // one for each ordered pair of devices
   Relay relay_;
 };
 
