@@ -25,11 +25,35 @@ SharedContext create_context(const std::vector<cl_device_id>& ids, const DeviceN
   return {context, clReleaseContext};
 }
 
+// In a shared context, each GPU would hold the matrices of all.
+bool needs_own_context(const DeviceProperties& device) {
+  return device.info.kind == DeviceKind::gpu && device.allocates_on_whole_context();
+}
+
+// Where a buffer is created on every device of its context, the smallest limit holds for all. Both lists are
+// needed: an adopted context may have more devices than ours, and one of sub-devices names only their parent.
+void apply_context_limits(std::vector<Opening>& openings) {
+  for (Opening& opening : openings) {
+    if (!opening.found.properties.allocates_on_whole_context()) continue;
+    std::int64_t& limit = opening.found.properties.info.max_allocation;
+    limit = std::min(limit, common_max_allocation(opening.context.get()));
+    for (const Opening& other : openings) {
+      if (other.context == opening.context)
+        limit = std::min(limit, other.found.properties.info.max_allocation);
+    }
+  }
+}
+
 std::vector<Opening> open_selected(const Settings& settings) {
   const std::vector<FoundDevice> found = find_devices();
 
   // Devices with equal keys share an OpenCL context. A device's second opening gets a new one.
-  using ContextKey = std::pair<std::size_t, std::size_t>;
+  struct ContextKey {
+    std::size_t platform;
+    std::size_t opening;
+    std::optional<std::size_t> sole_member;
+    auto operator<=>(const ContextKey&) const = default;
+  };
   std::vector<std::pair<FoundDevice, ContextKey>> members;
   std::map<ContextKey, std::vector<cl_device_id>> ids;
   std::map<std::size_t, std::size_t> openings;
@@ -38,7 +62,8 @@ std::vector<Opening> open_selected(const Settings& settings) {
     const std::size_t opening = openings[selected.index]++;
     for (const FoundDevice& device :
          selected.parts > 1 ? partition(whole, selected.parts) : std::vector{whole}) {
-      const ContextKey key{device.platform, settings.isolate ? members.size() : opening};
+      ContextKey key{.platform = device.platform, .opening = opening, .sole_member = std::nullopt};
+      if (settings.isolate.value_or(needs_own_context(device.properties))) key.sole_member = members.size();
       members.emplace_back(device, key);
       ids[key].push_back(device.id);
     }
@@ -71,8 +96,9 @@ std::vector<Opening> open_adopted(const std::vector<cl_command_queue>& queues) {
 }  // namespace
 
 DeviceSet open_devices(const Settings& settings) {
-  const std::vector<Opening> openings =
+  std::vector<Opening> openings =
       settings.queues.empty() ? open_selected(settings) : open_adopted(settings.queues);
+  apply_context_limits(openings);
   const MemoryBudget budget{settings.memory_limit,
                             std::ranges::count_if(openings, [](const Opening& opening) {
                               return opening.found.properties.shares_host_memory;

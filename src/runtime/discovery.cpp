@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cstdio>
+#include <limits>
 #include <map>
 #include <mutex>
 
@@ -169,6 +170,19 @@ FoundDevice describe_device(cl_device_id id) {
   const std::lock_guard lock(discovery_mutex);
   watch_process();
   return describe(cl::Platform(query<cl_platform_id>(id, CL_DEVICE_PLATFORM)), 0, id);
+}
+
+std::int64_t common_max_allocation(cl_context context) {
+  std::vector<cl_device_id> devices;
+  std::size_t size = 0;
+  check_query(clGetContextInfo(context, CL_CONTEXT_DEVICES, 0, nullptr, &size), "a query of a context");
+  devices.resize(size / sizeof(cl_device_id));  // NOLINT(bugprone-sizeof-expression): a handle is a pointer
+  check_query(clGetContextInfo(context, CL_CONTEXT_DEVICES, size, devices.data(), nullptr),
+              "a query of a context");
+  std::int64_t limit = std::numeric_limits<std::int64_t>::max();
+  for (cl_device_id device : devices)
+    limit = std::min(limit, static_cast<std::int64_t>(query<cl_ulong>(device, CL_DEVICE_MAX_MEM_ALLOC_SIZE)));
+  return limit;
 }
 
 std::vector<FoundDevice> partition(const FoundDevice& whole, int parts) {

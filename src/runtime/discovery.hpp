@@ -21,6 +21,9 @@ std::vector<FoundDevice> find_devices();
 // A device or sub-device that the user has opened.
 FoundDevice describe_device(_cl_device_id* id);
 
+// The largest buffer that all devices of a context allow.
+std::int64_t common_max_allocation(_cl_context* context);
+
 // Cuts a device into `parts` sub-devices of equal size, which live as long as the process.
 std::vector<FoundDevice> partition(const FoundDevice& whole, int parts);
 

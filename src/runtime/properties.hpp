@@ -35,6 +35,10 @@ struct DeviceProperties {
 
   // Whether it takes pinned memory faster than pageable.
   bool is_behind_bus() const { return !shares_host_memory && !is_remote; }
+  // Whether the driver creates each buffer on every device of its context, within each one's limit.
+  bool allocates_on_whole_context() const {
+    return info.platform == "rusticl" || info.platform.starts_with("Intel(R) OpenCL");
+  }
   // Mesa's software renderer, through Clover or Rusticl. It is slow, and silently ends long loops.
   bool is_llvmpipe() const { return info.name.starts_with("llvmpipe"); }
   bool supports(ElementType type) const { return !needs_double(type) || info.supports_double; }

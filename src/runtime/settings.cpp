@@ -37,7 +37,8 @@ Route route_variable() {
                                                   {"staged", Route::staged}});
 }
 
-bool switch_variable(const char* name) {
+std::optional<bool> switch_variable(const char* name) {
+  if (!environment(name)) return std::nullopt;
   return choice_variable<bool>(name, {{"0", false},
                                       {"1", true},
                                       {"false", false},
@@ -59,7 +60,7 @@ Settings resolve_settings(const ContextOptions& options) {
       .selector = options.devices.empty() ? environment("CLQUILT_DEVICES").value_or("") : options.devices,
       .route = options.route ? *options.route : route_variable(),
       .memory_limit = options.memory_limit ? *options.memory_limit : bytes_variable("CLQUILT_MEMORY_LIMIT"),
-      .isolate = options.isolate ? *options.isolate : switch_variable("CLQUILT_ISOLATE"),
+      .isolate = options.isolate ? options.isolate : switch_variable("CLQUILT_ISOLATE"),
       .portable_kernels = choice_variable<bool>("CLQUILT_KERNELS",
                                                 {{"automatic", false}, {"auto", false}, {"portable", true}}),
   };

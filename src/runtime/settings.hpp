@@ -2,6 +2,7 @@
 
 #include <clquilt/context.hpp>
 #include <cstdint>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -12,7 +13,7 @@ struct Settings {
   std::string selector;
   Route route = Route::automatic;
   std::int64_t memory_limit = 0;
-  bool isolate = false;
+  std::optional<bool> isolate{};  // unset leaves it to the kind of driver
   bool portable_kernels = false;
   std::vector<_cl_command_queue*> queues{};  // the user's own, in place of the selector
 };

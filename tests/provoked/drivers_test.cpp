@@ -1,7 +1,17 @@
 // The library under poses of drivers that the tests cannot run.
 #include "runtime/device_set.hpp"
+#include "runtime/selector.hpp"
 #include "strict.hpp"
 #include "support/guarded.hpp"
+
+namespace {
+
+bool shares_context(const cq::ContextOptions& options) {
+  const cq::Context context(options);
+  return context.device(0).native_context() == context.device(1).native_context();
+}
+
+}  // namespace
 
 TEST_SUITE_BEGIN("provoked");
 
@@ -33,6 +43,32 @@ TEST_CASE("a kernel knows its largest work-group, and a launch may be refused") 
   CHECK(launch_status("-DNARROW", 8) == CL_SUCCESS);
   CHECK(kernel("-DREFUSED").max_group_size() == device.properties.max_work_group);
   CHECK(launch_status("-DREFUSED", 1) == CL_OUT_OF_RESOURCES);
+}
+
+TEST_SUITE_END();
+
+TEST_SUITE_BEGIN("twins");
+
+TEST_CASE("each GPU gets its own context where a buffer takes memory on all devices of one") {
+  for (const strict::Driver driver : {strict::Driver::old_rusticl, strict::Driver::intel}) {
+    const strict::Provoke posed({.poses = {{.global_memory = 6 << 20, .driver = driver}}});
+    const cq::Context context({.devices = "0,1"});
+    const cq::Matrix<float> first = filled(context.device(0), 1024, 1024, 1.0F);
+    const cq::Matrix<float> second = filled(context.device(1), 1024, 1024, 2.0F);
+    CHECK((all_equal(first, 1) && all_equal(second, 2)));
+    CHECK(shares_context({.devices = "0,1", .isolate = false}));
+  }
+  const strict::Provoke rocm({.poses = {{.driver = strict::Driver::rocm}}});
+  CHECK(shares_context({.devices = "0,1"}));
+}
+
+TEST_CASE("in such a shared context, buffers keep within the smallest allocation limit") {
+  const strict::Provoke intel(
+      {.poses = {{.driver = strict::Driver::intel}, {.device = 1, .max_allocation = 64 << 10}}});
+  const cq::Context context({.devices = "0,1", .isolate = false});
+  CHECK(all_equal(filled(context.device(0), 256, 256, 1.0F).clone(context.device(1)), 1));
+  const cq::Context adopted = cq::Context::adopt({context.device(0).native_queue()});
+  CHECK(all_equal(filled(adopted.device(0), 256, 256, 1.0F), 1));
 }
 
 TEST_SUITE_END();

@@ -79,12 +79,12 @@ TEST_CASE("an option beats its variable") {
   CHECK(inherited.selector == "gpu");
   CHECK(inherited.route == cq::Route::staged);
   CHECK(inherited.memory_limit == Index{3} << 29);
-  CHECK(inherited.isolate);
+  CHECK(inherited.isolate == true);
   const Settings given = resolve_settings({"cpu", cq::Route::automatic, 0, false});
   CHECK(given.selector == "cpu");
   CHECK(given.route == cq::Route::automatic);
   CHECK(given.memory_limit == 0);
-  CHECK_FALSE(given.isolate);
+  CHECK(given.isolate == false);
 }
 
 TEST_CASE("sizes take units, and a bad variable is named") {
