@@ -69,14 +69,49 @@ DeviceKind kind_of(cl_device_type type) {
   return (type & CL_DEVICE_TYPE_CPU) != 0 ? DeviceKind::cpu : DeviceKind::other;
 }
 
-std::string hardware_of(cl_device_id device, const DeviceInfo& info, const std::string& extensions) {
-  if (info.kind == DeviceKind::cpu) return "cpu";
-  cl_device_pci_bus_info_khr bus{};
-  if (extensions.find("cl_khr_pci_bus_info") == std::string::npos ||
-      clGetDeviceInfo(device, CL_DEVICE_PCI_BUS_INFO_KHR, sizeof bus, &bus, nullptr) != CL_SUCCESS) {
-    return normalized(info.name);
+bool has_extension(const std::string& extensions, std::string_view name) {
+  return extensions.find(name) != std::string::npos;
+}
+
+bool is_amd(cl_device_id device) { return query<cl_uint>(device, CL_DEVICE_VENDOR_ID) == 0x1002; }
+
+std::optional<cl_device_pci_bus_info_khr> pci_address(cl_device_id device, const std::string& extensions) {
+  cl_device_pci_bus_info_khr address{};
+  if (has_extension(extensions, "cl_khr_pci_bus_info") &&
+      clGetDeviceInfo(device, CL_DEVICE_PCI_BUS_INFO_KHR, sizeof address, &address, nullptr) == CL_SUCCESS) {
+    return address;
   }
-  return fmt::format("pci {}:{}:{}.{}", bus.pci_domain, bus.pci_bus, bus.pci_device, bus.pci_function);
+  cl_device_topology_amd topology{};
+  if (!has_extension(extensions, "cl_amd_device_attribute_query") ||
+      clGetDeviceInfo(device, CL_DEVICE_TOPOLOGY_AMD, sizeof topology, &topology, nullptr) != CL_SUCCESS ||
+      topology.pcie.type != CL_DEVICE_TOPOLOGY_TYPE_PCIE_AMD) {
+    return std::nullopt;
+  }
+  address.pci_bus = static_cast<cl_uchar>(topology.pcie.bus);
+  address.pci_device = static_cast<cl_uchar>(topology.pcie.device);
+  address.pci_function = static_cast<cl_uchar>(topology.pcie.function);
+  return address;
+}
+
+std::string hardware_of(cl_device_id device, const DeviceProperties& properties,
+                        const std::string& extensions) {
+  if (properties.is_remote) return "remote";
+  if (properties.info.kind == DeviceKind::cpu) return "cpu";
+  const auto address = pci_address(device, extensions);
+  if (!address) return normalized(properties.info.name);
+  // AMD's own query gives no PCI domain.
+  return fmt::format("pci {}:{}:{}.{}", is_amd(device) ? "amd" : std::to_string(address->pci_domain),
+                     address->pci_bus, address->pci_device, address->pci_function);
+}
+
+// ROCm's device name is the chip's, such as "gfx1030". Mesa's is the board's, with details in brackets.
+std::string amd_board_of(cl_device_id device, const DeviceProperties& properties,
+                         const std::string& extensions) {
+  if (properties.info.kind != DeviceKind::gpu || properties.is_remote || !is_amd(device)) return "";
+  const std::string name = has_extension(extensions, "cl_amd_device_attribute_query")
+                               ? query_text(device, CL_DEVICE_BOARD_NAME_AMD)
+                               : properties.info.name;
+  return normalized(name.substr(0, name.find(" (")));
 }
 
 FoundDevice describe(const cl::Platform& platform, std::size_t platform_number, cl_device_id device) {
@@ -93,7 +128,7 @@ FoundDevice describe(const cl::Platform& platform, std::size_t platform_number, 
       .compute_units = std::max(1, number(CL_DEVICE_MAX_COMPUTE_UNITS)),
       .memory = bytes(CL_DEVICE_GLOBAL_MEM_SIZE),
       .max_allocation = bytes(CL_DEVICE_MAX_MEM_ALLOC_SIZE),
-      .supports_double = extensions.find("cl_khr_fp64") != std::string::npos,
+      .supports_double = has_extension(extensions, "cl_khr_fp64"),
   };
   properties.driver = driver_of(properties.info.platform);
   properties.driver_version = query_text(device, CL_DRIVER_VERSION);
@@ -103,7 +138,7 @@ FoundDevice describe(const cl::Platform& platform, std::size_t platform_number, 
     properties.compute_capability =
         10 * number(CL_DEVICE_COMPUTE_CAPABILITY_MAJOR_NV) + number(CL_DEVICE_COMPUTE_CAPABILITY_MINOR_NV);
   }
-  properties.has_watchdog = extensions.find("cl_nv_device_attribute_query") != std::string::npos &&
+  properties.has_watchdog = has_extension(extensions, "cl_nv_device_attribute_query") &&
                             number(CL_DEVICE_KERNEL_EXEC_TIMEOUT_NV) != 0;
   const int clock = number(CL_DEVICE_MAX_CLOCK_FREQUENCY);
   properties.clock_mhz = clock > 0 ? clock : 2000;  // virtual machines may report none
@@ -115,8 +150,11 @@ FoundDevice describe(const cl::Platform& platform, std::size_t platform_number, 
   properties.is_remote = properties.info.version.find("pocl-remote") != std::string::npos;
   properties.shares_host_memory = !properties.is_remote && (properties.info.kind == DeviceKind::cpu ||
                                                             number(CL_DEVICE_HOST_UNIFIED_MEMORY) != 0);
-  return {device, platform_number,
-          properties.is_remote ? "remote" : hardware_of(device, properties.info, extensions), properties};
+  return {.id = device,
+          .platform = platform_number,
+          .hardware = hardware_of(device, properties, extensions),
+          .properties = properties,
+          .amd_board = amd_board_of(device, properties, extensions)};
 }
 
 std::vector<FoundDevice> devices_of(const cl::Platform& platform, std::size_t platform_number) {
@@ -134,6 +172,14 @@ std::vector<FoundDevice> devices_of(const cl::Platform& platform, std::size_t pl
 }
 
 }  // namespace
+
+bool is_offered_twice(const FoundDevice& first, const FoundDevice& second) {
+  if (first.platform == second.platform) return false;
+  if (first.hardware == second.hardware) return true;
+  // Clover and older Rusticl tell no PCI address.
+  const bool have_addresses = first.hardware.starts_with("pci ") && second.hardware.starts_with("pci ");
+  return !have_addresses && !first.amd_board.empty() && first.amd_board == second.amd_board;
+}
 
 std::vector<FoundDevice> find_devices() {
   refuse_forked_child();

@@ -11,9 +11,13 @@ namespace clquilt::detail {
 struct FoundDevice {
   _cl_device_id* id = nullptr;
   std::size_t platform = 0;  // equal for the devices of one platform
-  std::string hardware;      // equal where two platforms offer the same physical device
+  std::string hardware;      // such as "cpu" or a PCI address; the name, where the driver tells no more
   DeviceProperties properties;
+  std::string amd_board{};  // such as "amd radeon rx 6800"; empty for other vendors
 };
+
+// Whether two platforms offer one physical device here.
+bool is_offered_twice(const FoundDevice& first, const FoundDevice& second);
 
 // In an order that does not depend on the loader's. Throws ErrorKind::no_device when there is none.
 std::vector<FoundDevice> find_devices();

@@ -35,6 +35,7 @@ struct DeviceProperties {
 
   // Whether it takes pinned memory faster than pageable.
   bool is_behind_bus() const { return !shares_host_memory && !is_remote; }
+  bool is_mesa() const { return info.platform == "rusticl" || info.platform == "Clover"; }
   // Whether the driver creates each buffer on every device of its context, within each one's limit.
   bool allocates_on_whole_context() const {
     return info.platform == "rusticl" || info.platform.starts_with("Intel(R) OpenCL");

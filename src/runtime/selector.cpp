@@ -110,17 +110,24 @@ std::vector<Selected> select_devices(std::string_view selector, std::span<const 
                            [&](std::size_t index) { return speed_rank(found[index].properties); });
 
   std::vector<Selected> chosen;
+  const auto is_excluded = [&](std::size_t index) {
+    return std::ranges::any_of(terms, [&](const Term& term) {
+      return term.excludes && matches(term, index, found[index].properties);
+    });
+  };
   const auto admits = [&](const Term& term, std::size_t index) {
-    const auto excludes = [&](const Term& other) {
-      return other.excludes && matches(other, index, found[index].properties);
-    };
+    const bool takes_hardware_once = term.form == Term::Form::kind || term.form == Term::Form::any;
     const auto repeats = [&](const Selected& earlier) {
-      const bool by_another_driver = found[earlier.index].platform != found[index].platform &&
-                                     found[earlier.index].hardware == found[index].hardware;
       return (earlier.index == index && term.form != Term::Form::index) ||
-             (by_another_driver && (term.form == Term::Form::kind || term.form == Term::Form::any));
+             (takes_hardware_once && is_offered_twice(found[earlier.index], found[index]));
     };
-    return std::ranges::none_of(terms, excludes) && std::ranges::none_of(chosen, repeats);
+    // The drivers count compute units differently, so the rank cannot choose between them.
+    const auto replaces_mesa = [&](std::size_t other) {
+      return takes_hardware_once && found[index].properties.is_mesa() && !found[other].properties.is_mesa() &&
+             is_offered_twice(found[other], found[index]) && !is_excluded(other);
+    };
+    return !is_excluded(index) && std::ranges::none_of(chosen, repeats) &&
+           std::ranges::none_of(fastest_first, replaces_mesa);
   };
 
   for (const Term& term : terms) {

@@ -11,6 +11,14 @@ bool shares_context(const cq::ContextOptions& options) {
   return context.device(0).native_context() == context.device(1).native_context();
 }
 
+// The first device as a Radeon, which `driver` offers as the platform with this number.
+cq::detail::FoundDevice radeon(strict::Driver driver, std::size_t platform, unsigned bus) {
+  const strict::Provoke posed({.poses = {{.driver = driver, .radeon_bus = bus}}});
+  cq::detail::FoundDevice device = cq::detail::find_devices().front();
+  device.platform = platform;
+  return device;
+}
+
 }  // namespace
 
 TEST_SUITE_BEGIN("provoked");
@@ -43,6 +51,24 @@ TEST_CASE("a kernel knows its largest work-group, and a launch may be refused") 
   CHECK(launch_status("-DNARROW", 8) == CL_SUCCESS);
   CHECK(kernel("-DREFUSED").max_group_size() == device.properties.max_work_group);
   CHECK(launch_status("-DREFUSED", 1) == CL_OUT_OF_RESOURCES);
+}
+
+TEST_CASE("an AMD card that both ROCm and Mesa offer is opened once, through ROCm") {
+  using namespace cq::detail;
+  using Chosen = std::vector<Selected>;
+  std::vector<FoundDevice> found{radeon(strict::Driver::old_rusticl, 0, 0x83),
+                                 radeon(strict::Driver::rocm, 1, 0x83)};
+  CHECK(select_devices("", found) == Chosen{{1, 1}});
+  CHECK(select_devices("gpu", found) == Chosen{{1, 1}});
+  CHECK(select_devices("-gfx", found) == Chosen{{0, 1}});
+  CHECK(select_devices("all", found).size() == 2);
+
+  found.push_back(radeon(strict::Driver::old_rusticl, 0, 0x84));  // a second card, which ROCm lacks
+  CHECK(select_devices("", found) == Chosen{{1, 1}, {2, 1}});
+
+  found.pop_back();
+  found[0].hardware = found[0].properties.info.name;  // as where Mesa reports no PCI address
+  CHECK(select_devices("", found) == Chosen{{1, 1}});
 }
 
 TEST_SUITE_END();
