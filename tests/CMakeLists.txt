@@ -118,6 +118,8 @@ foreach(name pattern IN ZIP_LISTS names patterns)
 endforeach()
 list(JOIN patterns , patterns)
 add_run(gpu gpu SUITES library,threads,large FILTERS "--test-case-exclude=${patterns}" ${gpu_alone})
+add_run(gpu-memory gpu SUITES gpu-memory ${gpu_alone})
+set_tests_properties(gpu-memory PROPERTIES RUN_SERIAL ON SKIP_REGULAR_EXPRESSION SKIPPED) # it fills the GPU
 add_run(gpu-twice gpu SUITES library,threads ${topology} ENV ${gpu} CLQUILT_DEVICES=0,0)
 add_run(gpu-with-pocl gpu SUITES library,threads ${topology} ENV ${gpu} CLQUILT_DEVICES=0,pocl)
 set(gpu_portable ${gpu_alone} CLQUILT_KERNELS=portable)

@@ -73,6 +73,13 @@ bool has_extension(const std::string& extensions, std::string_view name) {
   return extensions.find(name) != std::string::npos;
 }
 
+Pinning pinning_of(const DeviceProperties& device, const std::string& extensions) {
+  // The address of an extension's function comes from a call of OpenCL 1.2.
+  if (has_extension(extensions, "cl_nv_create_buffer") && device.opencl_version >= 120)
+    return Pinning::nvidia;
+  return has_extension(extensions, "cl_intel_mem_force_host_memory") ? Pinning::intel : Pinning::standard;
+}
+
 bool is_amd(cl_device_id device) { return query<cl_uint>(device, CL_DEVICE_VENDOR_ID) == 0x1002; }
 
 std::optional<cl_device_pci_bus_info_khr> pci_address(cl_device_id device, const std::string& extensions) {
@@ -140,6 +147,7 @@ FoundDevice describe(const cl::Platform& platform, std::size_t platform_number, 
   }
   properties.has_watchdog = has_extension(extensions, "cl_nv_device_attribute_query") &&
                             number(CL_DEVICE_KERNEL_EXEC_TIMEOUT_NV) != 0;
+  properties.pinning = pinning_of(properties, extensions);
   const int clock = number(CL_DEVICE_MAX_CLOCK_FREQUENCY);
   properties.clock_mhz = clock > 0 ? clock : 2000;  // virtual machines may report none
   properties.float_vector_width = std::max(1, number(CL_DEVICE_NATIVE_VECTOR_WIDTH_FLOAT));

@@ -11,6 +11,14 @@ namespace clquilt::detail {
 // The drivers whose faults or extensions the library knows.
 enum class Driver { pocl, nvidia, other };
 
+// How a driver is asked for pinned host memory. CL_MEM_ALLOC_HOST_PTR alone takes GPU memory on NVIDIA and
+// Intel.
+enum class Pinning {
+  standard,
+  nvidia,  // cl_nv_create_buffer
+  intel,   // cl_intel_mem_force_host_memory
+};
+
 constexpr std::string_view name_of(DeviceKind kind) {
   if (kind == DeviceKind::other) return "accelerator";
   return kind == DeviceKind::gpu ? "gpu" : "cpu";
@@ -32,6 +40,7 @@ struct DeviceProperties {
   bool is_remote = false;  // on another machine, through PoCL-Remote
   // The driver says that it kills a kernel after a few seconds, as NVIDIA's does on a GPU with a display.
   bool has_watchdog = false;
+  Pinning pinning = Pinning::standard;
 
   // Whether it takes pinned memory faster than pageable.
   bool is_behind_bus() const { return !shares_host_memory && !is_remote; }

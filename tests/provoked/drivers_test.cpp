@@ -11,6 +11,19 @@ bool shares_context(const cq::ContextOptions& options) {
   return context.device(0).native_context() == context.device(1).native_context();
 }
 
+// The two matrices together are larger than the device's memory.
+void check_pinning_beside_full_device(const cq::Context& context) {
+  constexpr Index rows = 4096;
+  const Index cols_in_memory = context.device(0).info().memory / (rows * Index{sizeof(float)});
+  const cq::Matrix<float> resident(context.device(0), rows, cols_in_memory * 85 / 100);
+  cq::fill(context, 2, resident);
+  context.wait();
+  const cq::Matrix<float> on_host(cq::pinned(context), rows, cols_in_memory * 25 / 100);
+  const cq::Vector<float> last = on_host.col(on_host.cols() - 1);
+  last.write(std::vector<float>(rows, 3));
+  CHECK(cq::dot(context, resident.col(0), last) == 6 * rows);
+}
+
 // The first device as a Radeon, which `driver` offers as the platform with this number.
 cq::detail::FoundDevice radeon(strict::Driver driver, std::size_t platform, unsigned bus) {
   const strict::Provoke posed({.poses = {{.driver = driver, .radeon_bus = bus}}});
@@ -69,6 +82,21 @@ TEST_CASE("an AMD card that both ROCm and Mesa offer is opened once, through ROC
   found.pop_back();
   found[0].hardware = found[0].properties.info.name;  // as where Mesa reports no PCI address
   CHECK(select_devices("", found) == Chosen{{1, 1}});
+}
+
+TEST_CASE("pinned memory takes no GPU memory under the poses of NVIDIA and Intel") {
+  for (const strict::Driver driver : {strict::Driver::nvidia, strict::Driver::intel}) {
+    const strict::Provoke posed({.poses = {{.global_memory = 32 << 20, .driver = driver}}});
+    check_pinning_beside_full_device(cq::Context({.devices = "0"}));
+  }
+}
+
+TEST_CASE("pinned memory takes no memory of a real GPU" * doctest::test_suite("gpu-memory")) {
+  if (cq::detail::find_devices().front().properties.shares_host_memory) {
+    MESSAGE("SKIPPED: this GPU has no memory of its own");
+    return;
+  }
+  check_pinning_beside_full_device(cq::Context({.devices = "0"}));
 }
 
 TEST_SUITE_END();
