@@ -7,6 +7,7 @@
 #include "core/text.hpp"
 #include "runtime/process.hpp"
 #include "runtime/selector.hpp"
+#include "runtime/signals.hpp"
 #include "runtime/user_objects.hpp"
 
 namespace clquilt::detail {
@@ -96,6 +97,7 @@ std::vector<Opening> open_adopted(const std::vector<cl_command_queue>& queues) {
 }  // namespace
 
 DeviceSet open_devices(const Settings& settings) {
+  const SignalGuard signals;
   std::vector<Opening> openings =
       settings.queues.empty() ? open_selected(settings) : open_adopted(settings.queues);
   apply_context_limits(openings);

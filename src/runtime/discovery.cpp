@@ -11,6 +11,7 @@
 #include "core/text.hpp"
 #include "runtime/clhpp.hpp"
 #include "runtime/process.hpp"
+#include "runtime/signals.hpp"
 
 namespace clquilt::detail {
 namespace {
@@ -192,6 +193,7 @@ bool is_offered_twice(const FoundDevice& first, const FoundDevice& second) {
 std::vector<FoundDevice> find_devices() {
   refuse_forked_child();
   const std::lock_guard lock(discovery_mutex);
+  const SignalGuard signals;
   std::vector<cl::Platform> platforms;
   const cl_int status = cl::Platform::get(&platforms);
   if (status != CL_PLATFORM_NOT_FOUND_KHR) check_query(status, "listing the OpenCL platforms");

@@ -7,6 +7,7 @@
 #include "runtime/buffer.hpp"
 #include "runtime/clhpp.hpp"
 #include "runtime/process.hpp"
+#include "runtime/signals.hpp"
 
 namespace clquilt::detail {
 
@@ -51,6 +52,7 @@ Kernel& Programs::kernel(const ProgramSpec& spec, std::string_view name) {
   if (const auto found = entry.kernels.find(name); found != entry.kernels.end()) return found->second;
 
   refuse_late_build();
+  const SignalGuard signals;
   if (!entry.program) {
     const double start = elapsed_seconds();
     Program program = from_source(spec);

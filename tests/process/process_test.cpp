@@ -49,6 +49,15 @@ TEST_CASE("global handles and pending work end with status 0") {
   }
 }
 
+TEST_CASE("the program keeps its signal handlers, whether or not PoCL compiles") {
+  for (const char* variables :
+       {"POCL_SIGFPE_HANDLER=1", "POCL_SIGFPE_HANDLER=1 POCL_KERNEL_CACHE=0 CLQUILT_DEVICES=pocl"}) {
+    const Outcome outcome = run(variables, "signals");
+    CHECK(outcome.status == 0);
+    CHECK(outcome.output == "4000\n");
+  }
+}
+
 TEST_CASE("no call returns while a kernel is being compiled") {
   const Outcome outcome = run("POCL_KERNEL_CACHE=0 CLQUILT_DEVICES=pocl", "thread-exit");
   CHECK_MESSAGE(outcome.status == 0, outcome.output);

@@ -3,6 +3,7 @@
 #include <unistd.h>
 
 #include <clquilt/clquilt.hpp>
+#include <csignal>
 #include <cstdlib>
 #include <iostream>
 #include <map>
@@ -63,6 +64,25 @@ int exit_from_thread() {
   return 1;
 }
 
+// Prints each signal whose handler has changed.
+int keep_signals() {
+  const auto handler_of = [](int number) {
+    struct sigaction action {};
+    sigaction(number, nullptr, &action);
+    return action.sa_handler;
+  };
+  std::signal(SIGUSR1, [](int /*number*/) { std::_Exit(0); });
+  std::map<int, void (*)(int)> before;
+  for (int number = 1; number < NSIG; ++number) before[number] = handler_of(number);
+  multiply();
+  for (const auto& [number, handler] : before) {
+    if (handler_of(number) != handler) std::cout << "signal " << number << " has changed\n";
+  }
+  std::cout.flush();
+  std::raise(SIGUSR1);
+  return 1;
+}
+
 int fork_child() {
   const cq::Context context;
   const cq::Matrix<float> product = start_products(context);
@@ -100,9 +120,11 @@ int main(int argc, char** argv) try {
                                                   {"globals", leave_globals},
                                                   {"exit", exit_while_busy},
                                                   {"thread-exit", exit_from_thread},
+                                                  {"signals", keep_signals},
                                                   {"fork", fork_child}};
   return argc == 2 ? programs.at(argv[1])() : 2;
 } catch (const cq::Error& error) {
-  std::cout << error.what() << '\n';
+  std::cout << (error.kind() == cq::ErrorKind::out_of_memory ? "out_of_memory: " : "") << error.what()
+            << '\n';
   return 1;
 }
