@@ -1,13 +1,9 @@
 #include "execute/progress.hpp"
 
 #include "core/log.hpp"
+#include "runtime/process.hpp"
 
 namespace clquilt::detail {
-namespace {
-
-thread_local bool is_in_callback = false;
-
-}  // namespace
 
 void ProgressMeter::advance(StreamState& stream, double work) {
   if (stream.progress == nullptr) return;
@@ -24,15 +20,14 @@ void ProgressMeter::finish(StreamState& stream) {
 }
 
 void ProgressMeter::report(const StreamState& stream, double fraction) const {
-  is_in_callback = true;
+  const CallbackScope scope;
   const auto failure = failure_of([&] { (*stream.progress)({routine_, fraction}); });
-  is_in_callback = false;
   if (failure)
     log(LogLevel::warning, "the progress callback threw, and {} goes on: {}", routine_, failure->message);
 }
 
 void refuse_call_from_callback() {
-  if (is_in_callback) reject("a progress callback may not enqueue or wait for calls");
+  if (is_in_callback()) reject("a progress callback may not enqueue or wait for calls");
 }
 
 }  // namespace clquilt::detail

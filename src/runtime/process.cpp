@@ -16,10 +16,12 @@ namespace {
 std::atomic<bool> forked{false};
 std::atomic<bool> exiting{false};
 std::atomic<bool> drained{false};
+thread_local bool in_callback = false;
 
 struct Hooks {
   std::mutex mutex;
-  std::vector<const std::function<void()>*> drains;
+  std::vector<const ExitHook*> all;
+  std::shared_mutex compiler;
 };
 
 Hooks& hooks() {
@@ -29,8 +31,10 @@ Hooks& hooks() {
 
 void start_exit() {
   if (forked || exiting.exchange(true)) return;
+  if (in_callback) hooks().compiler.lock();  // never unlocked
   const std::lock_guard lock(hooks().mutex);
-  for (const auto* drain : hooks().drains) (*drain)();
+  for (const ExitHook* hook : hooks().all)
+    hook->run_if(in_callback ? ExitHook::When::in_callback : ExitHook::When::outside_callback);
   drained = true;
 }
 
@@ -38,6 +42,12 @@ void start_exit() {
 // atexit handler. The thread-local objects of the thread that calls exit go before all of them.
 struct MainThreadSentinel {
   ~MainThreadSentinel() { start_exit(); }
+};
+
+struct CallbackSentinel {
+  ~CallbackSentinel() {
+    if (in_callback) start_exit();
+  }
 };
 
 [[maybe_unused]] const bool sentinel_is_set = [] {
@@ -75,14 +85,29 @@ void refuse_late_build() {
        "yet; make the call before main returns");
 }
 
-ExitHook::ExitHook(std::function<void()> drain) : drain_(std::move(drain)) {
+std::shared_lock<std::shared_mutex> hold_compiler() { return std::shared_lock(hooks().compiler); }
+
+void wait_for_process_end() {
+  while (true) pause();
+}
+
+CallbackScope::CallbackScope() {
+  static thread_local const CallbackSentinel sentinel;
+  in_callback = true;
+}
+
+CallbackScope::~CallbackScope() { in_callback = false; }
+
+bool is_in_callback() { return in_callback; }
+
+ExitHook::ExitHook(std::function<void()> action, When when) : action_(std::move(action)), when_(when) {
   const std::lock_guard lock(hooks().mutex);
-  hooks().drains.push_back(&drain_);
+  hooks().all.push_back(this);
 }
 
 ExitHook::~ExitHook() {
   const std::lock_guard lock(hooks().mutex);
-  std::erase(hooks().drains, &drain_);
+  std::erase(hooks().all, this);
 }
 
 void abandon(std::shared_ptr<const void> object) {

@@ -3,6 +3,7 @@
 
 #include <functional>
 #include <memory>
+#include <shared_mutex>
 
 namespace clquilt::detail {
 
@@ -16,16 +17,39 @@ bool is_exiting();
 // Throws once exit has drained the contexts. A build would then crash in the driver.
 void refuse_late_build();
 
-// Runs `drain` when exit starts, unless this object has gone by then.
+// Hold this while a driver builds. An exit from a callback waits for it, and lets no other build start.
+std::shared_lock<std::shared_mutex> hold_compiler();
+// For a thread that must leave the drivers alone while another one exits.
+[[noreturn]] void wait_for_process_end();
+
+// Marks the time that this thread spends in the user's progress callback, which runs inside a call.
+class CallbackScope {
+ public:
+  CallbackScope();
+  CallbackScope(const CallbackScope&) = delete;
+  CallbackScope& operator=(const CallbackScope&) = delete;
+  ~CallbackScope();
+};
+bool is_in_callback();
+
+// Runs `action` when exit starts, unless this object has gone by then.
 class ExitHook {
  public:
-  explicit ExitHook(std::function<void()> drain);
+  // A call whose callback exits never ends, so such an exit cannot wait for calls.
+  enum class When { outside_callback, in_callback };
+
+  explicit ExitHook(std::function<void()> action, When when = When::outside_callback);
   ExitHook(const ExitHook&) = delete;
   ExitHook& operator=(const ExitHook&) = delete;
   ~ExitHook();
 
+  void run_if(When when) const {
+    if (when == when_) action_();
+  }
+
  private:
-  std::function<void()> drain_;
+  std::function<void()> action_;
+  When when_;
 };
 
 // Keeps `object` until the process ends.

@@ -52,6 +52,7 @@ Kernel& Programs::kernel(const ProgramSpec& spec, std::string_view name) {
   if (const auto found = entry.kernels.find(name); found != entry.kernels.end()) return found->second;
 
   refuse_late_build();
+  const auto compiler = hold_compiler();
   const SignalGuard signals;
   if (!entry.program) {
     const double start = elapsed_seconds();

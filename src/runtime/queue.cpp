@@ -102,6 +102,7 @@ Queue::Queue(cl_context context, cl_device_id device, const DeviceName& name, st
     check(status, "creating a queue", name);
   }
   if (is_tracing()) trace_row_ = trace_row(fmt::format("{}: {}", name.text, role));
+  exit_hook_.emplace([this] { halt(); }, ExitHook::When::in_callback);
 }
 
 void Queue::submit(CommandList& list, CommandLabel label, std::vector<BufferUse> uses, const Enqueue& enqueue,
@@ -116,7 +117,11 @@ void Queue::submit(CommandList& list, CommandLabel label, std::vector<BufferUse>
   turns.reserve(uses.size());
   for (const BufferUse& use : uses) turns.push_back(use.buffer->take_turn(*this, use.writes));
 
-  const std::lock_guard lock(mutex_);
+  std::unique_lock lock(mutex_);
+  if (is_halted_) {
+    lock.unlock();
+    wait_for_process_end();
+  }
   const double queued_at = trace_row_ != 0 ? elapsed_seconds() : 0;
   const bool is_lazy = tracking == Tracking::lazy && trace_row_ == 0;
   if (run_ && (!is_lazy || run_length_ == max_run)) mark_run();
@@ -128,6 +133,12 @@ void Queue::submit(CommandList& list, CommandLabel label, std::vector<BufferUse>
   if (!is_lazy) return check(clFlush(native()), "a flush", device_);
   run_length_ = run_ ? run_length_ + 1 : 1;
   run_ = command;
+}
+
+void Queue::halt() {
+  const std::lock_guard lock(mutex_);
+  is_halted_ = true;
+  clFinish(native());
 }
 
 // If this fails, a wait for the run finishes the queue, which merely takes longer.

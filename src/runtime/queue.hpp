@@ -14,6 +14,7 @@
 
 #include "core/failure.hpp"
 #include "core/opencl.hpp"
+#include "runtime/process.hpp"
 
 namespace clquilt::detail {
 
@@ -109,6 +110,8 @@ class Queue {
 
   static constexpr int max_run = 32;
 
+  // For an exit from a callback: finishes the commands so far, and blocks every later submission forever.
+  void halt();
   void mark_run();
   cl_event close_run(const Command& run);
 
@@ -121,6 +124,8 @@ class Queue {
   int trace_row_ = 0;
   std::once_flag clock_aligned_;
   double clock_offset_ = 0;  // from the device's clock to the trace's
+  bool is_halted_ = false;
+  std::optional<ExitHook> exit_hook_;
 };
 
 }  // namespace clquilt::detail

@@ -49,6 +49,11 @@ TEST_CASE("global handles and pending work end with status 0") {
   }
 }
 
+TEST_CASE("an exit from a progress callback ends with status 0") {
+  const Outcome outcome = run("", "callback-exit");
+  CHECK_MESSAGE(outcome.status == 0, outcome.output);
+}
+
 TEST_CASE("the program keeps its signal handlers, whether or not PoCL compiles") {
   for (const char* variables :
        {"POCL_SIGFPE_HANDLER=1", "POCL_SIGFPE_HANDLER=1 POCL_KERNEL_CACHE=0 CLQUILT_DEVICES=pocl"}) {

@@ -64,6 +64,17 @@ int exit_from_thread() {
   return 1;
 }
 
+int exit_from_callback() {
+  static const cq::Context context;
+  const cq::Matrix<float> a(context.device(0), 200, 200);
+  const cq::Matrix<float> product(cq::spread(context), 200, 200);
+  const cq::Stream stream(context,
+                          {.tile = 32, .progress = [](const cq::Progress& /*progress*/) { std::exit(0); }});
+  cq::gemm(stream, a, a, product);
+  stream.wait();
+  return 1;
+}
+
 // Prints each signal whose handler has changed.
 int keep_signals() {
   const auto handler_of = [](int number) {
@@ -120,6 +131,7 @@ int main(int argc, char** argv) try {
                                                   {"globals", leave_globals},
                                                   {"exit", exit_while_busy},
                                                   {"thread-exit", exit_from_thread},
+                                                  {"callback-exit", exit_from_callback},
                                                   {"signals", keep_signals},
                                                   {"fork", fork_child}};
   return argc == 2 ? programs.at(argv[1])() : 2;
