@@ -5,6 +5,7 @@
 
 #include <clquilt/error.hpp>
 #include <cstddef>
+#include <new>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -54,6 +55,16 @@ std::optional<Failure> failure_of(Work&& work) {
     return std::nullopt;
   } catch (...) {
     return current_failure();
+  }
+}
+
+// Returns what `work` returns, but throws an Error of kind out_of_memory in place of std::bad_alloc.
+template <class Work>
+decltype(auto) translate_bad_alloc(Work&& work) {
+  try {
+    return std::forward<Work>(work)();
+  } catch (const std::bad_alloc&) {
+    current_failure().raise();
   }
 }
 

@@ -10,6 +10,7 @@
 #include "core/log.hpp"
 #include "core/text.hpp"
 #include "runtime/clhpp.hpp"
+#include "runtime/host_room.hpp"
 #include "runtime/process.hpp"
 #include "runtime/signals.hpp"
 
@@ -18,6 +19,9 @@ namespace {
 
 // Not every driver survives its first calls from several threads at once.
 std::mutex discovery_mutex;
+
+constexpr std::int64_t room_to_load_drivers = std::int64_t{512} << 20;
+constexpr std::int64_t room_to_start_drivers = std::int64_t{128} << 20;
 
 void check_query(cl_int status, std::string_view action) {
   if (status == CL_SUCCESS) return;
@@ -197,6 +201,10 @@ std::vector<FoundDevice> find_devices() {
   std::vector<cl::Platform> platforms;
   const cl_int status = cl::Platform::get(&platforms);
   if (status != CL_PLATFORM_NOT_FOUND_KHR) check_query(status, "listing the OpenCL platforms");
+  // The first list of its devices starts a driver's threads.
+  static bool have_started = false;
+  if (!have_started) require_host_room(room_to_start_drivers, "starting the OpenCL drivers");
+  have_started = true;
 
   std::vector<FoundDevice> found;
   std::string idle_platforms;
@@ -212,6 +220,8 @@ std::vector<FoundDevice> find_devices() {
   }
   watch_process();
   if (found.empty()) {
+    // The loader skips a driver that it cannot map, in silence.
+    require_host_room(room_to_load_drivers, "loading the OpenCL drivers");
     fail(ErrorKind::no_device, "no OpenCL {} was found.{} {}", platforms.empty() ? "driver" : "device",
          idle_platforms, driver_advice);
   }

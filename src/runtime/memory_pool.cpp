@@ -10,12 +10,20 @@ namespace {
 // them.
 constexpr std::int64_t host_workspace = std::int64_t{640} << 20;
 
+// PoCL allocates an ordinary buffer at its first use, and aborts if that fails. It allocates this kind at
+// once, and reports a failure. On its CPU devices the memory is the same.
+cl_mem_flags flags_for(const DeviceProperties& device) {
+  const bool is_pocl_cpu = device.driver == Driver::pocl && device.shares_host_memory;
+  return is_pocl_cpu ? CL_MEM_READ_WRITE | CL_MEM_ALLOC_HOST_PTR : CL_MEM_READ_WRITE;
+}
+
 }  // namespace
 
 MemoryPool::MemoryPool(cl_context context, const DeviceName& name, const DeviceProperties& device,
                        MemoryBudget budget)
     : context_(context),
       name_(name),
+      flags_(flags_for(device)),
       limit_(budget.limit > 0 ? std::min(budget.limit, device.info.memory) : device.info.memory),
       max_allocation_(std::min(limit_, device.info.max_allocation)),
       has_user_limit_(limit_ == budget.limit),
@@ -82,7 +90,7 @@ std::unique_ptr<Buffer> MemoryPool::create(std::int64_t bytes, Purpose purpose) 
   Charge charged = charge(bytes, purpose);
   cl_int status = CL_SUCCESS;
   const auto attempt = [&] {
-    return clCreateBuffer(context_, CL_MEM_READ_WRITE, static_cast<std::size_t>(bytes), nullptr, &status);
+    return clCreateBuffer(context_, flags_, static_cast<std::size_t>(bytes), nullptr, &status);
   };
   cl_mem memory = attempt();
   if (status != CL_SUCCESS) {

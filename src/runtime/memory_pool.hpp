@@ -47,6 +47,7 @@ class MemoryPool {
 
   cl_context context_;
   const DeviceName& name_;
+  cl_mem_flags flags_;
   std::int64_t limit_;
   std::int64_t max_allocation_;
   bool has_user_limit_;

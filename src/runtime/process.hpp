@@ -5,6 +5,8 @@
 #include <memory>
 #include <shared_mutex>
 
+#include "core/failure.hpp"
+
 namespace clquilt::detail {
 
 // Call once the drivers are loaded. From then on a fork or an exit is noticed.
@@ -58,10 +60,12 @@ void abandon(std::shared_ptr<const void> object);
 // Makes an object that owns OpenCL objects. After a fork or the start of exit, it is never destroyed.
 template <class T, class... Arguments>
 std::shared_ptr<T> make_driver_owner(Arguments&&... arguments) {
-  return {new T(std::forward<Arguments>(arguments)...), [](T* object) {
-            std::unique_ptr<T> owned(object);
-            if (is_exiting() || is_forked_child()) abandon(std::move(owned));
-          }};
+  const auto release = [](T* object) {
+    std::unique_ptr<T> owned(object);
+    if (is_exiting() || is_forked_child()) abandon(std::move(owned));
+  };
+  return translate_bad_alloc(
+      [&] { return std::shared_ptr<T>(new T(std::forward<Arguments>(arguments)...), release); });
 }
 
 }  // namespace clquilt::detail

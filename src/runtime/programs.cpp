@@ -2,14 +2,22 @@
 
 #include <algorithm>
 #include <bit>
+#include <tuple>
 
 #include "core/log.hpp"
 #include "runtime/buffer.hpp"
 #include "runtime/clhpp.hpp"
+#include "runtime/host_room.hpp"
 #include "runtime/process.hpp"
 #include "runtime/signals.hpp"
 
 namespace clquilt::detail {
+namespace {
+
+// For the build, and for the code generation that PoCL leaves to a kernel's first launch.
+constexpr std::int64_t room_to_compile = std::int64_t{128} << 20;
+
+}  // namespace
 
 // A call into the driver costs more than a comparison, so only the arguments that have changed are set.
 cl_int Kernel::set_arguments(std::initializer_list<KernelArgument> arguments) {
@@ -54,6 +62,7 @@ Kernel& Programs::kernel(const ProgramSpec& spec, std::string_view name) {
   refuse_late_build();
   const auto compiler = hold_compiler();
   const SignalGuard signals;
+  require_host_room(room_to_compile, fmt::format("compiling {} for {}", spec.name, name_.text));
   if (!entry.program) {
     const double start = elapsed_seconds();
     Program program = from_source(spec);
@@ -100,9 +109,16 @@ Programs::Program Programs::from_binary(const ProgramSpec& spec, const std::stri
   return program;
 }
 
-void Programs::build(const Program& program, const ProgramSpec& spec) const {
+void Programs::build(Program& program, const ProgramSpec& spec) const {
   const std::string options = spec.options + device_options_;
-  const cl_int status = clBuildProgram(program.get(), 1, &device_, options.c_str(), nullptr, nullptr);
+  cl_int status = CL_SUCCESS;
+  if (auto thrown = failure_of(
+          [&] { status = clBuildProgram(program.get(), 1, &device_, options.c_str(), nullptr, nullptr); })) {
+    // LLVM's std::bad_alloc passes through PoCL and leaves the program locked, so a release would hang.
+    std::ignore = program.release();
+    thrown->message = fmt::format("building {} for {} failed: {}", spec.name, name_.text, thrown->message);
+    thrown->raise();
+  }
   if (status != CL_BUILD_PROGRAM_FAILURE) return check(status, fmt::format("building {}", spec.name), name_);
   std::size_t size = 0;
   clGetProgramBuildInfo(program.get(), device_, CL_PROGRAM_BUILD_LOG, 0, nullptr, &size);

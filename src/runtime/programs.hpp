@@ -68,7 +68,7 @@ class Programs {
   Entry& entry_for(const ProgramSpec& spec);
   Program from_source(const ProgramSpec& spec) const;
   Program from_binary(const ProgramSpec& spec, const std::string& binary) const;
-  void build(const Program& program, const ProgramSpec& spec) const;
+  void build(Program& program, const ProgramSpec& spec) const;
   std::string binary_of(const Program& program) const;
 
   cl_context context_;

@@ -127,9 +127,15 @@ void Queue::submit(CommandList& list, CommandLabel label, std::vector<BufferUse>
   if (run_ && (!is_lazy || run_length_ == max_run)) mark_run();
   cl_event event = nullptr;
   check(enqueue(native(), is_lazy ? nullptr : &event), label.name, device_);
-  const auto command = run_ ? run_ : std::make_shared<Command>(*this, event, label, queued_at);
-  list.add(command);
-  for (const BufferUse& use : uses) use.buffer->record(command, use.writes);
+  std::shared_ptr<Command> command = run_;
+  try {
+    if (!command) command = std::make_shared<Command>(*this, event, label, queued_at);
+    list.add(command);
+    for (const BufferUse& use : uses) use.buffer->record(command, use.writes);
+  } catch (const std::bad_alloc&) {
+    clFinish(native());  // nobody else would wait for it before its memory goes
+    throw;
+  }
   if (!is_lazy) return check(clFlush(native()), "a flush", device_);
   run_length_ = run_ ? run_length_ + 1 : 1;
   run_ = command;

@@ -32,12 +32,20 @@ class Recycler {
     return found == idle_.end() ? nullptr : remove(found);
   }
 
-  void put(std::unique_ptr<Block> block) {
+  // Destructors call it, so it never throws.
+  void put(std::unique_ptr<Block> block) noexcept {
     std::list<std::unique_ptr<Block>> surplus;
     const std::lock_guard lock(mutex_);
-    bytes_ += block->bytes();
-    idle_.push_front(std::move(block));
-    while (bytes_ > capacity_ || idle_.size() > max_blocks) surplus.push_back(remove(std::prev(idle_.end())));
+    try {
+      idle_.push_front(std::move(block));
+    } catch (const std::bad_alloc&) {
+      return;  // the block is freed instead
+    }
+    bytes_ += idle_.front()->bytes();
+    while (bytes_ > capacity_ || idle_.size() > max_blocks) {
+      bytes_ -= idle_.back()->bytes();
+      surplus.splice(surplus.end(), idle_, std::prev(idle_.end()));
+    }
   }
 
   // Frees the oldest block. False if there is none.

@@ -10,19 +10,27 @@
 namespace clquilt::detail {
 
 Workers::Workers(std::size_t max_per_client) : max_per_client_(max_per_client) {
-  threads_.emplace_back(&Workers::serve, this);
+  try {
+    threads_.emplace_back(&Workers::serve, this);
+  } catch (const std::system_error& error) {
+    fail(ErrorKind::out_of_memory,
+         "the host has no room for another thread ({}); check `ulimit -v` and `ulimit -u`", error.what());
+  }
 }
 
 void Workers::post(Client client, std::function<void()> work) {
+  // Allocated first, so that a failure leaves the counts as they were.
+  std::list<Task> task;
+  task.push_back({client, std::move(work)});
   const std::lock_guard lock(mutex_);
   Backlog& backlog = clients_[client];
-  if (backlog.admitted == max_per_client_) return backlog.waiting.push_back({client, std::move(work)});
+  if (backlog.admitted == max_per_client_) return backlog.waiting.splice(backlog.waiting.end(), task);
   ++backlog.admitted;
-  ready_.push_back({client, std::move(work)});
+  ready_.splice(ready_.end(), task);
   if (busy_ + ready_.size() > threads_.size() && threads_.size() < max_threads && !stopping_) {
     try {
       threads_.emplace_back(&Workers::serve, this);
-    } catch (const std::system_error& error) {
+    } catch (const std::exception& error) {
       log(LogLevel::debug, "no new worker thread, so a task waits its turn: {}", error.what());
     }
   }

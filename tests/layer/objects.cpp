@@ -109,6 +109,13 @@ void forget(const Queue& queue) {
   queue.last.advance(&Timeline::flushed);
 }
 
+void forget(const Program& program) {
+  const Lock lock;
+  if (!program.locked) return;
+  --state().locked_programs;
+  report(lock, Kind::locked_release, "a program is released after its build threw");
+}
+
 void forget(Buffer& buffer) {
   const Lock lock;
   deallocate(lock, buffer);

@@ -80,16 +80,18 @@ cl_int build(cl_program handle, cl_uint count, const cl_device_id* list, const c
   for (cl_device_id device : std::span(list, list ? count : 0)) devices.push_back(describe(device));
   if (devices.empty()) devices = program->site.context->devices;
   std::string all_options;
-  bool throws = false;
   {
     const Lock lock;
     program->options = options ? options : "";
-    throws = is_named_in(lock, &Settings::throw_in_builds, *program);
+    if (is_named_in(lock, &Settings::throw_in_builds, *program)) {
+      program->locked = true;
+      ++state().locked_programs;
+      throw std::bad_alloc();
+    }
     program->refused = is_named_in(lock, &Settings::fail_builds, *program);
     if (program->refused) return CL_BUILD_PROGRAM_FAILURE;
     all_options = program->options + added_options(lock, *program, devices);
   }
-  if (throws) throw std::bad_alloc();
   return driver.clBuildProgram(handle, count, list, all_options.c_str(), notify, data);
 }
 

@@ -52,8 +52,13 @@ std::vector<Violation> take_violations() {
 
 LiveObjects live_objects() {
   const Lock lock;
-  return {state().contexts.size(), state().queues.size(),  state().buffers.size(), state().events.size(),
-          state().programs.size(), state().kernels.size(), state().buffer_bytes};
+  return {state().contexts.size(),
+          state().queues.size(),
+          state().buffers.size(),
+          state().events.size(),
+          state().programs.size() - state().locked_programs,
+          state().kernels.size(),
+          state().buffer_bytes};
 }
 
 void report_leaks(const LiveObjects& baseline) {

@@ -95,6 +95,7 @@ struct Program : Object {
   std::string source;  ///< Empty for a binary.
   std::string options;
   bool refused = false;  ///< The layer failed its last build.
+  bool locked = false;   ///< Its build threw.
 };
 
 struct Argument {
@@ -165,6 +166,7 @@ struct State {
   std::map<cl_device_id, Device> devices;
   std::vector<Violation> violations;
   std::array<std::int64_t, static_cast<size_t>(Call::marker) + 1> calls{};
+  std::int64_t locked_programs = 0;  ///< They cannot be released, so they are no leak.
   std::int64_t buffer_bytes = 0;
   std::int64_t peak_buffer_bytes = 0;
 };

@@ -29,6 +29,7 @@ enum class Kind {
   unflushed_poll,     ///< The status of a command that was not flushed is polled.
   missing_migration,  ///< A buffer is used on a device other than the one that holds it.
   too_new_call,       ///< An OpenCL 1.2 call reaches a device that poses as 1.1.
+  locked_release,     ///< A program is released after its build threw. PoCL would hang.
   leaked_object,      ///< Recorded by `report_leaks`.
 };
 

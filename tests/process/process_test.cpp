@@ -28,6 +28,17 @@ Outcome run(const std::string& variables, const std::string& program) {
   return outcome;
 }
 
+// The sanitizers reserve far more address space than any such limit allows.
+#if defined(__SANITIZE_ADDRESS__) || defined(__SANITIZE_THREAD__)
+constexpr bool can_limit_memory = false;
+#else
+constexpr bool can_limit_memory = true;
+#endif
+
+Outcome run_within(int kibibytes, const std::string& program) {
+  return run("ulimit -v " + std::to_string(kibibytes) + "; OCL_ICD_VENDORS=pocl.icd", program);
+}
+
 struct Folder {
   Folder() { std::filesystem::create_directories(path); }
   ~Folder() { std::filesystem::remove_all(path); }
@@ -60,6 +71,23 @@ TEST_CASE("the program keeps its signal handlers, whether or not PoCL compiles")
     const Outcome outcome = run(variables, "signals");
     CHECK(outcome.status == 0);
     CHECK(outcome.output == "4000\n");
+  }
+}
+
+TEST_CASE("a matrix that the host has no room for gives out_of_memory" * doctest::skip(!can_limit_memory)) {
+  const Outcome outcome = run_within(2'500'000, "huge");
+  CHECK(outcome.status == 1);
+  CHECK_MESSAGE(outcome.says("out_of_memory: "), outcome.output);
+}
+
+TEST_CASE("with little host memory, a product is right or gives out_of_memory" *
+          doctest::skip(!can_limit_memory)) {
+  for (int kibibytes = 100'000; kibibytes <= 1'500'000; kibibytes += 100'000) {
+    const Outcome outcome = run_within(kibibytes, "multiply");
+    const bool is_right = outcome.status == 0 && outcome.output.ends_with("4000\n");
+    const bool is_refused = outcome.status == 1 && outcome.says("out_of_memory: ");
+    CHECK_MESSAGE((is_right || is_refused), kibibytes, " KiB gave status ", outcome.status, ": ",
+                  outcome.output);
   }
 }
 

@@ -94,6 +94,15 @@ int keep_signals() {
   return 1;
 }
 
+template <std::int64_t N>
+int fill_matrix() {
+  const cq::Context context;
+  const cq::Matrix<double> matrix(context.device(0), N, N);
+  cq::fill(context, 1, matrix);
+  context.wait();
+  return 0;
+}
+
 int fork_child() {
   const cq::Context context;
   const cq::Matrix<float> product = start_products(context);
@@ -133,6 +142,8 @@ int main(int argc, char** argv) try {
                                                   {"thread-exit", exit_from_thread},
                                                   {"callback-exit", exit_from_callback},
                                                   {"signals", keep_signals},
+                                                  {"fill", fill_matrix<8>},
+                                                  {"huge", fill_matrix<20000>},
                                                   {"fork", fork_child}};
   return argc == 2 ? programs.at(argv[1])() : 2;
 } catch (const cq::Error& error) {

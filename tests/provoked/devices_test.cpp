@@ -113,6 +113,21 @@ TEST_CASE("a device where no family works is dropped") {
               [&] { cq::gemm(context.device(1), a, a, cq::Matrix<float>(context.device(0), 4, 4)); });
 }
 
+TEST_CASE("an exception from the driver's compiler becomes an Error, and the next build works") {
+  const cq::Context context({.devices = "pocl"});
+  const cq::Vector<float> x(context.device(0), 8);
+  const auto fill = [&] {
+    cq::fill(context, 1, x);
+    context.wait();
+  };
+  {
+    const strict::Provoke no_memory({.throw_in_builds = {"kernel"}});
+    check_error(cq::ErrorKind::out_of_memory, {"building", "ran out of memory"}, fill);
+  }
+  fill();
+  CHECK(cq::asum(context, x) == 8);
+}
+
 TEST_CASE("eight threads on a cold program cache build each program once") {
   const cq::Context context({.devices = "pocl/2"});
   const Index builds = strict::calls(strict::Call::build);

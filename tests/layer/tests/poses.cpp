@@ -106,7 +106,9 @@ TEST_CASE_FIXTURE(Rig, "global memory runs out at first use, and comes back") {
   cl_mem y = buffer(600);
   CHECK(touch(a, x.get()) == CL_SUCCESS);
   CHECK(touch(b, y) == CL_MEM_OBJECT_ALLOCATION_FAILURE);
-  CHECK(touch(a, buffer(600, CL_MEM_ALLOC_HOST_PTR)) == CL_SUCCESS);
+  cl_mem pinned = buffer(600, CL_MEM_ALLOC_HOST_PTR);
+  void* host = clEnqueueMapBuffer(a, pinned, CL_TRUE, CL_MAP_READ, 0, 600, 0, nullptr, nullptr, nullptr);
+  CHECK(clEnqueueUnmapMemObject(a, pinned, host, 0, nullptr, nullptr) == CL_SUCCESS);
   SUBCASE("by a release") { x.reset(); }
   SUBCASE("by a migration") { wait_for(migrate(far, x.get())); }
   CHECK(touch(b, y) == CL_SUCCESS);
