@@ -208,6 +208,7 @@ std::vector<FoundDevice> find_devices() {
 
   std::vector<FoundDevice> found;
   std::string idle_platforms;
+  bool is_pocl_idle = false;
   for (std::size_t number = 0; number < platforms.size(); ++number) {
     std::string name = "unnamed";
     const std::size_t before = found.size();
@@ -216,15 +217,18 @@ std::vector<FoundDevice> find_devices() {
       std::ranges::move(devices_of(platforms[number], number), std::back_inserter(found));
     });
     if (failure) log(LogLevel::warning, "skipping the platform \"{}\": {}", name, failure->message);
-    if (found.size() == before) idle_platforms += fmt::format(" The platform \"{}\" offers no device.", name);
+    if (found.size() > before) continue;
+    idle_platforms += fmt::format(" The platform \"{}\" offers no device.", name);
+    is_pocl_idle |= !failure && driver_of(name) == Driver::pocl;
   }
   watch_process();
   if (found.empty()) {
     // The loader skips a driver that it cannot map, in silence.
     require_host_room(room_to_load_drivers, "loading the OpenCL drivers");
     fail(ErrorKind::no_device, "no OpenCL {} was found.{} {}", platforms.empty() ? "driver" : "device",
-         idle_platforms, driver_advice);
+         idle_platforms, is_pocl_idle ? pocl_cache_advice : driver_advice);
   }
+  if (is_pocl_idle) log(LogLevel::warning, "PoCL offers no device. {}", pocl_cache_advice);
   std::ranges::stable_sort(found, {}, [](const FoundDevice& device) {
     const DeviceProperties& properties = device.properties;
     return std::tie(properties.info.kind, properties.driver, properties.info.platform);

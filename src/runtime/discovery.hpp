@@ -31,6 +31,12 @@ std::int64_t common_max_allocation(_cl_context* context);
 // Cuts a device into `parts` sub-devices of equal size, which live as long as the process.
 std::vector<FoundDevice> partition(const FoundDevice& whole, int parts);
 
+// A broken cache shows as a PoCL with no device, a failed build with no error in its log, or a missing
+// kernel.
+inline constexpr std::string_view pocl_cache_advice =
+    "PoCL's kernel cache may be unwritable or damaged: set POCL_CACHE_DIR to an empty folder that you can "
+    "write to.";
+
 inline constexpr std::string_view driver_advice =
     "Install your GPU's OpenCL driver (nvidia-opencl-icd, mesa-opencl-icd or intel-opencl-icd on Debian), or "
     "PoCL to run on the CPU (apt install pocl-opencl-icd).";

@@ -7,6 +7,7 @@
 #include "core/log.hpp"
 #include "runtime/buffer.hpp"
 #include "runtime/clhpp.hpp"
+#include "runtime/discovery.hpp"
 #include "runtime/host_room.hpp"
 #include "runtime/process.hpp"
 #include "runtime/signals.hpp"
@@ -73,6 +74,11 @@ Kernel& Programs::kernel(const ProgramSpec& spec, std::string_view name) {
   }
   cl_int status = CL_SUCCESS;
   Kernel::Handle kernel(clCreateKernel(entry.program.get(), std::string(name).c_str(), &status));
+  if (status == CL_INVALID_KERNEL_NAME && driver_ == Driver::pocl) {
+    throw Fault(name_.index, ErrorKind::device_failure,
+                fmt::format("{} has no kernel {} on {}. {}", spec.name, name, name_.text, pocl_cache_advice),
+                status);
+  }
   check(status, "creating a kernel", name_);
   std::size_t items = 0;
   check(clGetKernelWorkGroupInfo(kernel.get(), device_, CL_KERNEL_WORK_GROUP_SIZE, sizeof items, &items,
@@ -124,8 +130,10 @@ void Programs::build(Program& program, const ProgramSpec& spec) const {
   clGetProgramBuildInfo(program.get(), device_, CL_PROGRAM_BUILD_LOG, 0, nullptr, &size);
   std::string log(size, '\0');
   clGetProgramBuildInfo(program.get(), device_, CL_PROGRAM_BUILD_LOG, size, log.data(), nullptr);
-  throw Fault(name_.index, ErrorKind::device_failure,
-              fmt::format("{} does not build on {}: {:.2000}", spec.name, name_.text, log.c_str()), status);
+  std::string message = fmt::format("{} does not build on {}: {:.2000}", spec.name, name_.text, log.c_str());
+  if (driver_ == Driver::pocl && log.find("error") == std::string::npos)
+    message += fmt::format("{}{}", message.ends_with('\n') ? "" : "\n", pocl_cache_advice);
+  throw Fault(name_.index, ErrorKind::device_failure, message, status);
 }
 
 std::string Programs::binary_of(const Program& program) const {

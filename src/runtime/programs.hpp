@@ -52,7 +52,11 @@ class Programs {
  public:
   Programs(cl_context context, cl_device_id device, const DeviceName& name,
            const DeviceProperties& properties)
-      : context_(context), device_(device), name_(name), device_options_(device_options(properties)) {}
+      : context_(context),
+        device_(device),
+        name_(name),
+        driver_(properties.driver),
+        device_options_(device_options(properties)) {}
 
   Kernel& kernel(const ProgramSpec& spec, std::string_view name);
 
@@ -74,6 +78,7 @@ class Programs {
   cl_context context_;
   cl_device_id device_;
   const DeviceName& name_;
+  Driver driver_;
   std::string device_options_;
   std::mutex mutex_;
   // By name, then by options.

@@ -109,6 +109,23 @@ TEST_CASE("with no driver, the error says how to get one") {
   CHECK_MESSAGE((outcome.says("no OpenCL driver") && outcome.says("pocl-opencl-icd")), outcome.output);
 }
 
+TEST_CASE("an unwritable or damaged kernel cache of PoCL gives an error that names POCL_CACHE_DIR") {
+  const Folder folder;
+  const auto run_with_cache = [](const std::string& path) {
+    return run("CLQUILT_LOG=off OCL_ICD_VENDORS=pocl.icd POCL_CACHE_DIR='" + path + "'", "fill");
+  };
+  REQUIRE(run_with_cache(folder.path).status == 0);
+  for (const auto& entry : std::filesystem::recursive_directory_iterator(folder.path)) {
+    if (entry.path().filename() == "program.bc") std::filesystem::resize_file(entry, 0);
+  }
+  std::ofstream(folder.path + "/file") << "not a folder";  // unlike permissions, this stops root too
+  for (const char* place : {"", "/file", "/file/below"}) {
+    const Outcome outcome = run_with_cache(folder.path + place);
+    CHECK(outcome.status == 1);
+    CHECK_MESSAGE(outcome.says("POCL_CACHE_DIR"), outcome.output);
+  }
+}
+
 TEST_CASE("eight processes run side by side") {
   std::array<std::future<Outcome>, 8> outcomes;
   for (auto& outcome : outcomes) outcome = std::async(std::launch::async, run, "", "multiply");
