@@ -92,6 +92,10 @@ add_run(posing-as-1.1-gemm heavy SUITES library FILTERS --source-file=*/gemm_tes
 add_run(posing-as-gpus heavy SUITES library STRICT ENV CLQUILT_DEVICES=0,0 CLQUILT_STRICT=gpu)
 add_run(clover heavy SUITES library,threads
         ENV LP_CL=1 CLQUILT_TEST_NEEDS=clover CLQUILT_DEVICES=clover,pocl CLQUILT_ROUTE=migrate ${light})
+# Rusticl has no double, so this leaves out the cases that need it on every device.
+string(JOIN , need_double "*double>*" "random programs*" "plan_gemm names*" "a second product moves no input*")
+add_run(rusticl heavy SUITES library FILTERS "--test-case-exclude=${need_double}"
+        ENV RUSTICL_ENABLE=llvmpipe CLQUILT_TEST_NEEDS=rusticl CLQUILT_DEVICES=rusticl,pocl ${light})
 # Two PoCL-Remote daemons in a network namespace.
 add_test(NAME remote COMMAND "${PROJECT_SOURCE_DIR}/scripts/remote" $<TARGET_FILE:clquilt_tests> --test-suite=library)
 set_tests_properties(remote PROPERTIES LABELS heavy SKIP_RETURN_CODE 77 TIMEOUT 600

@@ -30,7 +30,9 @@ struct ContextOptions {
   std::string devices{};                       ///< A selector, such as "gpu" or "cpu/2". CLQUILT_DEVICES
   std::optional<Route> route{};                ///< CLQUILT_ROUTE
   std::optional<std::int64_t> memory_limit{};  ///< Bytes per device; 0 is no limit. CLQUILT_MEMORY_LIMIT
-  std::optional<bool> isolate{};  ///< An OpenCL context per device, not per platform. CLQUILT_ISOLATE
+  /// An OpenCL context per device, not per platform. If unset, only the GPUs of Rusticl and of Intel's driver
+  /// get their own. CLQUILT_ISOLATE
+  std::optional<bool> isolate{};
 };
 
 struct DeviceStatistics {
