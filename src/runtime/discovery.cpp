@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cstdio>
+#include <limits>
 #include <map>
 #include <mutex>
 
@@ -9,13 +10,18 @@
 #include "core/log.hpp"
 #include "core/text.hpp"
 #include "runtime/clhpp.hpp"
+#include "runtime/host_room.hpp"
 #include "runtime/process.hpp"
+#include "runtime/signals.hpp"
 
 namespace clquilt::detail {
 namespace {
 
 // Not every driver survives its first calls from several threads at once.
 std::mutex discovery_mutex;
+
+constexpr std::int64_t room_to_load_drivers = std::int64_t{512} << 20;
+constexpr std::int64_t room_to_start_drivers = std::int64_t{128} << 20;
 
 void check_query(cl_int status, std::string_view action) {
   if (status == CL_SUCCESS) return;
@@ -68,14 +74,56 @@ DeviceKind kind_of(cl_device_type type) {
   return (type & CL_DEVICE_TYPE_CPU) != 0 ? DeviceKind::cpu : DeviceKind::other;
 }
 
-std::string hardware_of(cl_device_id device, const DeviceInfo& info, const std::string& extensions) {
-  if (info.kind == DeviceKind::cpu) return "cpu";
-  cl_device_pci_bus_info_khr bus{};
-  if (extensions.find("cl_khr_pci_bus_info") == std::string::npos ||
-      clGetDeviceInfo(device, CL_DEVICE_PCI_BUS_INFO_KHR, sizeof bus, &bus, nullptr) != CL_SUCCESS) {
-    return normalized(info.name);
+bool has_extension(const std::string& extensions, std::string_view name) {
+  return extensions.find(name) != std::string::npos;
+}
+
+Pinning pinning_of(const DeviceProperties& device, const std::string& extensions) {
+  // The address of an extension's function comes from a call of OpenCL 1.2.
+  if (has_extension(extensions, "cl_nv_create_buffer") && device.opencl_version >= 120)
+    return Pinning::nvidia;
+  return has_extension(extensions, "cl_intel_mem_force_host_memory") ? Pinning::intel : Pinning::standard;
+}
+
+bool is_amd(cl_device_id device) { return query<cl_uint>(device, CL_DEVICE_VENDOR_ID) == 0x1002; }
+
+std::optional<cl_device_pci_bus_info_khr> pci_address(cl_device_id device, const std::string& extensions) {
+  cl_device_pci_bus_info_khr address{};
+  if (has_extension(extensions, "cl_khr_pci_bus_info") &&
+      clGetDeviceInfo(device, CL_DEVICE_PCI_BUS_INFO_KHR, sizeof address, &address, nullptr) == CL_SUCCESS) {
+    return address;
   }
-  return fmt::format("pci {}:{}:{}.{}", bus.pci_domain, bus.pci_bus, bus.pci_device, bus.pci_function);
+  cl_device_topology_amd topology{};
+  if (!has_extension(extensions, "cl_amd_device_attribute_query") ||
+      clGetDeviceInfo(device, CL_DEVICE_TOPOLOGY_AMD, sizeof topology, &topology, nullptr) != CL_SUCCESS ||
+      topology.pcie.type != CL_DEVICE_TOPOLOGY_TYPE_PCIE_AMD) {
+    return std::nullopt;
+  }
+  address.pci_bus = static_cast<cl_uchar>(topology.pcie.bus);
+  address.pci_device = static_cast<cl_uchar>(topology.pcie.device);
+  address.pci_function = static_cast<cl_uchar>(topology.pcie.function);
+  return address;
+}
+
+std::string hardware_of(cl_device_id device, const DeviceProperties& properties,
+                        const std::string& extensions) {
+  if (properties.is_remote) return "remote";
+  if (properties.info.kind == DeviceKind::cpu) return "cpu";
+  const auto address = pci_address(device, extensions);
+  if (!address) return normalized(properties.info.name);
+  // AMD's own query gives no PCI domain.
+  return fmt::format("pci {}:{}:{}.{}", is_amd(device) ? "amd" : std::to_string(address->pci_domain),
+                     address->pci_bus, address->pci_device, address->pci_function);
+}
+
+// ROCm's device name is the chip's, such as "gfx1030". Mesa's is the board's, with details in brackets.
+std::string amd_board_of(cl_device_id device, const DeviceProperties& properties,
+                         const std::string& extensions) {
+  if (properties.info.kind != DeviceKind::gpu || properties.is_remote || !is_amd(device)) return "";
+  const std::string name = has_extension(extensions, "cl_amd_device_attribute_query")
+                               ? query_text(device, CL_DEVICE_BOARD_NAME_AMD)
+                               : properties.info.name;
+  return normalized(name.substr(0, name.find(" (")));
 }
 
 FoundDevice describe(const cl::Platform& platform, std::size_t platform_number, cl_device_id device) {
@@ -92,7 +140,7 @@ FoundDevice describe(const cl::Platform& platform, std::size_t platform_number, 
       .compute_units = std::max(1, number(CL_DEVICE_MAX_COMPUTE_UNITS)),
       .memory = bytes(CL_DEVICE_GLOBAL_MEM_SIZE),
       .max_allocation = bytes(CL_DEVICE_MAX_MEM_ALLOC_SIZE),
-      .supports_double = extensions.find("cl_khr_fp64") != std::string::npos,
+      .supports_double = has_extension(extensions, "cl_khr_fp64"),
   };
   properties.driver = driver_of(properties.info.platform);
   properties.driver_version = query_text(device, CL_DRIVER_VERSION);
@@ -102,6 +150,9 @@ FoundDevice describe(const cl::Platform& platform, std::size_t platform_number, 
     properties.compute_capability =
         10 * number(CL_DEVICE_COMPUTE_CAPABILITY_MAJOR_NV) + number(CL_DEVICE_COMPUTE_CAPABILITY_MINOR_NV);
   }
+  properties.has_watchdog = has_extension(extensions, "cl_nv_device_attribute_query") &&
+                            number(CL_DEVICE_KERNEL_EXEC_TIMEOUT_NV) != 0;
+  properties.pinning = pinning_of(properties, extensions);
   const int clock = number(CL_DEVICE_MAX_CLOCK_FREQUENCY);
   properties.clock_mhz = clock > 0 ? clock : 2000;  // virtual machines may report none
   properties.float_vector_width = std::max(1, number(CL_DEVICE_NATIVE_VECTOR_WIDTH_FLOAT));
@@ -112,8 +163,11 @@ FoundDevice describe(const cl::Platform& platform, std::size_t platform_number, 
   properties.is_remote = properties.info.version.find("pocl-remote") != std::string::npos;
   properties.shares_host_memory = !properties.is_remote && (properties.info.kind == DeviceKind::cpu ||
                                                             number(CL_DEVICE_HOST_UNIFIED_MEMORY) != 0);
-  return {device, platform_number,
-          properties.is_remote ? "remote" : hardware_of(device, properties.info, extensions), properties};
+  return {.id = device,
+          .platform = platform_number,
+          .hardware = hardware_of(device, properties, extensions),
+          .properties = properties,
+          .amd_board = amd_board_of(device, properties, extensions)};
 }
 
 std::vector<FoundDevice> devices_of(const cl::Platform& platform, std::size_t platform_number) {
@@ -132,15 +186,29 @@ std::vector<FoundDevice> devices_of(const cl::Platform& platform, std::size_t pl
 
 }  // namespace
 
+bool is_offered_twice(const FoundDevice& first, const FoundDevice& second) {
+  if (first.platform == second.platform) return false;
+  if (first.hardware == second.hardware) return true;
+  // Clover and older Rusticl tell no PCI address.
+  const bool have_addresses = first.hardware.starts_with("pci ") && second.hardware.starts_with("pci ");
+  return !have_addresses && !first.amd_board.empty() && first.amd_board == second.amd_board;
+}
+
 std::vector<FoundDevice> find_devices() {
   refuse_forked_child();
   const std::lock_guard lock(discovery_mutex);
+  const SignalGuard signals;
   std::vector<cl::Platform> platforms;
   const cl_int status = cl::Platform::get(&platforms);
   if (status != CL_PLATFORM_NOT_FOUND_KHR) check_query(status, "listing the OpenCL platforms");
+  // The first list of its devices starts a driver's threads.
+  static bool have_started = false;
+  if (!have_started) require_host_room(room_to_start_drivers, "starting the OpenCL drivers");
+  have_started = true;
 
   std::vector<FoundDevice> found;
   std::string idle_platforms;
+  bool is_pocl_idle = false;
   for (std::size_t number = 0; number < platforms.size(); ++number) {
     std::string name = "unnamed";
     const std::size_t before = found.size();
@@ -149,13 +217,18 @@ std::vector<FoundDevice> find_devices() {
       std::ranges::move(devices_of(platforms[number], number), std::back_inserter(found));
     });
     if (failure) log(LogLevel::warning, "skipping the platform \"{}\": {}", name, failure->message);
-    if (found.size() == before) idle_platforms += fmt::format(" The platform \"{}\" offers no device.", name);
+    if (found.size() > before) continue;
+    idle_platforms += fmt::format(" The platform \"{}\" offers no device.", name);
+    is_pocl_idle |= !failure && driver_of(name) == Driver::pocl;
   }
   watch_process();
   if (found.empty()) {
+    // The loader skips a driver that it cannot map, in silence.
+    require_host_room(room_to_load_drivers, "loading the OpenCL drivers");
     fail(ErrorKind::no_device, "no OpenCL {} was found.{} {}", platforms.empty() ? "driver" : "device",
-         idle_platforms, driver_advice);
+         idle_platforms, is_pocl_idle ? pocl_cache_advice : driver_advice);
   }
+  if (is_pocl_idle) log(LogLevel::warning, "PoCL offers no device. {}", pocl_cache_advice);
   std::ranges::stable_sort(found, {}, [](const FoundDevice& device) {
     const DeviceProperties& properties = device.properties;
     return std::tie(properties.info.kind, properties.driver, properties.info.platform);
@@ -167,6 +240,19 @@ FoundDevice describe_device(cl_device_id id) {
   const std::lock_guard lock(discovery_mutex);
   watch_process();
   return describe(cl::Platform(query<cl_platform_id>(id, CL_DEVICE_PLATFORM)), 0, id);
+}
+
+std::int64_t common_max_allocation(cl_context context) {
+  std::vector<cl_device_id> devices;
+  std::size_t size = 0;
+  check_query(clGetContextInfo(context, CL_CONTEXT_DEVICES, 0, nullptr, &size), "a query of a context");
+  devices.resize(size / sizeof(cl_device_id));  // NOLINT(bugprone-sizeof-expression): a handle is a pointer
+  check_query(clGetContextInfo(context, CL_CONTEXT_DEVICES, size, devices.data(), nullptr),
+              "a query of a context");
+  std::int64_t limit = std::numeric_limits<std::int64_t>::max();
+  for (cl_device_id device : devices)
+    limit = std::min(limit, static_cast<std::int64_t>(query<cl_ulong>(device, CL_DEVICE_MAX_MEM_ALLOC_SIZE)));
+  return limit;
 }
 
 std::vector<FoundDevice> partition(const FoundDevice& whole, int parts) {

@@ -3,6 +3,9 @@
 
 #include <functional>
 #include <memory>
+#include <shared_mutex>
+
+#include "core/failure.hpp"
 
 namespace clquilt::detail {
 
@@ -16,16 +19,39 @@ bool is_exiting();
 // Throws once exit has drained the contexts. A build would then crash in the driver.
 void refuse_late_build();
 
-// Runs `drain` when exit starts, unless this object has gone by then.
+// Hold this while a driver builds. An exit from a callback waits for it, and lets no other build start.
+std::shared_lock<std::shared_mutex> hold_compiler();
+// For a thread that must leave the drivers alone while another one exits.
+[[noreturn]] void wait_for_process_end();
+
+// Marks the time that this thread spends in the user's progress callback, which runs inside a call.
+class CallbackScope {
+ public:
+  CallbackScope();
+  CallbackScope(const CallbackScope&) = delete;
+  CallbackScope& operator=(const CallbackScope&) = delete;
+  ~CallbackScope();
+};
+bool is_in_callback();
+
+// Runs `action` when exit starts, unless this object has gone by then.
 class ExitHook {
  public:
-  explicit ExitHook(std::function<void()> drain);
+  // A call whose callback exits never ends, so such an exit cannot wait for calls.
+  enum class When { outside_callback, in_callback };
+
+  explicit ExitHook(std::function<void()> action, When when = When::outside_callback);
   ExitHook(const ExitHook&) = delete;
   ExitHook& operator=(const ExitHook&) = delete;
   ~ExitHook();
 
+  void run_if(When when) const {
+    if (when == when_) action_();
+  }
+
  private:
-  std::function<void()> drain_;
+  std::function<void()> action_;
+  When when_;
 };
 
 // Keeps `object` until the process ends.
@@ -34,10 +60,12 @@ void abandon(std::shared_ptr<const void> object);
 // Makes an object that owns OpenCL objects. After a fork or the start of exit, it is never destroyed.
 template <class T, class... Arguments>
 std::shared_ptr<T> make_driver_owner(Arguments&&... arguments) {
-  return {new T(std::forward<Arguments>(arguments)...), [](T* object) {
-            std::unique_ptr<T> owned(object);
-            if (is_exiting() || is_forked_child()) abandon(std::move(owned));
-          }};
+  const auto release = [](T* object) {
+    std::unique_ptr<T> owned(object);
+    if (is_exiting() || is_forked_child()) abandon(std::move(owned));
+  };
+  return translate_bad_alloc(
+      [&] { return std::shared_ptr<T>(new T(std::forward<Arguments>(arguments)...), release); });
 }
 
 }  // namespace clquilt::detail

@@ -2,13 +2,23 @@
 
 #include <algorithm>
 #include <bit>
+#include <tuple>
 
 #include "core/log.hpp"
 #include "runtime/buffer.hpp"
 #include "runtime/clhpp.hpp"
+#include "runtime/discovery.hpp"
+#include "runtime/host_room.hpp"
 #include "runtime/process.hpp"
+#include "runtime/signals.hpp"
 
 namespace clquilt::detail {
+namespace {
+
+// For the build, and for the code generation that PoCL leaves to a kernel's first launch.
+constexpr std::int64_t room_to_compile = std::int64_t{128} << 20;
+
+}  // namespace
 
 // A call into the driver costs more than a comparison, so only the arguments that have changed are set.
 cl_int Kernel::set_arguments(std::initializer_list<KernelArgument> arguments) {
@@ -51,6 +61,9 @@ Kernel& Programs::kernel(const ProgramSpec& spec, std::string_view name) {
   if (const auto found = entry.kernels.find(name); found != entry.kernels.end()) return found->second;
 
   refuse_late_build();
+  const auto compiler = hold_compiler();
+  const SignalGuard signals;
+  require_host_room(room_to_compile, fmt::format("compiling {} for {}", spec.name, name_.text));
   if (!entry.program) {
     const double start = elapsed_seconds();
     Program program = from_source(spec);
@@ -60,9 +73,20 @@ Kernel& Programs::kernel(const ProgramSpec& spec, std::string_view name) {
         elapsed_seconds() - start, spec.options, device_options_);
   }
   cl_int status = CL_SUCCESS;
-  cl_kernel kernel = clCreateKernel(entry.program.get(), std::string(name).c_str(), &status);
+  Kernel::Handle kernel(clCreateKernel(entry.program.get(), std::string(name).c_str(), &status));
+  if (status == CL_INVALID_KERNEL_NAME && driver_ == Driver::pocl) {
+    throw Fault(name_.index, ErrorKind::device_failure,
+                fmt::format("{} has no kernel {} on {}. {}", spec.name, name, name_.text, pocl_cache_advice),
+                status);
+  }
   check(status, "creating a kernel", name_);
-  return entry.kernels.try_emplace(std::string(name), kernel, name).first->second;
+  std::size_t items = 0;
+  check(clGetKernelWorkGroupInfo(kernel.get(), device_, CL_KERNEL_WORK_GROUP_SIZE, sizeof items, &items,
+                                 nullptr),
+        "a query of a kernel", name_);
+  return entry.kernels
+      .try_emplace(std::string(name), std::move(kernel), name, static_cast<std::int64_t>(items))
+      .first->second;
 }
 
 Programs::Entry& Programs::entry_for(const ProgramSpec& spec) {
@@ -91,16 +115,25 @@ Programs::Program Programs::from_binary(const ProgramSpec& spec, const std::stri
   return program;
 }
 
-void Programs::build(const Program& program, const ProgramSpec& spec) const {
+void Programs::build(Program& program, const ProgramSpec& spec) const {
   const std::string options = spec.options + device_options_;
-  const cl_int status = clBuildProgram(program.get(), 1, &device_, options.c_str(), nullptr, nullptr);
+  cl_int status = CL_SUCCESS;
+  if (auto thrown = failure_of(
+          [&] { status = clBuildProgram(program.get(), 1, &device_, options.c_str(), nullptr, nullptr); })) {
+    // LLVM's std::bad_alloc passes through PoCL and leaves the program locked, so a release would hang.
+    std::ignore = program.release();
+    thrown->message = fmt::format("building {} for {} failed: {}", spec.name, name_.text, thrown->message);
+    thrown->raise();
+  }
   if (status != CL_BUILD_PROGRAM_FAILURE) return check(status, fmt::format("building {}", spec.name), name_);
   std::size_t size = 0;
   clGetProgramBuildInfo(program.get(), device_, CL_PROGRAM_BUILD_LOG, 0, nullptr, &size);
   std::string log(size, '\0');
   clGetProgramBuildInfo(program.get(), device_, CL_PROGRAM_BUILD_LOG, size, log.data(), nullptr);
-  throw Fault(name_.index, ErrorKind::device_failure,
-              fmt::format("{} does not build on {}: {:.2000}", spec.name, name_.text, log.c_str()), status);
+  std::string message = fmt::format("{} does not build on {}: {:.2000}", spec.name, name_.text, log.c_str());
+  if (driver_ == Driver::pocl && log.find("error") == std::string::npos)
+    message += fmt::format("{}{}", message.ends_with('\n') ? "" : "\n", pocl_cache_advice);
+  throw Fault(name_.index, ErrorKind::device_failure, message, status);
 }
 
 std::string Programs::binary_of(const Program& program) const {

@@ -16,10 +16,15 @@ namespace clquilt::detail {
 // It runs on its device's compute queue alone, whose lock covers the setting of arguments.
 class Kernel {
  public:
-  Kernel(cl_kernel kernel, std::string_view name) : kernel_(kernel), name_(name) {}
+  using Handle = Owned<cl_kernel, clReleaseKernel>;
+
+  Kernel(Handle kernel, std::string_view name, std::int64_t max_group_size)
+      : kernel_(std::move(kernel)), name_(name), max_group_size_(max_group_size) {}
 
   cl_kernel native() const { return kernel_.get(); }
   const std::string& name() const { return name_; }
+  // CL_KERNEL_WORK_GROUP_SIZE, which is below the device's limit for a kernel that needs many registers.
+  std::int64_t max_group_size() const { return max_group_size_; }
   cl_int set_arguments(std::initializer_list<KernelArgument> arguments);
   bool was_launched() const { return launched_; }
   // True once.
@@ -32,8 +37,9 @@ class Kernel {
     std::array<std::byte, sizeof(Long16)> key{};
   };
 
-  Owned<cl_kernel, clReleaseKernel> kernel_;
+  Handle kernel_;
   std::string name_;
+  std::int64_t max_group_size_;
   std::vector<SetArgument> arguments_;
   std::atomic<bool> launched_{false};
 };
@@ -46,7 +52,11 @@ class Programs {
  public:
   Programs(cl_context context, cl_device_id device, const DeviceName& name,
            const DeviceProperties& properties)
-      : context_(context), device_(device), name_(name), device_options_(device_options(properties)) {}
+      : context_(context),
+        device_(device),
+        name_(name),
+        driver_(properties.driver),
+        device_options_(device_options(properties)) {}
 
   Kernel& kernel(const ProgramSpec& spec, std::string_view name);
 
@@ -62,12 +72,13 @@ class Programs {
   Entry& entry_for(const ProgramSpec& spec);
   Program from_source(const ProgramSpec& spec) const;
   Program from_binary(const ProgramSpec& spec, const std::string& binary) const;
-  void build(const Program& program, const ProgramSpec& spec) const;
+  void build(Program& program, const ProgramSpec& spec) const;
   std::string binary_of(const Program& program) const;
 
   cl_context context_;
   cl_device_id device_;
   const DeviceName& name_;
+  Driver driver_;
   std::string device_options_;
   std::mutex mutex_;
   // By name, then by options.

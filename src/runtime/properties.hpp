@@ -11,6 +11,14 @@ namespace clquilt::detail {
 // The drivers whose faults or extensions the library knows.
 enum class Driver { pocl, nvidia, other };
 
+// How a driver is asked for pinned host memory. CL_MEM_ALLOC_HOST_PTR alone takes GPU memory on NVIDIA and
+// Intel.
+enum class Pinning {
+  standard,
+  nvidia,  // cl_nv_create_buffer
+  intel,   // cl_intel_mem_force_host_memory
+};
+
 constexpr std::string_view name_of(DeviceKind kind) {
   if (kind == DeviceKind::other) return "accelerator";
   return kind == DeviceKind::gpu ? "gpu" : "cpu";
@@ -30,9 +38,17 @@ struct DeviceProperties {
   bool shares_host_memory = false;
   std::string driver_version{};
   bool is_remote = false;  // on another machine, through PoCL-Remote
+  // The driver says that it kills a kernel after a few seconds, as NVIDIA's does on a GPU with a display.
+  bool has_watchdog = false;
+  Pinning pinning = Pinning::standard;
 
   // Whether it takes pinned memory faster than pageable.
   bool is_behind_bus() const { return !shares_host_memory && !is_remote; }
+  bool is_mesa() const { return info.platform == "rusticl" || info.platform == "Clover"; }
+  // Whether the driver creates each buffer on every device of its context, within each one's limit.
+  bool allocates_on_whole_context() const {
+    return info.platform == "rusticl" || info.platform.starts_with("Intel(R) OpenCL");
+  }
   // Mesa's software renderer, through Clover or Rusticl. It is slow, and silently ends long loops.
   bool is_llvmpipe() const { return info.name.starts_with("llvmpipe"); }
   bool supports(ElementType type) const { return !needs_double(type) || info.supports_double; }

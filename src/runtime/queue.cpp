@@ -102,10 +102,12 @@ Queue::Queue(cl_context context, cl_device_id device, const DeviceName& name, st
     check(status, "creating a queue", name);
   }
   if (is_tracing()) trace_row_ = trace_row(fmt::format("{}: {}", name.text, role));
+  exit_hook_.emplace([this] { halt(); }, ExitHook::When::in_callback);
 }
 
 void Queue::submit(CommandList& list, CommandLabel label, std::vector<BufferUse> uses, const Enqueue& enqueue,
                    Tracking tracking) {
+  for (BufferUse& use : uses) use.buffer = &use.buffer->root();
   // Locks are taken in address order. A buffer that is named twice counts once, as written if it is.
   std::ranges::sort(uses, std::greater(),
                     [](const BufferUse& use) { return std::pair(use.buffer, use.writes); });
@@ -115,18 +117,34 @@ void Queue::submit(CommandList& list, CommandLabel label, std::vector<BufferUse>
   turns.reserve(uses.size());
   for (const BufferUse& use : uses) turns.push_back(use.buffer->take_turn(*this, use.writes));
 
-  const std::lock_guard lock(mutex_);
+  std::unique_lock lock(mutex_);
+  if (is_halted_) {
+    lock.unlock();
+    wait_for_process_end();
+  }
   const double queued_at = trace_row_ != 0 ? elapsed_seconds() : 0;
   const bool is_lazy = tracking == Tracking::lazy && trace_row_ == 0;
   if (run_ && (!is_lazy || run_length_ == max_run)) mark_run();
   cl_event event = nullptr;
   check(enqueue(native(), is_lazy ? nullptr : &event), label.name, device_);
-  const auto command = run_ ? run_ : std::make_shared<Command>(*this, event, label, queued_at);
-  list.add(command);
-  for (const BufferUse& use : uses) use.buffer->record(command, use.writes);
+  std::shared_ptr<Command> command = run_;
+  try {
+    if (!command) command = std::make_shared<Command>(*this, event, label, queued_at);
+    list.add(command);
+    for (const BufferUse& use : uses) use.buffer->record(command, use.writes);
+  } catch (const std::bad_alloc&) {
+    clFinish(native());  // nobody else would wait for it before its memory goes
+    throw;
+  }
   if (!is_lazy) return check(clFlush(native()), "a flush", device_);
   run_length_ = run_ ? run_length_ + 1 : 1;
   run_ = command;
+}
+
+void Queue::halt() {
+  const std::lock_guard lock(mutex_);
+  is_halted_ = true;
+  clFinish(native());
 }
 
 // If this fails, a wait for the run finishes the queue, which merely takes longer.

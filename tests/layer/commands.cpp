@@ -50,9 +50,15 @@ cl_int migrate(cl_command_queue queue, cl_uint count, const cl_mem* buffers, cl_
   Command command{Call::migrate, "clEnqueueMigrateMemObjects", queue, {wait_count, wait_list, result}};
   command.since_1_2 = true;
   const Access access = flags & CL_MIGRATE_MEM_OBJECT_HOST ? Access::migrate_to_host : Access::migrate;
-  for (cl_mem buffer : std::span(buffers, buffers ? count : 0)) {
+  const Device target = state().queues[queue]->site.device;
+  for (cl_mem handle : std::span(buffers, buffers ? count : 0)) {
+    const auto buffer = state().buffers[handle];
+    const Lock lock;
+    const bool is_left_behind = pose_of(lock, target).driver == Driver::old_rusticl &&
+                                access == Access::migrate && buffer->holder &&
+                                buffer->holder != target.handle;
     command.uses.push_back(
-        {state().buffers[buffer], access, (flags & CL_MIGRATE_MEM_OBJECT_CONTENT_UNDEFINED) != 0});
+        {buffer, access, is_left_behind || (flags & CL_MIGRATE_MEM_OBJECT_CONTENT_UNDEFINED) != 0});
   }
   return forward(command, driver.clEnqueueMigrateMemObjects, count, buffers, flags);
 }
@@ -66,6 +72,7 @@ void* map(cl_command_queue queue, cl_mem handle, cl_bool blocking, cl_map_flags 
           size_t size, cl_uint wait_count, const cl_event* wait_list, cl_event* result, cl_int* error) {
   const auto buffer = state().buffers[handle];
   const bool writable = flags != CL_MAP_READ;
+  if (const Lock lock; buffer->may_be_pinned && !buffer->pinned) buffer->pinned = true;
   const Command command{Call::map,
                         "clEnqueueMapBuffer",
                         queue,
@@ -97,14 +104,17 @@ cl_int unmap(cl_command_queue queue, cl_mem handle, void* pointer, cl_uint wait_
   return forward(command, driver.clEnqueueUnmapMemObject, handle, pointer);
 }
 
-cl_int exceeded_limit(const Pose& pose, cl_kernel kernel, cl_device_id device,
+cl_int exceeded_limit(cl_kernel kernel, const Program& program, const Device& device,
                       std::span<const size_t> group) {
+  const KernelLimit limit = limit_of(Lock(), program, device);
+  if (limit.launch_status) return limit.launch_status;
   size_t items = 1;
   for (const size_t extent : group) items *= extent;
-  if (pose.work_group_size && items > *pose.work_group_size) return CL_INVALID_WORK_GROUP_SIZE;
+  if (items > limit.work_group_size.value_or(items)) return CL_INVALID_WORK_GROUP_SIZE;
+  const Pose pose = pose_of(Lock(), device);
   if (!pose.local_memory) return CL_SUCCESS;
-  const auto needed =
-      ask<cl_ulong>(driver.clGetKernelWorkGroupInfo, kernel, device, cl_uint{CL_KERNEL_LOCAL_MEM_SIZE});
+  const auto needed = ask<cl_ulong>(driver.clGetKernelWorkGroupInfo, kernel, device.handle,
+                                    cl_uint{CL_KERNEL_LOCAL_MEM_SIZE});
   return needed > *pose.local_memory ? CL_OUT_OF_RESOURCES : CL_SUCCESS;
 }
 
@@ -123,9 +133,8 @@ cl_int launch(cl_command_queue queue, cl_kernel handle, cl_uint dimensions, cons
     }
     command.muted = is_named_in(lock, &Settings::mute_kernels, *kernel->program);
   }
-  const Pose pose = pose_of(Lock(), device);
   command.refusal =
-      exceeded_limit(pose, handle, device.handle, {local, local ? std::min(dimensions, 3U) : 0});
+      exceeded_limit(handle, *kernel->program, device, {local, local ? std::min(dimensions, 3U) : 0});
   return forward(command, driver.clEnqueueNDRangeKernel, handle, dimensions, offset, global, local);
 }
 

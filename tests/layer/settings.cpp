@@ -27,8 +27,11 @@ Pose combined_pose(const Lock& lock, std::optional<unsigned> device) {
     for (const Pose& pose : settings->poses) {
       if (pose.device && pose.device != device) continue;
       combined.opencl_1_1 |= pose.opencl_1_1;
-      combined.gpu |= pose.gpu;
+      combined.gpu |= pose.gpu || pose.driver != Driver::real;
+      if (pose.driver != Driver::real) combined.driver = pose.driver;
+      if (pose.radeon_bus) combined.radeon_bus = pose.radeon_bus;
       combined.no_double |= pose.no_double;
+      combined.watchdog |= pose.watchdog;
       tighten(combined.max_allocation, pose.max_allocation);
       tighten(combined.global_memory, pose.global_memory);
       tighten(combined.local_memory, pose.local_memory);
@@ -37,6 +40,10 @@ Pose combined_pose(const Lock& lock, std::optional<unsigned> device) {
   }
   tighten(combined.max_allocation, combined.global_memory);
   return combined;
+}
+
+bool mentions(const Program& program, const std::string& text) {
+  return program.source.find(text) != std::string::npos || program.options.find(text) != std::string::npos;
 }
 
 }  // namespace
@@ -74,6 +81,12 @@ Pose pose_of(const Lock& lock, const Device& device) {
 
 bool platforms_pose_as_1_1(const Lock& lock) { return combined_pose(lock, std::nullopt).opencl_1_1; }
 
+Driver platforms_driver(const Lock& lock) { return combined_pose(lock, std::nullopt).driver; }
+
+bool allocates_everywhere(const Pose& pose) {
+  return pose.driver == Driver::old_rusticl || pose.driver == Driver::intel;
+}
+
 void report_too_new(const Lock& lock, const char* function) {
   report(lock, Kind::too_new_call, fmt::format("{} does not exist in OpenCL 1.1", function));
 }
@@ -85,6 +98,7 @@ void require_platform_1_2(const char* function) {
 
 bool includes(Work work, Call call) {
   if (work == Work::all) return true;
+  if (work == Work::migrations) return call == Call::migrate;
   return work == Work::kernels ? call == Call::launch : call != Call::launch && call != Call::marker;
 }
 
@@ -109,11 +123,22 @@ bool enqueues_block(const Lock& lock) {
 bool is_named_in(const Lock& lock, std::vector<std::string> Settings::*texts, const Program& program) {
   for (const Settings* settings : in_force(lock)) {
     for (const std::string& text : settings->*texts) {
-      if (program.source.find(text) != std::string::npos) return true;
-      if (program.options.find(text) != std::string::npos) return true;
+      if (mentions(program, text)) return true;
     }
   }
   return false;
+}
+
+KernelLimit limit_of(const Lock& lock, const Program& program, const Device& device) {
+  KernelLimit combined{.text = "", .work_group_size = pose_of(lock, device).work_group_size};
+  for (const Settings* settings : in_force(lock)) {
+    for (const KernelLimit& limit : settings->kernel_limits) {
+      if (!mentions(program, limit.text)) continue;
+      if (limit.launch_status) combined.launch_status = limit.launch_status;
+      tighten(combined.work_group_size, limit.work_group_size);
+    }
+  }
+  return combined;
 }
 
 }  // namespace layer

@@ -28,6 +28,17 @@ Outcome run(const std::string& variables, const std::string& program) {
   return outcome;
 }
 
+// The sanitizers reserve far more address space than any such limit allows.
+#if defined(__SANITIZE_ADDRESS__) || defined(__SANITIZE_THREAD__)
+constexpr bool can_limit_memory = false;
+#else
+constexpr bool can_limit_memory = true;
+#endif
+
+Outcome run_within(int kibibytes, const std::string& program) {
+  return run("ulimit -v " + std::to_string(kibibytes) + "; OCL_ICD_VENDORS=pocl.icd", program);
+}
+
 struct Folder {
   Folder() { std::filesystem::create_directories(path); }
   ~Folder() { std::filesystem::remove_all(path); }
@@ -49,6 +60,37 @@ TEST_CASE("global handles and pending work end with status 0") {
   }
 }
 
+TEST_CASE("an exit from a progress callback ends with status 0") {
+  const Outcome outcome = run("", "callback-exit");
+  CHECK_MESSAGE(outcome.status == 0, outcome.output);
+}
+
+TEST_CASE("the program keeps its signal handlers, whether or not PoCL compiles") {
+  for (const char* variables :
+       {"POCL_SIGFPE_HANDLER=1", "POCL_SIGFPE_HANDLER=1 POCL_KERNEL_CACHE=0 CLQUILT_DEVICES=pocl"}) {
+    const Outcome outcome = run(variables, "signals");
+    CHECK(outcome.status == 0);
+    CHECK(outcome.output == "4000\n");
+  }
+}
+
+TEST_CASE("a matrix that the host has no room for gives out_of_memory" * doctest::skip(!can_limit_memory)) {
+  const Outcome outcome = run_within(2'500'000, "huge");
+  CHECK(outcome.status == 1);
+  CHECK_MESSAGE(outcome.says("out_of_memory: "), outcome.output);
+}
+
+TEST_CASE("with little host memory, a product is right or gives out_of_memory" *
+          doctest::skip(!can_limit_memory)) {
+  for (int kibibytes = 100'000; kibibytes <= 1'500'000; kibibytes += 100'000) {
+    const Outcome outcome = run_within(kibibytes, "multiply");
+    const bool is_right = outcome.status == 0 && outcome.output.ends_with("4000\n");
+    const bool is_refused = outcome.status == 1 && outcome.says("out_of_memory: ");
+    CHECK_MESSAGE((is_right || is_refused), kibibytes, " KiB gave status ", outcome.status, ": ",
+                  outcome.output);
+  }
+}
+
 TEST_CASE("no call returns while a kernel is being compiled") {
   const Outcome outcome = run("POCL_KERNEL_CACHE=0 CLQUILT_DEVICES=pocl", "thread-exit");
   CHECK_MESSAGE(outcome.status == 0, outcome.output);
@@ -65,6 +107,23 @@ TEST_CASE("with no driver, the error says how to get one") {
   const Outcome outcome = run("OCL_ICD_FILENAMES= OCL_ICD_VENDORS='" + empty.path + "'", "multiply");
   CHECK(outcome.status == 1);
   CHECK_MESSAGE((outcome.says("no OpenCL driver") && outcome.says("pocl-opencl-icd")), outcome.output);
+}
+
+TEST_CASE("an unwritable or damaged kernel cache of PoCL gives an error that names POCL_CACHE_DIR") {
+  const Folder folder;
+  const auto run_with_cache = [](const std::string& path) {
+    return run("CLQUILT_LOG=off OCL_ICD_VENDORS=pocl.icd POCL_CACHE_DIR='" + path + "'", "fill");
+  };
+  REQUIRE(run_with_cache(folder.path).status == 0);
+  for (const auto& entry : std::filesystem::recursive_directory_iterator(folder.path)) {
+    if (entry.path().filename() == "program.bc") std::filesystem::resize_file(entry, 0);
+  }
+  std::ofstream(folder.path + "/file") << "not a folder";  // unlike permissions, this stops root too
+  for (const char* place : {"", "/file", "/file/below"}) {
+    const Outcome outcome = run_with_cache(folder.path + place);
+    CHECK(outcome.status == 1);
+    CHECK_MESSAGE(outcome.says("POCL_CACHE_DIR"), outcome.output);
+  }
 }
 
 TEST_CASE("eight processes run side by side") {

@@ -3,6 +3,7 @@
 #include <unistd.h>
 
 #include <clquilt/clquilt.hpp>
+#include <csignal>
 #include <cstdlib>
 #include <iostream>
 #include <map>
@@ -63,6 +64,45 @@ int exit_from_thread() {
   return 1;
 }
 
+int exit_from_callback() {
+  static const cq::Context context;
+  const cq::Matrix<float> a(context.device(0), 200, 200);
+  const cq::Matrix<float> product(cq::spread(context), 200, 200);
+  const cq::Stream stream(context,
+                          {.tile = 32, .progress = [](const cq::Progress& /*progress*/) { std::exit(0); }});
+  cq::gemm(stream, a, a, product);
+  stream.wait();
+  return 1;
+}
+
+// Prints each signal whose handler has changed.
+int keep_signals() {
+  const auto handler_of = [](int number) {
+    struct sigaction action {};
+    sigaction(number, nullptr, &action);
+    return action.sa_handler;
+  };
+  std::signal(SIGUSR1, [](int /*number*/) { std::_Exit(0); });
+  std::map<int, void (*)(int)> before;
+  for (int number = 1; number < NSIG; ++number) before[number] = handler_of(number);
+  multiply();
+  for (const auto& [number, handler] : before) {
+    if (handler_of(number) != handler) std::cout << "signal " << number << " has changed\n";
+  }
+  std::cout.flush();
+  std::raise(SIGUSR1);
+  return 1;
+}
+
+template <std::int64_t N>
+int fill_matrix() {
+  const cq::Context context;
+  const cq::Matrix<double> matrix(context.device(0), N, N);
+  cq::fill(context, 1, matrix);
+  context.wait();
+  return 0;
+}
+
 int fork_child() {
   const cq::Context context;
   const cq::Matrix<float> product = start_products(context);
@@ -100,9 +140,14 @@ int main(int argc, char** argv) try {
                                                   {"globals", leave_globals},
                                                   {"exit", exit_while_busy},
                                                   {"thread-exit", exit_from_thread},
+                                                  {"callback-exit", exit_from_callback},
+                                                  {"signals", keep_signals},
+                                                  {"fill", fill_matrix<8>},
+                                                  {"huge", fill_matrix<20000>},
                                                   {"fork", fork_child}};
   return argc == 2 ? programs.at(argv[1])() : 2;
 } catch (const cq::Error& error) {
-  std::cout << error.what() << '\n';
+  std::cout << (error.kind() == cq::ErrorKind::out_of_memory ? "out_of_memory: " : "") << error.what()
+            << '\n';
   return 1;
 }
