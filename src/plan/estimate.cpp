@@ -219,7 +219,7 @@ GemmPlan estimate(const MachineModel& machine, const GemmModel& gemm, std::vecto
       ++twin;
     tilings.push_back(twin < i ? tilings[twin] : choose_tiling(gemm, device, demand));
     if (own.a.from_devices.size() + own.b.from_devices.size() + own.c_out.from_devices.size() > 0)
-      fetching_launches = std::max(borrowers_launches, tilings.back().launches);
+      fetching_launches = std::max(fetching_launches, tilings.back().launches);
   }
 
   std::map<std::size_t, double> compute_seconds;  // by hardware
