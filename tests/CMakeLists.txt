@@ -79,6 +79,7 @@ add_run(light-sweep quick SUITES sweep STRICT ENV ${light} CLQUILT_LOG=off)
 add_run(process quick SUITES process ENV CLQUILT_DEVICES=pocl/2)
 
 add_run(sweep heavy SUITES sweep STRICT ENV CLQUILT_LOG=off)
+add_run(refusals heavy SUITES refusals STRICT ENV CLQUILT_DEVICES=pocl)
 add_run(large heavy SUITES large ENV CLQUILT_DEVICES=pocl)
 add_run(blocking-enqueues heavy SUITES library,threads ${topology} STRICT
         ENV CLQUILT_DEVICES=pocl/2 CLQUILT_STRICT=blocking)

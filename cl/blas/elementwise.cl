@@ -57,6 +57,7 @@ GROUP_KERNEL void elementwise(int operation, int has_real_diagonal, long rows, l
   alpha = scalar_of(alpha, alpha_buffer, alpha_layout);
   beta = scalar_of(beta, beta_buffer, beta_layout);
   if ((operation == ADD || operation == ADD_PRODUCT) && is_zero(alpha)) return;
+  if (operation == SCALE && is_zero(alpha - from_real(1))) return;
   const bool has_x = operation >= ADD && operation < SWAP, has_y = operation >= MULTIPLY && operation < SWAP;
   const bool is_quick = operation == ADD && x_layout.y == 1 && z_layout.y == 1 && !x_layout.w && !z_layout.w;
   for (long task = get_group_id(0); task < cols * count_parts(rows, length); task += get_num_groups(0)) {

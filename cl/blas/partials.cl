@@ -7,7 +7,8 @@
 #define SQUARES 1        // the sum, the sum of terms that were scaled down, and of those scaled up
 #define PARTS 2          // the sum of |real| + |imaginary|
 #define MODULI 3         // the sum of |x|
-#define LARGEST_PARTS 4  // the value, and the low and the high digit of its index in the base INDEX_BASE
+// The value, the low and the high digit of its index in the base INDEX_BASE, and half of the value if that overflows.
+#define LARGEST_PARTS 4
 #define LARGEST_MODULUS 5
 #define INDEX_BASE (1L << 24)
 
@@ -29,5 +30,6 @@ typedef JOIN(REAL, 4) partial;
 // NaN is the largest of all, and the first of equals wins.
 partial larger(partial a, partial b) {
   const bool are_equal = a.x == b.x || (isnan(a.x) && isnan(b.x));
+  if (are_equal && a.w != b.w) return b.w > a.w ? b : a;
   return (are_equal ? b.z < a.z || (b.z == a.z && b.y < a.y) : isnan(b.x) || b.x > a.x) ? b : a;
 }

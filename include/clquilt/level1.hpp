@@ -37,8 +37,9 @@ concept Converts = ReadsAs<From, To> ||(Standard<From>&& Standard<To> &&
 // The norms come in the order of Norm.
 enum class Measure { dot, dotc, nrm2, asum, iamax, norm_one, norm_infinity, norm_max, norm_frobenius };
 
-CLQUILT_API void copy(const Stream& stream, const View& from, const View& to);
-CLQUILT_API void convert(const Stream& stream, const View& from, const View& to, std::optional<Uplo> uplo);
+CLQUILT_API void copy(const Stream& stream, const View& source, const View& target);
+CLQUILT_API void convert(const Stream& stream, const View& source, const View& target,
+                         std::optional<Uplo> uplo);
 CLQUILT_API void fill(const Stream& stream, const ScalarArgument& value, const View& x);
 CLQUILT_API void scal(const Stream& stream, const ScalarArgument& alpha, const View& x);
 CLQUILT_API void axpy(const Stream& stream, const ScalarArgument& alpha, const View& x, const View& y);
@@ -72,20 +73,20 @@ constexpr Measure measure_of(Norm norm) {
 /// bfloat16 convert to and from float.
 template <template <class> class Kind, class From, class To>
 requires detail::Array<Kind> && detail::Converts<From, To> &&
-    (!std::is_const_v<To>)void copy(const Stream& stream, const Kind<From>& from, const Kind<To>& to) {
+    (!std::is_const_v<To>)void copy(const Stream& stream, const Kind<From>& source, const Kind<To>& target) {
   if constexpr (detail::ReadsAs<From, To>) {
-    detail::copy(stream, view_of(from), view_of(to));
+    detail::copy(stream, view_of(source), view_of(target));
   } else {
-    detail::convert(stream, view_of(from), view_of(to), std::nullopt);
+    detail::convert(stream, view_of(source), view_of(target), std::nullopt);
   }
 }
 
 /// The same for one triangle, with the diagonal. The matrices need not be square.
 template <detail::Floating From, class To>
 requires detail::Converts<From, To> &&
-    (!std::is_const_v<To>)void copy(const Stream& stream, Uplo uplo, const Matrix<From>& from,
-                                    const Matrix<To>& to) {
-  detail::convert(stream, view_of(from), view_of(to), uplo);
+    (!std::is_const_v<To>)void copy(const Stream& stream, Uplo uplo, const Matrix<From>& source,
+                                    const Matrix<To>& target) {
+  detail::convert(stream, view_of(source), view_of(target), uplo);
 }
 
 /// x = value, everywhere.

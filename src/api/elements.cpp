@@ -3,6 +3,7 @@
 
 #include "core/log.hpp"
 #include "execute/handles.hpp"
+#include "storage/shard_copy.hpp"
 
 namespace clquilt::detail {
 namespace {
@@ -142,9 +143,8 @@ void move_elements(Engine& engine, Storage& storage, const std::shared_ptr<const
     const auto source = storage.shards();
     retry_with_caches_freed(engine.machine.devices, [&] { source->materialize(whole, false); });
     destination->materialize(whole, true);
-    for (const Piece& piece : destination->pieces(whole)) {
-      engine.machine.transfers.gather(source->pieces(subwindow(whole, piece.part)), piece.block);
-    }
+    copy_elements({*source, whole}, {*destination, whole},
+                  [&](const Block& from, const Block& to) { engine.machine.transfers.copy(from, to); });
   });
   storage.finish_move(failure ? nullptr : destination);
   if (failure) failure->raise();

@@ -47,9 +47,10 @@ bool Failure::may_be_memory() const {
   return kind == ErrorKind::out_of_memory || status == CL_OUT_OF_RESOURCES;
 }
 
-bool Failure::is_build_failure() const {
+bool Failure::refuses_kernel() const {
   return status == CL_BUILD_PROGRAM_FAILURE || status == CL_INVALID_BINARY ||
-         status == CL_INVALID_BUILD_OPTIONS || status == CL_COMPILER_NOT_AVAILABLE;
+         status == CL_INVALID_BUILD_OPTIONS || status == CL_COMPILER_NOT_AVAILABLE ||
+         status == CL_INVALID_WORK_GROUP_SIZE;
 }
 
 void Failure::raise() const {

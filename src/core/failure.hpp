@@ -39,8 +39,8 @@ struct Failure {
 
   // Drivers report a lack of memory with several statuses, one of which can also mean a lost device.
   bool may_be_memory() const;
-  // Whether a compiler refused a program.
-  bool is_build_failure() const;
+  // Whether the driver refused to build a kernel, or to launch it with its work-group size.
+  bool refuses_kernel() const;
   [[noreturn]] void raise() const;
 };
 

@@ -16,8 +16,13 @@ Call::Call(const Stream& stream, std::string_view routine)
   operands_.reserve(3);
 }
 
-Operand Call::declare(std::string_view name, const View& view, Mode mode, Cell step, std::int64_t count) {
-  Operand operand{.name = name, .window = Internals::window(view), .step = step, .count = count};
+std::int64_t Call::count_working_devices() const {
+  return std::ranges::count_if(stream_->devices,
+                               [&](std::size_t device) { return !engine_.device(device).dropped; });
+}
+
+Operand Call::declare(std::string_view name, const View& view, Mode mode, Band band) {
+  Operand operand{.name = name, .window = Internals::window(view)};
   if (const auto& handle = Internals::handle(view)) {
     if (handle->engine && handle->engine.get() != &engine_)
       reject("{}: {} ({} x {}) belongs to another Context than the stream", routine_, name, view.rows(),
@@ -26,7 +31,15 @@ Operand Call::declare(std::string_view name, const View& view, Mode mode, Cell s
                                                     : handle->storage.get();
     operand.type = operand.storage->shape().type;
   }
-  operands_.push_back({operand, mode});
+  operands_.push_back({operand, mode, band});
+  return operand;
+}
+
+Operand Call::declare(std::string_view name, const BatchView& batch, Mode mode) {
+  declare(name, batch.first(), mode, {});
+  Operand& operand = operands_.back().operand;
+  operand.step = batch.step();
+  operand.count = batch.count();
   return operand;
 }
 
@@ -85,7 +98,7 @@ void Call::check_overlaps() const {
     for (std::size_t index = 0; written.mode != Mode::read && index < operands_.size(); ++index) {
       const Operand& output = written.operand;
       const Operand& other = operands_[index].operand;
-      if (&other == &output || !share_elements(output, other)) continue;
+      if (&other == &output || !share_elements(written, operands_[index])) continue;
       if (allows_identical_ && std::ranges::count(scalars_, index) == 0 && are_identical(output, other))
         continue;
       reject("{}: the output {} ({} x {}) overlaps the input {} ({} x {})", routine_, output.name,

@@ -12,16 +12,19 @@ class Call {
   Call(const Stream& stream, std::string_view routine);
 
   std::string_view routine() const { return routine_; }
+  // Those of the stream's that have not been dropped.
+  std::int64_t count_working_devices() const;
 
-  // These take a View or a BatchView, and throw if it belongs to another context.
-  template <class Handle>
-  Operand input(std::string_view name, const Handle& handle) {
-    return declare(name, handle, Mode::read);
+  // These throw if the handle belongs to another context. Elements outside the band may belong to other
+  // operands.
+  Operand input(std::string_view name, const View& view, Band band = {}) {
+    return declare(name, view, Mode::read, band);
   }
-  template <class Handle>
-  Operand output(std::string_view name, const Handle& handle) {
-    return declare(name, handle, Mode::update);
+  Operand output(std::string_view name, const View& view, Band band = {}) {
+    return declare(name, view, Mode::update, band);
   }
+  Operand input(std::string_view name, const BatchView& batch) { return declare(name, batch, Mode::read); }
+  Operand output(std::string_view name, const BatchView& batch) { return declare(name, batch, Mode::update); }
   // Rounds a number to the sum type of `type`.
   Coefficient scalar(std::string_view name, const ScalarArgument& scalar, ElementType type);
   // An output that the call returns as a value. It makes `run` wait.
@@ -46,10 +49,8 @@ class Call {
   Plan plan(const Product& product) const;
 
  private:
-  Operand declare(std::string_view name, const View& view, Mode mode, Cell step = {}, std::int64_t count = 1);
-  Operand declare(std::string_view name, const BatchView& batch, Mode mode) {
-    return declare(name, batch.first(), mode, batch.step(), batch.count());
-  }
+  Operand declare(std::string_view name, const View& view, Mode mode, Band band);
+  Operand declare(std::string_view name, const BatchView& batch, Mode mode);
   void check_overlaps() const;
 
   Engine& engine_;

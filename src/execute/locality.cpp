@@ -3,6 +3,7 @@
 
 #include "execute/sequence.hpp"
 #include "execute/staging.hpp"
+#include "storage/shard_copy.hpp"
 
 namespace clquilt::detail {
 namespace {
@@ -119,6 +120,12 @@ std::vector<Rect> Sequence::patches(std::initializer_list<Operand> operands, Pat
     for (const Range row_range : row_ranges) patches.push_back({row_range, col_range});
   }
   return patches;
+}
+
+bool Sequence::are_cut_across(const Operand& first, const Operand& second) const {
+  return !is_in_task() && !first.empty() && first.cols() > 1 && first.box() == second.box() &&
+         detail::are_cut_across({*first.storage->future_shards(), first.window},
+                                {*second.storage->future_shards(), second.window});
 }
 
 std::vector<Range> Sequence::slabs(const Operand& a) const {

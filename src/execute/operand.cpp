@@ -75,11 +75,6 @@ bool are_identical(const Operand& first, const Operand& second) {
          same_elements(all, {0, 1}) && same_elements({0, 1}, all);
 }
 
-bool share_elements(const Operand& first, const Operand& second) {
-  return !first.empty() && !second.empty() && first.storage->shares_addresses_with(*second.storage) &&
-         matrices_overlap(first, {0, first.count}, second, {0, second.count});
-}
-
 Access Use::access() const {
   const Box box = operand.box();
   const bool leaves_some = mode == Mode::overwrite && !band.covers({box.rows, box.cols});
@@ -102,6 +97,27 @@ std::vector<Access> accesses_of(std::span<const Use> uses) {
 bool writes_nothing(std::span<const Use> uses) {
   return std::ranges::all_of(uses,
                              [](const Use& use) { return use.mode == Mode::read || use.operand.empty(); });
+}
+
+bool share_elements(const Use& first, const Use& second) {
+  const Operand& one = first.operand;
+  const Operand& other = second.operand;
+  if (one.empty() || other.empty() || !one.storage->shares_addresses_with(*other.storage) ||
+      !first.band.meets(all_of(one.window)) ||
+      !matrices_overlap(one, {0, one.count}, other, {0, other.count}))
+    return false;
+  const auto uncertain_bytes = [](const Use& use) {
+    return use.band.covers(all_of(use.operand.window)) ? 0 : use.operand.bytes();
+  };
+  if (uncertain_bytes(second) > uncertain_bytes(first)) return share_elements(second, first);
+  if (uncertain_bytes(first) == 0) return true;
+  // Halving ends in parts that lie wholly inside or outside the band.
+  Range Rect::*const axis = one.rows() > one.cols() ? &Rect::rows : &Rect::cols;
+  Rect part = all_of(one.window);
+  return std::ranges::any_of(runs_of(part.*axis, ceil_div((part.*axis).size(), 2)), [&](Range half) {
+    part.*axis = half;
+    return share_elements({one(part), first.mode, first.band.within(part)}, second);
+  });
 }
 
 Coefficient Coefficient::conj() const {

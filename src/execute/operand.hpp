@@ -52,7 +52,6 @@ struct Operand {
 
 // Whether each element of one is the element of the other at the same indices.
 bool are_identical(const Operand& first, const Operand& second);
-bool share_elements(const Operand& first, const Operand& second);
 
 // What a step does with an operand.
 struct Use {
@@ -76,6 +75,8 @@ inline Use depends_on(const Operand& operand) {
 }
 std::vector<Access> accesses_of(std::span<const Use> uses);
 bool writes_nothing(std::span<const Use> uses);
+// Within their bands.
+bool share_elements(const Use& first, const Use& second);
 
 // An alpha or a beta: a number, or an element that earlier calls leave in a vector.
 struct Coefficient {

@@ -52,7 +52,7 @@ class Sequence {
   template <std::size_t count, class Launch>
   void kernel(const Uses<count>& uses, Launch launch) {
     add(Kind::kernel, uses, {}, spread_arguments<count>([launch](Sequence& run, const auto&... operands) {
-          launch(*run.launcher_, run.block_of(operands)...);
+          run.launcher_->retry_refused([&] { launch(*run.launcher_, run.block_of(operands)...); });
         }));
   }
   // Calls steps(sequence, an Operand for each operand). They become one device task if the operands fit on
@@ -90,6 +90,8 @@ class Sequence {
   // are small enough to stage if need be. The other operands have its shape, or are a row or a column of that
   // shape.
   std::vector<Rect> patches(std::initializer_list<Operand> operands, PatchLimits limits = {}) const;
+  // See storage/shard_copy.hpp. False for operands of different shapes.
+  bool are_cut_across(const Operand& first, const Operand& second) const;
   // The runs of whole columns that lie on one device each. None unless there are several such devices, and
   // the runs are wide enough for a product each.
   std::vector<Range> slabs(const Operand& a) const;
@@ -99,6 +101,9 @@ class Sequence {
   Workspace workspace(const Operand& near, ElementType type, std::int64_t rows, std::int64_t cols);
   // For a copy of `model`, which is spread if the model is.
   Workspace workspace_like(const Operand& model);
+  Workspace host_workspace(const Operand& model) {
+    return workspace_at({}, model.name, {model.type, model.rows(), model.cols()});
+  }
   // The bytes that a device task near the operand may take.
   std::int64_t task_budget(const Operand& near) const;
   // The most rows, up to `wanted`, that a square of workspace should have.

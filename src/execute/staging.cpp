@@ -5,10 +5,13 @@
 
 namespace clquilt::detail {
 
+bool has_stand_in(const Machine& machine, const DeviceState& device, const std::vector<std::size_t>& usable) {
+  return std::ranges::any_of(
+      usable, [&](std::size_t other) { return machine.devices[other]->context != device.context; });
+}
+
 Attempt::Attempt(Machine& owner, DeviceState& worker, const std::vector<std::size_t>& usable)
-    : machine(owner), device(worker), has_stand_in(std::ranges::any_of(usable, [&](std::size_t other) {
-        return owner.devices[other]->context != worker.context;
-      })) {}
+    : machine(owner), device(worker), has_stand_in(detail::has_stand_in(owner, worker, usable)) {}
 
 std::optional<Failure> Attempt::run(const std::function<void()>& work, bool starts_alone) {
   std::optional<Failure> failure;

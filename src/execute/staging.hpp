@@ -6,6 +6,9 @@
 
 namespace clquilt::detail {
 
+// Whether one of the `usable` devices would survive the loss of this one's OpenCL context.
+bool has_stand_in(const Machine& machine, const DeviceState& device, const std::vector<std::size_t>& usable);
+
 // One device's try at a task or a tile.
 struct Attempt {
   // `usable` are the devices that may redo the work.
@@ -18,7 +21,7 @@ struct Attempt {
 
   Machine& machine;
   DeviceState& device;
-  bool has_stand_in;       // a usable device would survive the loss of this one's OpenCL context
+  bool has_stand_in;
   bool repeatable = true;  // the old values of the outputs still exist, or are not needed
 };
 

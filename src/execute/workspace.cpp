@@ -3,6 +3,7 @@
 
 #include "core/text.hpp"
 #include "execute/sequence.hpp"
+#include "execute/staging.hpp"
 
 namespace clquilt::detail {
 namespace {
@@ -13,7 +14,11 @@ std::int64_t padded(std::int64_t rows) { return rows < 512 ? rows : round_up(row
 }  // namespace
 
 Workspace Sequence::workspace(const Operand& near, ElementType type, std::int64_t rows, std::int64_t cols) {
-  return workspace_at({PlacementKind::device, {device_near(near).index()}}, near.name, {type, rows, cols});
+  const DeviceState& device = device_near(near);
+  // A call on host memory must outlast the loss of any one device.
+  if (is_on_host(near) && has_stand_in(engine_.machine, device, queue_->usable))
+    return workspace_at({}, near.name, {type, rows, cols});
+  return workspace_at({PlacementKind::device, {device.index()}}, near.name, {type, rows, cols});
 }
 
 Workspace Sequence::workspace_like(const Operand& model) {

@@ -3,11 +3,15 @@
 
 #include "execute/call.hpp"
 #include "kernels/blas/elementwise.hpp"
+#include "kernels/blas/reduce.hpp"
 
 namespace clquilt::detail {
 
 // target = source within the mask, in any two types that convert.
 void copy(Sequence& run, const Operand& source, const Operand& target, Mask mask = {});
+
+// A copy in one piece of host memory.
+Workspace copy_to_host(Sequence& run, const Operand& source);
 
 // See ElementwiseOperation. An input that is a row or a column is repeated to the shape of z.
 struct Elementwise {
@@ -23,6 +27,9 @@ void apply(Sequence& run, const Elementwise& step);
 inline void fill(Sequence& run, const Operand& z, double value) {
   apply(run, {.operation = ElementwiseOperation::fill, .z = z, .alpha = value});
 }
+
+// Leaves one element in `result`. x is not empty, and only Reduction::products takes y.
+void reduce(Sequence& run, Reduction kind, const Operand& x, const Operand& y, const Operand& result);
 
 // c = beta c. With beta == 0, c is not read.
 inline void scale(Sequence& run, const Coefficient& beta, const Operand& c) {

@@ -4,6 +4,7 @@
 #include "kernels/blas/copy.hpp"
 #include "routines/blas.hpp"
 #include "storage/commands.hpp"
+#include "storage/shard_copy.hpp"
 
 namespace clquilt::detail {
 namespace {
@@ -14,47 +15,38 @@ bool needs_kernel(const Block& source, const Block& target) {
          (!are_congruent(source, target) || source.buffer == target.buffer);
 }
 
-// Calls `visit` with each pair of blocks that hold the same part of the two windows.
-template <class Visit>
-void for_each_pair(const Shards& sources, const Window& source_window, const Shards& targets,
-                   const Window& target_window, Visit visit) {
-  for (const Piece& target : targets.pieces(target_window)) {
-    for (const Piece& source : sources.pieces(subwindow(source_window, target.part)))
-      visit(source.block, target.block.part(source.part));
-  }
-}
-
 void copy_block(Machine& machine, const Block& source, const Block& target) {
   if (!needs_kernel(source, target)) return machine.transfers.copy(source, target);
   retry_with_caches_freed(machine.devices, [&] {
     CommandList commands;
     DeviceLauncher launcher(*target.device, commands);
-    launch_copy(launcher, source, target);
+    launcher.retry_refused([&] { launch_copy(launcher, source, target); });
     commands.wait();
   });
 }
 
 // Copies bit for bit between any two placements, also of devices that cannot compute in the type.
 void transfer(Sequence& run, const Operand& source, const Operand& target) {
-  for_each_pair(*source.storage->future_shards(), source.window, *target.storage->future_shards(),
-                target.window, [](const Block& first, const Block& second) {
-                  const auto launch = [&](Launcher& launcher) {
-                    launch_copy(launcher, {second.type}, {second.type});
-                  };
-                  // The step meets any failure again, and reports it.
-                  if (needs_kernel(first, second)) failure_of([&] { precompile(*second.device, launch); });
-                });
+  const auto precompile_copy = [](const Block& first, const Block& second) {
+    const auto launch = [&](Launcher& launcher) { launch_copy(launcher, {second.type}, {second.type}); };
+    // The step meets any failure again, and reports it.
+    if (needs_kernel(first, second)) failure_of([&] { precompile(*second.device, launch); });
+  };
+  if (!run.are_cut_across(source, target))
+    for_each_pair({*source.storage->future_shards(), source.window},
+                  {*target.storage->future_shards(), target.window}, precompile_copy);
   run.on_host({overwrites(target), reads(source)}, [source, target](Machine& machine) {
-    for_each_pair(*source.storage->shards(), source.window, *target.storage->shards(), target.window,
+    copy_elements({*source.storage->shards(), source.window}, {*target.storage->shards(), target.window},
                   [&](const Block& first, const Block& second) { copy_block(machine, first, second); });
   });
 }
 
 template <class Steps>
-void run_copy(const Stream& stream, const View& from_view, const View& to_view, bool computes, Steps steps) {
+void run_copy(const Stream& stream, const View& source_view, const View& target_view, Band band,
+              bool computes, Steps steps) {
   Call call(stream, "copy");
-  const Operand source = call.input("from", from_view);
-  const Operand target = call.output("to", to_view);
+  const Operand source = call.input("source", source_view, band);
+  const Operand target = call.output("target", target_view, band);
   call.check_same_shape(source, target);
   if (are_identical(source, target)) return;
   call.run(computes ? type_between(source.type, target.type) : ElementType::float32, 0,
@@ -70,6 +62,7 @@ void copy(Sequence& run, const Operand& source, const Operand& target, Mask mask
       source.type == target.type && mask.band.covers(all_of(target.window)) && !mask.has_real_diagonal;
   if (is_plain && !(run.lies_on(source, device) && run.lies_on(target, device)))
     return transfer(run, source, target);
+  if (run.are_cut_across(source, target)) return copy(run, copy_to_host(run, source), target, mask);
   for (const Rect& patch : run.patches({target, source})) {
     const Mask part{mask.band.within(patch), mask.has_real_diagonal};
     if (!mask.band.meets(patch)) continue;
@@ -81,14 +74,23 @@ void copy(Sequence& run, const Operand& source, const Operand& target, Mask mask
   }
 }
 
-void copy(const Stream& stream, const View& from, const View& to) {
-  run_copy(stream, from, to, false, transfer);
+Workspace copy_to_host(Sequence& run, const Operand& source) {
+  Workspace result = run.host_workspace(source);
+  transfer(run, source, result);
+  return result;
 }
 
-void convert(const Stream& stream, const View& from, const View& to, std::optional<Uplo> uplo) {
-  run_copy(stream, from, to, true, [&](Sequence& run, const Operand& source, const Operand& target) {
-    copy(run, source, target, {uplo ? Band::of(*uplo) : Band()});
-  });
+void copy(const Stream& stream, const View& source_view, const View& target_view) {
+  run_copy(stream, source_view, target_view, {}, false, transfer);
+}
+
+void convert(const Stream& stream, const View& source_view, const View& target_view,
+             std::optional<Uplo> uplo) {
+  const Band band = uplo ? Band::of(*uplo) : Band();
+  run_copy(stream, source_view, target_view, band, true,
+           [&](Sequence& run, const Operand& source, const Operand& target) {
+             copy(run, source, target, {band});
+           });
 }
 
 }  // namespace clquilt::detail

@@ -23,6 +23,15 @@ void run_elementwise(Call& call, const Elementwise& step) {
 void apply(Sequence& run, const Elementwise& step) {
   const Operation operation = step.operation;
   if ((operation == Operation::add || operation == Operation::add_product) && step.alpha.value == 0.0) return;
+  if (operation < Operation::swap) {
+    for (Operand Elementwise::*const input : {&Elementwise::x, &Elementwise::y}) {
+      if (!run.are_cut_across(step.*input, step.z)) continue;
+      const Workspace gathered = copy_to_host(run, step.*input);
+      Elementwise next = step;
+      next.*input = static_cast<const Operand&>(gathered);
+      return apply(run, next);
+    }
+  }
   const bool assigns = operation == Operation::fill ||
                        (operation >= Operation::multiply && operation <= Operation::divide_zero_safely);
   for (const Rect& patch : run.patches({step.z, step.x, step.y})) {
@@ -110,7 +119,8 @@ void rot(const Stream& stream, const View& x, const View& y, const ScalarArgumen
 
 void update_by_vectors(const Stream& stream, const VectorUpdate& update) {
   Call call(stream, update.routine);
-  const Operand a = call.output("a", update.a);
+  const Band band = update.uplo ? Band::of(*update.uplo) : Band();
+  const Operand a = call.output("a", update.a, band);
   const Operand x = call.input("x", update.x);
   const Operand y = call.input("y", update.y);
   if (x.rows() != a.rows() || y.rows() != a.cols())
@@ -118,7 +128,7 @@ void update_by_vectors(const Stream& stream, const VectorUpdate& update) {
            x.rows(), y.rows());
   const Coefficient alpha = call.scalar("alpha", update.alpha, a.type);
   const bool is_hermitian = update.symmetry == Symmetry::hermitian;
-  const Mask mask{update.uplo ? Band::of(*update.uplo) : Band(), update.uplo && is_hermitian};
+  const Mask mask{band, update.uplo && is_hermitian};
   call.run(a.type, 0, [&](Sequence& run) {
     const auto add = [&](const Coefficient& factor, const Operand& column, const Operand& row) {
       apply(run, {.operation = Operation::add_product,

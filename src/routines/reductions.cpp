@@ -1,8 +1,7 @@
 // dot, the norms and iamax. Each patch leaves a partial result, and those are combined in a fixed order.
 #include <clquilt/level1.hpp>
 
-#include "execute/call.hpp"
-#include "kernels/blas/reduce.hpp"
+#include "routines/blas.hpp"
 
 namespace clquilt::detail {
 namespace {
@@ -41,6 +40,8 @@ void combine(Sequence& run, Reduction kind, const Operand& partials, ReductionOu
              });
 }
 
+}  // namespace
+
 void reduce(Sequence& run, Reduction kind, const Operand& x, const Operand& y, const Operand& result) {
   const auto reduce_patch = [&](const Rect& patch, ReductionOutput output, const Operand& to) {
     run.kernel({reads_once(x(patch)), reads_once(y(patch)),
@@ -78,8 +79,6 @@ void reduce(Sequence& run, Reduction kind, const Operand& x, const Operand& y, c
   combine(run, kind == Reduction::moduli ? Reduction::largest_modulus : kind, partials,
           ReductionOutput::value, result);
 }
-
-}  // namespace
 
 std::complex<double> reduce(const Stream& stream, Measure measure, const View& x_view, const View* y_view,
                             const View* result_view) {

@@ -67,7 +67,7 @@ void update_symmetric(Sequence& outer, Symmetry symmetry, const Product& update)
 
 void multiply_symmetric(const Stream& stream, const SymmetricProduct& product) {
   Call call(stream, product.routine);
-  const Operand a = call.input("a", product.a);
+  const Operand a = call.input("a", product.a, Band::of(product.uplo));
   const Operand b = call.input(product.b_name, product.b);
   const Operand c = call.output(product.c_name, product.c);
   call.check_square_fits(product.side, a, c);
@@ -89,7 +89,7 @@ void update_by_matrices(const Stream& stream, const RankUpdate& update) {
   Call call(stream, update.routine);
   const Operand a = call.input("a", update.a);
   const Operand b = update.b != nullptr ? call.input("b", *update.b) : Operand();
-  const Operand c = call.output("c", update.c);
+  const Operand c = call.output("c", update.c, Band::of(update.uplo));
   if (c.rows() != a.rows() || c.cols() != a.rows())
     reject("{0}: c is {1} x {2}, but for a ({3} x {4}) it must be {3} x {3}", update.routine, c.rows(),
            c.cols(), a.rows(), a.cols());

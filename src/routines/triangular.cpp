@@ -8,10 +8,12 @@
 namespace clquilt::detail {
 namespace {
 
+Band band_of(Uplo uplo, Diag diag) { return diag == Diag::unit ? Band::strictly(uplo) : Band::of(uplo); }
+
 // b = a b, or b = inverse(a) b.
 void apply_triangle(Sequence& outer, TriangularAction action, const Operand& triangle,
                     const Operand& columns) {
-  const Band band = action.diag == Diag::unit ? Band::strictly(action.uplo) : Band::of(action.uplo);
+  const Band band = band_of(action.uplo, action.diag);
   const auto steps = [action, band](Sequence& run, const Operand& b, const Operand& a) {
     const std::int64_t smallest = run.square_limit(b.type, triangle_size(run.device_near(b).properties));
     if (a.rows() <= smallest) {
@@ -46,7 +48,7 @@ void solve_triangular(Sequence& run, Uplo uplo, Diag diag, const Operand& a, con
 
 void apply_triangular(const Stream& stream, const TriangularProduct& product) {
   Call call(stream, product.routine);
-  const Operand a = call.input("a", product.a);
+  const Operand a = call.input("a", product.a, band_of(product.uplo, product.diag));
   const Operand b = call.output(product.b_name, product.b);
   call.check_square_fits(product.side, a, b);
   const Coefficient alpha = call.scalar("alpha", product.alpha, b.type);

@@ -46,6 +46,8 @@ std::shared_ptr<Buffer> DeviceLauncher::scratch(std::int64_t bytes) {
 
 void DeviceLauncher::run(Kernel& kernel, Grid grid, std::initializer_list<KernelArgument> arguments) {
   if (is_precompiling_ && kernel.was_launched()) return;
+  if (grid.group_size > kernel.max_group_size())
+    throw Refusal(device_.name, kernel, grid.group_size, CL_INVALID_WORK_GROUP_SIZE);
   if (started_at_ == 0) started_at_ = elapsed_seconds();
   std::vector<BufferUse> uses = buffer_uses(arguments);
   const bool writes_output = std::ranges::any_of(
@@ -54,15 +56,23 @@ void DeviceLauncher::run(Kernel& kernel, Grid grid, std::initializer_list<Kernel
     if (const cl_int status = kernel.set_arguments(arguments); status != CL_SUCCESS) return status;
     const auto local = static_cast<std::size_t>(grid.group_size);
     const auto global = static_cast<std::size_t>(grid.groups) * local;
-    const cl_int status =
-        clEnqueueNDRangeKernel(queue, kernel.native(), 1, nullptr, &global, &local, 0, nullptr, event);
+    const auto try_launch = [&] {
+      return clEnqueueNDRangeKernel(queue, kernel.native(), 1, nullptr, &global, &local, 0, nullptr, event);
+    };
+    cl_int status = try_launch();
+    // This status may also mean a lost device, or memory that is short for the moment.
+    const bool is_in_doubt =
+        status == CL_OUT_OF_RESOURCES && !kernel.was_launched() && clFinish(queue) == CL_SUCCESS;
+    if (is_in_doubt) status = try_launch();
+    if (status == CL_INVALID_WORK_GROUP_SIZE || (is_in_doubt && status == CL_OUT_OF_RESOURCES))
+      throw Refusal(device_.name, kernel, grid.group_size, status);
     if (status == CL_SUCCESS && writes_output) ++writes_;
     return status;
   };
   device_.compute.submit(commands_, {kernel.name()}, std::move(uses), std::cref(enqueue), tracking_);
   ++device_.launches;
   // PoCL compiles at the first launch, and the process must not start to exit while it does.
-  if (device().driver == Driver::pocl && kernel.claim_first_launch()) commands_.wait();
+  if (kernel.claim_first_launch() && device().driver == Driver::pocl) commands_.wait();
 }
 
 void precompile(DeviceState& device, const std::function<void(DeviceLauncher&)>& launch) {

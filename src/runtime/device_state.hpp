@@ -64,9 +64,27 @@ class DeviceLauncher final : public Launcher {
       : device_(device), commands_(commands), tracking_(tracking) {}
 
   const DeviceProperties& device() const override { return device_.properties; }
+  std::int64_t group_limit(std::string_view program) const override {
+    return device_.programs.group_limit(program);
+  }
   Kernel& kernel(const ProgramSpec& program, std::string_view name) override;
   std::shared_ptr<Buffer> scratch(std::int64_t bytes) override;
   void run(Kernel& kernel, Grid grid, std::initializer_list<KernelArgument> arguments) override;
+
+  // Calls `launch` again after each Refusal, with a lower group_limit, until it has nothing smaller to try.
+  template <class Launch>
+  void retry_refused(Launch launch) {
+    const std::int64_t writes = writes_;
+    for (std::pair<const Kernel*, std::int64_t> previous;;) {
+      try {
+        return launch();
+      } catch (const Refusal& refusal) {
+        if (writes_ > writes || previous == std::pair(refusal.kernel, refusal.group_size)) throw;
+        previous = {refusal.kernel, refusal.group_size};
+        device_.programs.lower_group_limit(refusal);
+      }
+    }
+  }
 
   DeviceState& state() const { return device_; }
   CommandList& commands() const { return commands_; }

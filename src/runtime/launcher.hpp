@@ -50,6 +50,9 @@ class Launcher {
   virtual ~Launcher() = default;
 
   virtual const DeviceProperties& device() const = 0;
+  // The most work-items that a group of the program with this name should have. It falls when the driver
+  // refuses a launch, and the launch code is then called again.
+  virtual std::int64_t group_limit(std::string_view /*program*/) const { return device().max_work_group; }
   // Builds the program on its first use. The kernel lives as long as the device.
   virtual Kernel& kernel(const ProgramSpec& program, std::string_view name) = 0;
   // Device memory with undefined contents. It may be dropped while kernels that use it are still queued.

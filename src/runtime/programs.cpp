@@ -49,6 +49,14 @@ cl_int Kernel::set_arguments(std::initializer_list<KernelArgument> arguments) {
   return CL_SUCCESS;
 }
 
+Refusal::Refusal(const DeviceName& device, const Kernel& refused, std::int64_t items, cl_int cause)
+    : Fault(device.index, ErrorKind::device_failure,
+            fmt::format("{} refuses to launch {} with work-groups of {}: {}", device.text, refused.program(),
+                        items, describe_status(cause)),
+            CL_INVALID_WORK_GROUP_SIZE),
+      kernel(&refused),
+      group_size(items) {}
+
 // No kernel reads UNITS. It keeps the grids of a device and of its sub-devices in separate programs: see
 // Grid.
 std::string device_options(const DeviceProperties& device) {
@@ -84,9 +92,25 @@ Kernel& Programs::kernel(const ProgramSpec& spec, std::string_view name) {
   check(clGetKernelWorkGroupInfo(kernel.get(), device_, CL_KERNEL_WORK_GROUP_SIZE, sizeof items, &items,
                                  nullptr),
         "a query of a kernel", name_);
-  return entry.kernels
-      .try_emplace(std::string(name), std::move(kernel), name, static_cast<std::int64_t>(items))
-      .first->second;
+  // NVIDIA's driver answers 256 for kernels that take far more.
+  const std::int64_t most =
+      driver_ == Driver::nvidia && items == 256 ? max_work_group_ : static_cast<std::int64_t>(items);
+  return entry.kernels.try_emplace(std::string(name), std::move(kernel), spec.name, name, most).first->second;
+}
+
+std::int64_t Programs::group_limit(std::string_view program) {
+  if (!has_group_limits_) return max_work_group_;
+  const std::lock_guard lock(mutex_);
+  const auto found = group_limits_.find(program);
+  return found != group_limits_.end() ? found->second : max_work_group_;
+}
+
+void Programs::lower_group_limit(const Refusal& refusal) {
+  const std::lock_guard lock(mutex_);
+  std::int64_t& limit = group_limits_.try_emplace(refusal.kernel->program(), max_work_group_).first->second;
+  if (limit >= refusal.group_size) log(LogLevel::warning, "trying smaller work-groups: {}", refusal.what());
+  limit = std::min({limit, refusal.group_size - 1, refusal.kernel->max_group_size()});
+  has_group_limits_ = true;
 }
 
 Programs::Entry& Programs::entry_for(const ProgramSpec& spec) {

@@ -18,10 +18,11 @@ class Kernel {
  public:
   using Handle = Owned<cl_kernel, clReleaseKernel>;
 
-  Kernel(Handle kernel, std::string_view name, std::int64_t max_group_size)
-      : kernel_(std::move(kernel)), name_(name), max_group_size_(max_group_size) {}
+  Kernel(Handle kernel, std::string_view program, std::string_view name, std::int64_t max_group_size)
+      : kernel_(std::move(kernel)), program_(program), name_(name), max_group_size_(max_group_size) {}
 
   cl_kernel native() const { return kernel_.get(); }
+  const std::string& program() const { return program_; }
   const std::string& name() const { return name_; }
   // CL_KERNEL_WORK_GROUP_SIZE, which is below the device's limit for a kernel that needs many registers.
   std::int64_t max_group_size() const { return max_group_size_; }
@@ -38,10 +39,19 @@ class Kernel {
   };
 
   Handle kernel_;
+  std::string program_;
   std::string name_;
   std::int64_t max_group_size_;
   std::vector<SetArgument> arguments_;
   std::atomic<bool> launched_{false};
+};
+
+// A kernel that has built, but that the driver does not launch with work-groups of this size.
+struct Refusal : Fault {
+  Refusal(const DeviceName& device, const Kernel& refused, std::int64_t items, cl_int cause);
+
+  const Kernel* kernel;
+  std::int64_t group_size;
 };
 
 // What every program of a device is built with, after its own options.
@@ -56,9 +66,13 @@ class Programs {
         device_(device),
         name_(name),
         driver_(properties.driver),
+        max_work_group_(properties.max_work_group),
         device_options_(device_options(properties)) {}
 
   Kernel& kernel(const ProgramSpec& spec, std::string_view name);
+  // One limit holds for all programs of a name, whatever their options.
+  std::int64_t group_limit(std::string_view program);
+  void lower_group_limit(const Refusal& refusal);
 
  private:
   using Program = Owned<cl_program, clReleaseProgram>;
@@ -79,10 +93,13 @@ class Programs {
   cl_device_id device_;
   const DeviceName& name_;
   Driver driver_;
+  std::int64_t max_work_group_;
   std::string device_options_;
   std::mutex mutex_;
   // By name, then by options.
   std::map<std::string, std::map<std::string, Entry>, std::less<>> entries_;
+  std::map<std::string, std::int64_t, std::less<>> group_limits_;
+  std::atomic<bool> has_group_limits_{false};
 };
 
 }  // namespace clquilt::detail

@@ -3,6 +3,7 @@
 #include <clquilt/device.hpp>
 
 #include <cstdint>
+#include <limits>
 #include <string>
 #include <string_view>
 
@@ -42,6 +43,12 @@ struct DeviceProperties {
   bool has_watchdog = false;
   Pinning pinning = Pinning::standard;
 
+  // In modelled seconds. GPU drivers kill long kernels, and a screen freezes during one. The limits of a
+  // second and a quarter of a second are halved, since a model can be that far off.
+  double longest_launch() const {
+    if (has_watchdog) return 0.125;
+    return info.kind == DeviceKind::gpu ? 0.5 : std::numeric_limits<double>::infinity();
+  }
   // Whether it takes pinned memory faster than pageable.
   bool is_behind_bus() const { return !shares_host_memory && !is_remote; }
   bool is_mesa() const { return info.platform == "rusticl" || info.platform == "Clover"; }

@@ -65,7 +65,7 @@ std::optional<std::string> DeviceArena::find_defect(const Parameters& candidate)
   const auto failure =
       failure_of([&] { results = results_of(tuned_launch(candidate, device_.properties, type_)); });
   if (failure) {
-    if (!refuses_configuration(*failure)) failure->raise();
+    if (!failure->refuses_kernel()) failure->raise();
     return failure->message.substr(0, failure->message.find('\n'));
   }
   if (results != expected_) return "its product is wrong";

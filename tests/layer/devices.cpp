@@ -129,6 +129,8 @@ cl_int answer_at_most(cl_device_id device, cl_device_info name, std::uint64_t li
 
 std::optional<cl_int> answer_limit(const Pose& pose, cl_device_id device, cl_device_info name,
                                    const Reply& reply) {
+  if (pose.clock_mhz && name == CL_DEVICE_MAX_CLOCK_FREQUENCY)
+    return answer_at_most<cl_uint>(device, name, *pose.clock_mhz, reply);
   if (pose.work_group_size &&
       (name == CL_DEVICE_MAX_WORK_GROUP_SIZE || name == CL_DEVICE_MAX_WORK_ITEM_SIZES)) {
     return answer_at_most<size_t>(device, name, *pose.work_group_size, reply);

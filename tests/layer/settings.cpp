@@ -35,6 +35,7 @@ Pose combined_pose(const Lock& lock, std::optional<unsigned> device) {
       tighten(combined.max_allocation, pose.max_allocation);
       tighten(combined.global_memory, pose.global_memory);
       tighten(combined.local_memory, pose.local_memory);
+      tighten(combined.clock_mhz, pose.clock_mhz);
       tighten(combined.work_group_size, pose.work_group_size);
     }
   }

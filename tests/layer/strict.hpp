@@ -135,6 +135,7 @@ struct Pose {
   std::optional<std::uint64_t> global_memory{};
   std::optional<std::uint64_t> local_memory{};
   std::optional<std::uint64_t> work_group_size{};
+  std::optional<std::uint64_t> clock_mhz{};
   bool watchdog = false;  ///< It has cl_nv_device_attribute_query, and reports a time limit on kernels.
   Driver driver = Driver::real;  ///< The platform takes its name too if `device` is empty.
   /// It is an AMD Radeon RX 6800 on this PCI bus, which it reports through cl_khr_pci_bus_info except under

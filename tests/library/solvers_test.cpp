@@ -97,4 +97,14 @@ TEST_CASE_TEMPLATE("least squares takes every kind of matrix, with any right sid
   }
 }
 
+TEST_CASE("the result for a borrowed b does not keep the stream's callback alive") {
+  float two = 2;
+  const cq::Matrix<float> a = cq::borrow(&two, 1, 1);
+  const auto captured = std::make_shared<int>();
+  const cq::Matrix<float> x = cq::solve(
+      cq::Stream(shared_context(), {.progress = [captured](const cq::Progress& /*progress*/) {}}), a, a);
+  CHECK(captured.use_count() == 1);
+  CHECK(x.read().front() == 1);
+}
+
 TEST_SUITE_END();

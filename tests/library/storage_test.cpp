@@ -207,4 +207,37 @@ TEST_CASE("a vector of 2^31 + 5 floats has the right sums and indices" * doctest
   CHECK(cq::dot(context, sparse, sparse) == 11);
 }
 
+TEST_CASE("a triangle is copied to the other triangle of its matrix") {
+  constexpr Index n = 70;
+  Random random(21);
+  for (const cq::Placement& placement : placements_of(shared_context())) {
+    const auto s = Twin<float>::make(placement, n, n).randomize(random);
+    const cq::Matrix<float> below = s.matrix.block(1, 0, n - 1, n - 1);
+    cq::copy(shared_context(), cq::Uplo::upper, below.t(), s.matrix.block(0, 1, n - 1, n - 1));
+    for (Index col = 0; col < n; ++col) {
+      for (Index row = 0; row < col; ++row) s.model.set(row, col, s.model.get(col, row));
+    }
+    CHECK(s.mismatch() == "");
+    check_rejected({"target", "overlaps", "source"},
+                   [&] { cq::copy(shared_context(), cq::Uplo::upper, s.matrix.t(), s.matrix); });
+    check_rejected({"overlaps"}, [&] {
+      cq::copy(shared_context(), cq::Uplo::upper, below, s.matrix.block(0, 1, n - 1, n - 1));
+    });
+  }
+}
+
+TEST_CASE("the unused triangle of one operand may hold another") {
+  const cq::Context& context = shared_context();
+  for (const cq::Placement& placement : placements_of(context)) {
+    const auto s = filled(placement, 8, 8, 1.0F);
+    const cq::Matrix<float> corner = s.block(0, 7, 7, 1);
+    const cq::Matrix<float> around = s.block(0, 1, 7, 7);  // its last column is the corner
+    check_rejected({"overlaps"}, [&] {
+      cq::trmm(context, cq::Side::left, cq::Uplo::lower, cq::Diag::non_unit, 1, around, corner);
+    });
+    cq::trmm(context, cq::Side::left, cq::Uplo::lower, cq::Diag::unit, 1, around, corner);
+    CHECK(corner.read() == std::vector<float>{1, 2, 3, 4, 5, 6, 7});
+  }
+}
+
 TEST_SUITE_END();

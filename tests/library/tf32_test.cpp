@@ -4,6 +4,7 @@
 #include "kernels/gemm/family.hpp"
 #include "runtime/discovery.hpp"
 #include "support/guarded.hpp"
+#include "support/systems.hpp"
 
 namespace {
 
@@ -58,6 +59,24 @@ TEST_CASE("tf32 drops the low bits of a on compute capability 9.0, and nothing e
              cq::Batch<float>(c, count));
     CHECK(all_equal(c, static_cast<float>(size) * term));
   }
+}
+
+TEST_CASE("tf32 does not reach triangular solves, factorizations or solvers") {
+  constexpr Index n = 300;
+  const cq::Context& context = shared_context();
+  const cq::Device device = context.device(0);
+  Random random(33);
+  const auto a = placed<float>(
+      device, positive_definite_matrix(random, Kind::random, Arithmetic::of<float>(), full_or_light(n, 9)));
+  const auto results = [&](cq::Math math) {
+    const cq::Stream stream(context, {.devices = {device}, .math = math, .reproducible = true});
+    const cq::Matrix<float> b = a.clone(device);
+    cq::trsm(stream, cq::Side::left, cq::Uplo::lower, cq::Diag::non_unit, 1, a, b);
+    return std::vector{b.read(), cq::solve(stream, a, b).read(),
+                       cq::solve_positive_definite(stream, a, b).read(),
+                       cq::least_squares(stream, a, b).read()};
+  };
+  CHECK(results(cq::Math::tf32) == results(cq::Math::full));
 }
 
 TEST_SUITE_END();

@@ -53,7 +53,7 @@ class ProgramRecorder final : public Launcher {
   const DeviceProperties& device_;
   std::vector<NvidiaProgram>& programs_;
   std::set<std::pair<std::string_view, std::string>> seen_;
-  Kernel kernel_{nullptr, "unused", device_.max_work_group};
+  Kernel kernel_{nullptr, "unused", "unused", device_.max_work_group};
 };
 
 // Products of many shapes, in each orientation, aligned or not.

@@ -240,6 +240,67 @@ TEST_CASE(
   CHECK(run_guarded<float>(context, test, random) == "");
 }
 
+TEST_CASE("a factorization works on a matrix whose migration is about to fail") {
+  constexpr Index n = 96;
+  const cq::Context context({.devices = "pocl/2"});
+  const cq::Matrix<float> a(context.device(0), n, n);
+  const cq::Vector<Index> pivots(context.device(0), n);
+  const cq::Vector<Index> info(context.device(0), 1);
+  cq::fill(context, 2, a.diagonal());
+  cq::getrf(context, a, pivots);  // builds the kernels
+
+  strict::Hold hold({}, strict::Work::all);
+  const strict::Fault fault(
+      {.effect = strict::Effect::through_event, .status = invalid_queue, .calls = {strict::Call::copy}});
+  a.migrate(cq::spread(context, {.block = 32}));
+  const cq::Stream factoring(context, {.devices = {context.device(0)}});
+  cq::getrf(factoring, a, pivots, info);
+  hold.release();
+  check_error(cq::ErrorKind::device_failure, {"migrate"}, [&] { context.wait(); });
+  factoring.wait();
+  CHECK(info.read().front() == 0);
+  CHECK(cq::asum(context, a.diagonal()) == 2 * n);
+}
+
+TEST_CASE("a solver whose substitution fails leaves no valid info") {
+  const cq::Context context({.devices = "pocl"});
+  const auto a = filled(context.device(0), 1, 1, 2.0F);
+  const cq::Vector<Index> info(context.device(0), 1);
+  // With a progress callback the steps are separate jobs.
+  for (const cq::Stream& stream :
+       {cq::Stream(context), cq::Stream(context, {.progress = [](const cq::Progress& /*progress*/) {}})}) {
+    cq::solve(stream, a, a, info).read();
+    bool reached = true;
+    for (Index nth = 1; reached; ++nth) {
+      const strict::Fault fault({.nth = nth,
+                                 .effect = strict::Effect::through_event,
+                                 .status = invalid_queue,
+                                 .calls = {strict::Call::launch}});
+      const cq::Matrix<float> x = cq::solve(stream, a, a, info);
+      error_of([&] { stream.wait(); });
+      reached = fault.reached();
+      CHECK(error_of([&] { info.read(); }).has_value() == reached);
+    }
+  }
+}
+
+TEST_CASE("a solver reports a progress of 1 only after its last kernel") {
+  const cq::Context context({.devices = "pocl"});
+  const cq::Matrix<float> a(context.device(0), 100, 100);
+  cq::fill(context, 2, a.diagonal());
+  std::atomic<Index> launches_at_1 = 0;
+  const cq::Stream stream(context, {.progress = [&](const cq::Progress& progress) {
+                            Index none = 0;
+                            if (progress.fraction == 1)
+                              launches_at_1.compare_exchange_strong(none,
+                                                                    strict::calls(strict::Call::launch));
+                          }});
+  const cq::Matrix<float> x = cq::solve(stream, a, a);
+  stream.wait();
+  CHECK(launches_at_1 == strict::calls(strict::Call::launch));
+  CHECK(cq::asum(context, x.diagonal()) == 100);
+}
+
 TEST_SUITE_END();
 
 TEST_SUITE_BEGIN("sweep");

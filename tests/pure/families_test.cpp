@@ -22,7 +22,7 @@ class GridRecorder final : public Launcher {
   Kernel& kernel(const ProgramSpec& program, std::string_view name) override {
     const std::string key =
         std::string(program.name).append(program.options).append(device_options(device_)).append(name);
-    return kernels_.try_emplace(key, nullptr, key, device().max_work_group).first->second;
+    return kernels_.try_emplace(key, nullptr, program.name, key, device().max_work_group).first->second;
   }
   std::shared_ptr<Buffer> scratch(std::int64_t /*bytes*/) override { return nullptr; }
   void run(Kernel& kernel, Grid grid, std::initializer_list<KernelArgument> /*arguments*/) override {

@@ -9,10 +9,10 @@
 namespace clquilt::detail {
 namespace {
 
-Grid index_grid(const DeviceProperties& device, std::int64_t count) {
+Grid index_grid(const Launcher& launcher, std::string_view program, std::int64_t count) {
   constexpr std::int64_t max_items = std::int64_t{1} << 24;
-  if (takes_stretches(device)) return {256, 1};
-  const std::int64_t group_size = std::min<std::int64_t>(device.max_work_group, 64);
+  if (takes_stretches(launcher.device())) return {256, 1};
+  const std::int64_t group_size = std::min<std::int64_t>(segment_group_size(launcher, program), 64);
   return {ceil_div(std::min(ceil_div(count, 4), max_items), group_size), group_size};
 }
 
@@ -33,7 +33,7 @@ void launch_copy(Launcher& launcher, const Block& from, const Block& to) {
   if (to.is_row_major()) return launch_copy(launcher, from.transposed(), to.transposed());
   launcher.run(
       index_kernel(launcher, "copy", cl_source::blas_copy, word_options(size_of(to.type))),
-      index_grid(launcher.device(), to.rows * to.cols),
+      index_grid(launcher, "copy", to.rows * to.cols),
       {to.rows, to.cols, std::int32_t{from.conjugated != to.conjugated}, Reads{from.buffer}, from.offset,
        from.row_stride, from.col_stride, Writes{to.buffer}, to.offset, to.row_stride, to.col_stride});
 }
@@ -42,7 +42,7 @@ void launch_scale(Launcher& launcher, const GemmProblem& problem) {
   const DeviceMatrix& c = problem.c;
   launcher.run(
       index_kernel(launcher, "scale", cl_source::blas_scale, element_options(problem.output, problem.output)),
-      index_grid(launcher.device(), problem.m * problem.n * problem.batch),
+      index_grid(launcher, "scale", problem.m * problem.n * problem.batch),
       {problem.m, problem.n, problem.batch, argument_of(problem.band),
        value_argument(problem.output, problem.beta), Writes{c.buffer}, c.offset, c.col_stride,
        c.batch_stride});

@@ -10,6 +10,12 @@ std::int64_t segment_group_size(const DeviceProperties& device) {
       std::bit_floor(static_cast<std::uint64_t>(std::min(device.max_work_group, wanted))));
 }
 
+std::int64_t segment_group_size(const Launcher& launcher, std::string_view program) {
+  std::int64_t size = segment_group_size(launcher.device());
+  while (size > 32 && size > launcher.group_limit(program)) size /= 2;
+  return size;
+}
+
 // A compute unit has 65536 registers.
 std::string residency_options(const DeviceProperties& device, int groups) {
   if (device.driver != Driver::nvidia) return "";
@@ -20,7 +26,7 @@ std::string residency_options(const DeviceProperties& device, int groups) {
 SegmentKernel::SegmentKernel(Launcher& launcher, std::string_view name, std::string_view source,
                              ElementType type, const std::string& options, std::int64_t max_group_size)
     : launcher_(launcher),
-      group_size_(std::min(segment_group_size(launcher.device()), max_group_size)),
+      group_size_(std::min(segment_group_size(launcher, name), max_group_size)),
       lanes_(is_serial() ? 128 / size_of(sum_type(type))
              : launcher.device().driver == Driver::nvidia && size_of(type) < 16 ? 8
                                                                                 : 4),

@@ -14,6 +14,8 @@ inline bool takes_stretches(const DeviceProperties& device) {
 
 // GROUP, for a kernel that sets no limit of its own.
 std::int64_t segment_group_size(const DeviceProperties& device);
+// The same, but halved down to 32 while the driver refuses that program.
+std::int64_t segment_group_size(const Launcher& launcher, std::string_view program);
 
 // A compute unit keeps enough loads in flight with this many groups.
 inline constexpr int streaming_groups = 4;

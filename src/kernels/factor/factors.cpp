@@ -10,8 +10,9 @@
 #include "cl/factor/lu_strip.hpp"
 #include "cl/factor/lu_strip_nvidia.hpp"
 #include "cl/factor/qr_strip.hpp"
+#include "cl/factor/rank.hpp"
 #include "cl/factor/reflectors.hpp"
-#include "cl/factor/sines.hpp"
+#include "cl/factor/scales.hpp"
 #include "kernels/common/segments.hpp"
 
 namespace clquilt::detail {
@@ -46,9 +47,11 @@ class StripSteps {
   std::shared_ptr<Buffer> notes_;
 };
 
-// See cl/factor/lu_strip_nvidia.cl. False if the strip is too tall for it.
+// See cl/factor/lu_strip_nvidia.cl. False if the strip is too tall for it, or the driver refuses it.
 bool launch_lu_strip_nvidia(Launcher& launcher, const Block& a, const Block& pivots, std::int64_t first) {
-  const std::int64_t groups = ceil_div(a.rows, segment_group_size(launcher.device()));
+  const std::int64_t group_size = segment_group_size(launcher.device());
+  if (launcher.group_limit("lu_strip_nvidia") < group_size) return false;
+  const std::int64_t groups = ceil_div(a.rows, group_size);
   // A key has eight bits for its group.
   if (groups > std::min(launcher.device().info.compute_units, 255)) return false;
   const SegmentKernel kernel(launcher, "lu_strip_nvidia", cl_source::factor_lu_strip_nvidia, a.type);
@@ -61,11 +64,9 @@ bool launch_lu_strip_nvidia(Launcher& launcher, const Block& a, const Block& piv
   return true;
 }
 
-// SIDE and EACH of cl/factor/cholesky.cl.
-std::pair<std::int64_t, std::int64_t> cholesky_layout(const DeviceProperties& device) {
-  const auto group_size = static_cast<std::uint64_t>(segment_group_size(device));
-  const std::int64_t side = std::int64_t{1} << std::countr_zero(group_size) / 2;
-  return {side, side == 1 ? 32 : 8};
+// SIDE of cl/factor/cholesky.cl.
+std::int64_t cholesky_side(std::int64_t group_size) {
+  return std::int64_t{1} << std::countr_zero(static_cast<std::uint64_t>(group_size)) / 2;
 }
 
 }  // namespace
@@ -77,14 +78,15 @@ std::int64_t strip_width(const DeviceProperties& device) {
 }
 
 std::int64_t cholesky_size(const DeviceProperties& device) {
-  const auto [side, each] = cholesky_layout(device);
-  return side * each;
+  const std::int64_t side = cholesky_side(segment_group_size(device));
+  return side == 1 ? 32 : 8 * side;
 }
 
 void launch_cholesky(Launcher& launcher, const Block& a) {
-  const auto [side, each] = cholesky_layout(launcher.device());
+  const std::int64_t side = cholesky_side(segment_group_size(launcher, "cholesky"));
+  const std::int64_t each = cholesky_size(launcher.device()) / side;
   // Unrolled, the elements stay in registers. That takes a CPU's compiler too long.
-  const bool unrolls = launcher.device().driver != Driver::pocl && side > 1;
+  const bool unrolls = launcher.device().driver != Driver::pocl && each == 8;
   SegmentKernel(launcher, "cholesky", cl_source::factor_cholesky, a.type,
                 fmt::format(" -DSIDE={} -DEACH={} -DUNROLLS={:d}", side, each, unrolls), side * side)
       .run(1, {static_cast<std::int32_t>(a.rows), Writes{a.buffer}, a.offset, a.col_stride});
@@ -133,10 +135,17 @@ void launch_info(Launcher& launcher, const Block& diagonal, std::optional<double
             Reads{diagonal.buffer}, layout_of(diagonal), info.rows, Writes{info.buffer}, info.offset});
 }
 
-void launch_sines(Launcher& launcher, const Block& r, std::int64_t first, const Block& result) {
-  const SegmentKernel kernel(launcher, "sines", cl_source::factor_sines, r.type, "", 32);
+void launch_rank(Launcher& launcher, RankPass pass, const Block& r, std::int64_t first, const Block& probes) {
+  const SegmentKernel kernel(launcher, "rank", cl_source::factor_rank, r.type,
+                             fmt::format(" -DPROBES={}", rank_probes), 32);
   kernel.run(ceil_div(r.cols, kernel.group_size()),
-             {r.cols, first, Reads{r.buffer}, layout_of(r), Writes{result.buffer}, layout_of(result)});
+             {static_cast<std::int32_t>(pass), r.cols, first, Reads{r.buffer}, layout_of(r),
+              Writes{probes.buffer}, layout_of(probes)});
+}
+
+void launch_scales(Launcher& launcher, const Block& values) {
+  SegmentKernel(launcher, "scales", cl_source::factor_scales, values.type, "", 1)
+      .run(1, {Writes{values.buffer}, values.offset});
 }
 
 }  // namespace clquilt::detail

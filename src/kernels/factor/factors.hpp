@@ -31,7 +31,12 @@ void launch_exchange(Launcher& launcher, const Block& pivots, std::int64_t first
                      const Block& a);
 // See cl/factor/info.cl. With no `least`, only 0 fails among the finite values.
 void launch_info(Launcher& launcher, const Block& diagonal, std::optional<double> least, const Block& info);
-// See cl/factor/sines.cl. The result is a row.
-void launch_sines(Launcher& launcher, const Block& r, std::int64_t first, const Block& result);
+// See cl/factor/scales.cl.
+void launch_scales(Launcher& launcher, const Block& values);
+
+// See cl/factor/rank.cl.
+enum class RankPass { set_probes, measure_probes };
+inline constexpr std::int64_t rank_probes = 4;
+void launch_rank(Launcher& launcher, RankPass pass, const Block& r, std::int64_t first, const Block& probes);
 
 }  // namespace clquilt::detail

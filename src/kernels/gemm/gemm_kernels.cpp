@@ -103,7 +103,10 @@ void GemmKernels::prepare(Precision precision) {
   while (choice.family == nullptr) {
     if (choice.unusable) choice.unusable->raise();
     const GemmFamily& family = choice.portable_only ? portable_gemm : best_family(input);
-    if (const auto defect = find_defect(family, family.launch, precision)) {
+    const auto launch = [&](DeviceLauncher& launcher, const GemmProblem& problem) {
+      launcher.retry_refused([&] { family.launch(launcher, problem); });
+    };
+    if (const auto defect = find_defect(family, launch, precision)) {
       give_way(choice, family, *defect);
     } else {
       choice.tuned.adopt(tuning_, device_, family, input,
@@ -118,25 +121,48 @@ void GemmKernels::prepare(Precision precision) {
 void GemmKernels::launch(DeviceLauncher& launcher, const BlockProduct& product) {
   const GemmProblem problem = as_problem(product);
   const bool is_real = !launcher.is_precompiling();
-  if (problem.k == 0) return launch_scale(launcher, is_real ? problem : GemmProblem{.type = problem.output});
-  if (!is_real && product.is_gemv) return launch_gemv(launcher, {.type = problem.type, .n = 1});
+  if (problem.k == 0)
+    return launcher.retry_refused(
+        [&] { launch_scale(launcher, is_real ? problem : GemmProblem{.type = problem.output}); });
+  if (!is_real && product.is_gemv)
+    return launcher.retry_refused([&] { launch_gemv(launcher, {.type = problem.type, .n = 1}); });
   if (!is_real) return prepare({problem.type, problem.output, problem.math});
   launch_in_parts(launcher, problem, product.is_gemv);
   device_.flops += problem.flops();
 }
 
-// A problem that finds no room for its scratch is halved.
+// A problem that would run too long, or that finds no room for its scratch, is halved.
 void GemmKernels::launch_in_parts(DeviceLauncher& launcher, const GemmProblem& problem, bool is_gemv) {
   if (!problem.band.meets({{0, problem.m}, {0, problem.n}})) return;
+  if (const auto halves = !is_gemv && runs_too_long(problem) ? halves_of(problem) : std::nullopt) {
+    for (const GemmProblem& half : *halves) launch_in_parts(launcher, half, is_gemv);
+    return;
+  }
   const std::int64_t writes = launcher.writes();
-  const auto failure =
-      failure_of([&] { is_gemv ? launch_gemv(launcher, problem) : launch_family(launcher, problem); });
+  const auto failure = failure_of([&] {
+    is_gemv ? launcher.retry_refused([&] { launch_gemv(launcher, problem); })
+            : launch_family(launcher, problem);
+  });
   if (!failure) return;
   // With a status, the driver has refused, and a plain retry may do.
   const bool lacks_scratch = failure->kind == ErrorKind::out_of_memory && failure->status == 0;
   const auto halves = halves_of(problem);
   if (!lacks_scratch || launcher.writes() > writes || !halves) failure->raise();
   for (const GemmProblem& half : *halves) launch_in_parts(launcher, half, is_gemv);
+}
+
+// The rate is modelled, since a cut that followed a measurement would change the result's bits from call to
+// call.
+bool GemmKernels::runs_too_long(const GemmProblem& problem) {
+  const Precision precision{problem.type, problem.output, problem.math};
+  prepare(precision);
+  const GemmFamily* family = choice_for(precision).family;
+  // A small matrix takes as long as a whole tile.
+  GemmProblem tiled = problem;
+  for (std::int64_t* extent : {&tiled.m, &tiled.n, &tiled.k}) *extent = std::max<std::int64_t>(*extent, 32);
+  return tiled.flops() >
+         (family != nullptr ? *family : portable_gemm).flops_per_second(device_.properties, problem.type) *
+             device_.properties.longest_launch();
 }
 
 void GemmKernels::launch_family(DeviceLauncher& launcher, const GemmProblem& problem) {
@@ -148,10 +174,11 @@ void GemmKernels::launch_family(DeviceLauncher& launcher, const GemmProblem& pro
     const GemmFamily* family = choice.family;
     if (family == nullptr) continue;  // another thread has just given up on it
     if (choice.tuned.try_launch(launcher, problem)) return;
-    const auto failure = failure_of([&] { family->launch(launcher, problem); });
+    const auto failure =
+        failure_of([&] { launcher.retry_refused([&] { family->launch(launcher, problem); }); });
     if (!failure) return;
     // A family builds some variants only when a shape first needs them.
-    if (!failure->is_build_failure() || launcher.writes() > writes) failure->raise();
+    if (!failure->refuses_kernel() || launcher.writes() > writes) failure->raise();
     const std::lock_guard lock(choice.mutex);
     if (choice.family == family) give_way(choice, *family, *failure);
   }
@@ -185,7 +212,7 @@ void GemmKernels::give_way(Choice& choice, const GemmFamily& family, const Failu
 }
 
 // A fault of the device itself says nothing about the family, and is thrown instead.
-std::optional<Failure> GemmKernels::find_defect(const GemmFamily& family, const GemmLaunch& launch,
+std::optional<Failure> GemmKernels::find_defect(const GemmFamily& family, const Launch& launch,
                                                 Precision precision) {
   const ElementType input = precision.input;
   const ElementType output = precision.output;
@@ -213,8 +240,7 @@ std::optional<Failure> GemmKernels::find_defect(const GemmFamily& family, const 
                                      .c = {tiles[2].block},
                                      .math = precision.math}));
       })) {
-    // A driver may also refuse the work-group size, once it knows the kernel's registers.
-    if (failure->is_build_failure() || failure->status == CL_INVALID_WORK_GROUP_SIZE) return failure;
+    if (failure->refuses_kernel()) return failure;
     failure->raise();
   }
   commands.wait();

@@ -53,6 +53,8 @@ class GemmKernels {
   const GemmFamily& family_for(ElementType type);
 
  private:
+  using Launch = std::function<void(DeviceLauncher&, const GemmProblem&)>;
+
   struct Choice {
     std::mutex mutex;
     std::atomic<const GemmFamily*> family{nullptr};
@@ -62,11 +64,12 @@ class GemmKernels {
   };
 
   void launch_in_parts(DeviceLauncher& launcher, const GemmProblem& problem, bool is_gemv);
+  bool runs_too_long(const GemmProblem& problem);
   void launch_family(DeviceLauncher& launcher, const GemmProblem& problem);
   Choice& choice_for(Precision precision);
   const GemmFamily& best_family(ElementType type) const;
   void give_way(Choice& choice, const GemmFamily& family, const Failure& cause);
-  std::optional<Failure> find_defect(const GemmFamily& family, const GemmLaunch& launch, Precision precision);
+  std::optional<Failure> find_defect(const GemmFamily& family, const Launch& launch, Precision precision);
 
   DeviceState& device_;
   Transfers& transfers_;

@@ -21,12 +21,6 @@ void warn(const std::string& setting, const std::string& cause) {
 
 }  // namespace
 
-bool refuses_configuration(const Failure& failure) {
-  // NVIDIA's driver gives the last for a work-group that needs too many registers.
-  return failure.is_build_failure() || failure.status == CL_INVALID_WORK_GROUP_SIZE ||
-         failure.status == CL_OUT_OF_RESOURCES;
-}
-
 void TunedGemm::adopt(const std::vector<TuningEntry>& entries, const DeviceState& device,
                       const GemmFamily& family, ElementType type, const Check& find_defect) {
   current_ = nullptr;
@@ -38,11 +32,7 @@ void TunedGemm::adopt(const std::vector<TuningEntry>& entries, const DeviceState
   const GemmLaunch launch = tuned_launch(*parameters, device.properties, type);
   if (!launch) return warn(description, "it is not legal there");
 
-  std::optional<Failure> defect;
-  if (const auto failure = failure_of([&] { defect = find_defect(launch); })) {
-    if (!refuses_configuration(*failure)) failure->raise();
-    defect = failure;
-  }
+  const std::optional<Failure> defect = find_defect(launch);
   if (defect) return warn(description, defect->message);
   Setting& setting = settings_.emplace_front();
   setting.launch = launch;
@@ -60,7 +50,7 @@ bool TunedGemm::try_launch(DeviceLauncher& launcher, const GemmProblem& problem)
     return true;
   }
   // Some variants are built only when an orientation first needs them.
-  if (!refuses_configuration(*failure) || launcher.writes() > writes) failure->raise();
+  if (!failure->refuses_kernel() || launcher.writes() > writes) failure->raise();
   if (current_.compare_exchange_strong(setting, nullptr)) warn(setting->description, failure->message);
   return false;
 }

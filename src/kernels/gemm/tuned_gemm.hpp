@@ -8,9 +8,6 @@
 
 namespace clquilt::detail {
 
-// Whether a driver will not build or launch a configuration, as opposed to a fault of the device.
-bool refuses_configuration(const Failure& failure);
-
 // The tuned configuration, if there is one, for one device and one pair of types.
 class TunedGemm {
  public:

@@ -78,7 +78,7 @@ void potrf(const Stream& stream, const View& a_view, const View* info_view) {
 
 void potrs(const Stream& stream, const View& a_view, const View& b_view) {
   Call call(stream, "potrs");
-  const Operand a = call.input("a", a_view);
+  const Operand a = call.input("a", a_view, lower);
   const Operand b = call.output("b", b_view);
   call.check_square_fits(Side::left, a, b);
   call.use_full_precision();

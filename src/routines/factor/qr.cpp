@@ -1,13 +1,12 @@
-// geqrf and least_squares.
-#include "routines/factor/reflectors.hpp"
-#include "routines/factor/solver.hpp"
+// geqrf.
+#include "routines/factor/qr.hpp"
+
+#include <clquilt/lapack.hpp>
+
+#include "routines/factor/info.hpp"
 
 namespace clquilt::detail {
 namespace {
-
-Panels qr_panels(const Sequence& run, const Operand& a) {
-  return reflector_panels(run, a, a.cols(), Panels::usual_width(run, a));
-}
 
 // Factors a packed panel from row `top` down, and writes out its reflectors on the way.
 void factor_qr_panel(Sequence& run, const Operand& a, std::int64_t top, const Operand& tau,
@@ -42,6 +41,12 @@ ReflectorSpace factor_qr_panel(Sequence& outer, const Panels& panels, const Oper
   return space;
 }
 
+}  // namespace
+
+Panels qr_panels(const Sequence& run, const Operand& a) {
+  return reflector_panels(run, a, a.cols(), Panels::usual_width(run, a));
+}
+
 // A = Q R. Reflectors are applied a panel at a time, so halves pay only in host memory, where they travel
 // less.
 void qr(Sequence& outer, const Panels& panels, const Operand& columns, const Operand& their_tau) {
@@ -71,49 +76,6 @@ void qr(Sequence& outer, const Panels& panels, const Operand& columns, const Ope
               });
 }
 
-// The first column of R that depends on those before it: see cl/factor/sines.cl.
-void find_dependent_column(Sequence& run, const Operand& r, const Operand& x, const Operand& info) {
-  const Workspace sines = run.workspace(r, r.type, r.cols(), 1);
-  for (const Rect& patch : run.patches({r}, {.keeps_columns_whole = true})) {
-    run.kernel({reads_once(r(patch)), overwrites(sines(patch.cols).t())},
-               [first = patch.cols.begin](Launcher& launcher, const Block& columns, const Block& row) {
-                 launch_sines(launcher, columns, first, row);
-               });
-  }
-  // No sine is below 1 / condition number, so a matrix of up to 0.1 / roundoff passes.
-  find_failure(run, sines, 8 * (needs_double(r.type) ? 0x1p-53 : 0x1p-24), x, info);
-}
-
-Solver::Method qr_method(const Sequence& outer, const Operand& matrix, const Operand& right_sides) {
-  const bool is_wide = matrix.rows() < matrix.cols();
-  const Operand tall = is_wide ? matrix.h() : matrix;
-  const Panels panels = qr_panels(outer, tall);
-  const Panels applied = panels_to_apply(outer, tall, right_sides);
-  return {panels.cost(tall, 0),
-          [=](Sequence& run, const Operand& a, const Operand& b, const Operand& x, const Operand& info) {
-            const Workspace factors = run.workspace_like(is_wide ? a.h() : a);
-            const Workspace tau = run.workspace(factors, a.type, factors.cols(), 1);
-            const Range top{0, factors.cols()};
-            copy(run, is_wide ? a.h() : a, factors);
-            qr(run, panels, factors, tau);
-            if (is_wide) {  // aᴴ = Q R, and x = Q R⁻ᴴ b
-              copy(run, b, x(top));
-              fill(run, x(after(top)), 0);
-              solve_triangular(run, Uplo::lower, Diag::non_unit, factors(top).h(), x(top));
-              apply_q(run, applied, Order::backwards, factors, tau, x);
-            } else {  // a = Q R, and x = R⁻¹ Qᴴ b
-              const Workspace reflected = run.workspace_like(b);
-              copy(run, b, reflected);
-              apply_q(run, applied, Order::forwards, factors, tau, reflected);
-              copy(run, reflected(top), x);
-              solve_triangular(run, Uplo::upper, Diag::non_unit, factors(top), x);
-            }
-            find_dependent_column(run, factors(top), x, info);
-          }};
-}
-
-}  // namespace
-
 void geqrf(const Stream& stream, const View& a_view, const View& tau_view) {
   Call call(stream, "geqrf");
   const Operand tau = call.output("tau", tau_view);
@@ -121,16 +83,6 @@ void geqrf(const Stream& stream, const View& a_view, const View& tau_view) {
   check_one_per_step(call, tau, a);
   call.use_full_precision();
   call.run(a.type, 2 * lu_flops(a), [&](Sequence& run) { qr(run, qr_panels(run, a), a, tau); });
-}
-
-View least_squares(const Stream& stream, const System& system) {
-  return solve_system(
-      stream, system,
-      {.routine = "least_squares",
-       .failure = "a is rank-deficient: {} {} depends on those before it, to working precision",
-       .needs_square = false,
-       .factor_flops = 2,
-       .method_for = qr_method});
 }
 
 }  // namespace clquilt::detail

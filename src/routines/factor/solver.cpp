@@ -3,9 +3,9 @@
 #include "routines/factor/panels.hpp"
 
 namespace clquilt::detail {
+namespace {
 
-View solve_system(const Stream& stream, const System& system, const Solver& solver) {
-  Call call(stream, solver.routine);
+View try_solver(Call& call, const System& system, const Solver& solver) {
   const Operand a = call.input("a", system.a);
   const Operand b = call.input("b", system.b);
   if (solver.needs_square) check_square(call, a);
@@ -26,6 +26,24 @@ View solve_system(const Stream& stream, const System& system, const Solver& solv
   });
   info.throw_if_failed(solver.failure, a.rows() < a.cols() ? "row" : "column");
   return solution;
+}
+
+}  // namespace
+
+View solve_system(const Stream& stream, const System& system, const Solver& solver) {
+  while (true) {
+    Call call(stream, solver.routine);
+    const std::int64_t devices = call.count_working_devices();
+    try {
+      return try_solver(call, system, solver);
+    } catch (const Error& error) {
+      // For a borrowed b the result's device was our choice, so another can take the place of a lost one.
+      const std::int64_t left = call.count_working_devices();
+      if (error.kind() != ErrorKind::device_failure ||
+          system.b.placement().kind() != PlacementKind::borrowed || left == devices || left == 0)
+        throw;
+    }
+  }
 }
 
 }  // namespace clquilt::detail

@@ -111,7 +111,9 @@ std::int64_t split_scratch(const GemmProblem& problem, const NvidiaConfig& confi
   return splits == 1 ? 0 : problem.m * problem.n * problem.batch * splits * size_of(sum_type(problem.type));
 }
 
-NvidiaConfig choose_nvidia_config(const DeviceProperties& device, const GemmProblem& problem) {
+NvidiaConfig choose_nvidia_config(const DeviceProperties& device, const GemmProblem& problem,
+                                  std::int64_t group_limit) {
+  const std::int64_t most_warps = std::max<std::int64_t>(group_limit / 32, 4);
   constexpr std::int64_t least_split_depth = 128;
   const NvidiaInstruction instruction = instruction_for(device, problem.type, problem.math);
   const double rate = flops_per_cycle(device, problem.type, instruction);
@@ -121,7 +123,8 @@ NvidiaConfig choose_nvidia_config(const DeviceProperties& device, const GemmProb
   const bool mma = instruction == NvidiaInstruction::mma;
   for (const NvidiaTile& listed : mma ? std::span<const NvidiaTile>(mma_tiles) : wgmma_tiles) {
     const NvidiaTile tile = scaled(listed, problem.type);
-    if (!fits(tile, device, problem.type)) continue;
+    if (!fits(tile, device, problem.type) || (mma && tile.warps_down * tile.warps_across > most_warps))
+      continue;
     const auto consider = [&](std::int64_t splits) {
       const NvidiaConfig config{instruction, tile, round_up(ceil_div(problem.k, splits), tile.depth)};
       const double cost = cycles(problem, config, units, rate);

@@ -45,7 +45,9 @@ std::int64_t count_tasks(const GemmProblem& problem, const NvidiaConfig& config)
 // The bytes that the splits' sums take, or 0 where k is not cut.
 std::int64_t split_scratch(const GemmProblem& problem, const NvidiaConfig& config);
 
-NvidiaConfig choose_nvidia_config(const DeviceProperties& device, const GemmProblem& problem);
+// `group_limit` applies to the mma kernel, down to its smallest work-group.
+NvidiaConfig choose_nvidia_config(const DeviceProperties& device, const GemmProblem& problem,
+                                  std::int64_t group_limit);
 
 void launch_nvidia_gemm(Launcher& launcher, const GemmProblem& problem, const NvidiaConfig& config);
 

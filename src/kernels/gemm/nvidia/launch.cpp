@@ -18,6 +18,7 @@
 namespace clquilt::detail {
 namespace {
 
+constexpr std::string_view mma_program = "gemm_nvidia_mma";
 constexpr std::int64_t copy_bytes = 16;  // the widest asynchronous copy, and the copy engine's alignment
 constexpr std::int64_t map_bytes = 256;  // two tensor descriptions
 constexpr std::int64_t max_pack_scratch = std::int64_t{192} << 20;
@@ -117,7 +118,7 @@ void run_mma(Launcher& launcher, const GemmProblem& problem, const NvidiaConfig&
   const std::tuple variant(problem.type, problem.output, tile, a.along_k, b.along_k, wide,
                            problem.is_triangular(), capability);
   Kernel& kernel =
-      launcher.kernel({"gemm_nvidia_mma", cl_source::gemm_nvidia_mma, last_options(variant, format)}, "gemm");
+      launcher.kernel({mma_program, cl_source::gemm_nvidia_mma, last_options(variant, format)}, "gemm");
   run_gemm(launcher, kernel, {count_tasks(problem, config), threads}, problem, config,
            narrow(problem.a.conjugated), narrow(problem.b.conjugated));
 }
@@ -293,10 +294,12 @@ double flops_per_second(const DeviceProperties& device, ElementType type) {
 void launch(Launcher& launcher, const GemmProblem& problem) {
   if (is_tiny(problem)) return run_tiny(launcher, problem);
   const DeviceProperties& device = launcher.device();
+  const std::int64_t group_limit = launcher.group_limit(mma_program);
   const std::tuple choice(device.compute_capability, device.info.compute_units, has_full_rate_fp64(device),
                           problem.type, problem.output, problem.math, problem.band, problem.m, problem.n,
-                          problem.k, problem.batch);
-  const NvidiaConfig config = last_result(choice, [&] { return choose_nvidia_config(device, problem); });
+                          problem.k, problem.batch, group_limit);
+  const NvidiaConfig config =
+      last_result(choice, [&] { return choose_nvidia_config(device, problem, group_limit); });
   launch_nvidia_gemm(launcher, problem, config);
 }
 

@@ -73,9 +73,10 @@ double unit_load(const PortableConfig& config, const DeviceProperties& device, c
   return static_cast<double>(turns) * static_cast<double>(config.tile.size() * depth);
 }
 
-PortableTile plain_tile(const DeviceProperties& device, ElementType type) {
-  return *std::find_if(plain_tiles.begin(), plain_tiles.end() - 1,
-                       [&](const PortableTile& tile) { return is_legal(tile, device, type); });
+PortableTile plain_tile(const DeviceProperties& device, ElementType type, std::int64_t group_limit) {
+  return *std::find_if(plain_tiles.begin(), plain_tiles.end() - 1, [&](const PortableTile& tile) {
+    return tile.items() <= group_limit && is_legal(tile, device, type);
+  });
 }
 
 }  // namespace
@@ -100,14 +101,15 @@ PortableConfig portable_config_with(const PortableTile& tile, const DeviceProper
           .slice_depth = device.is_llvmpipe() ? std::min(depth, llvmpipe_slice_depth) : depth};
 }
 
-PortableConfig choose_portable_config(const DeviceProperties& device, const GemmProblem& problem) {
-  PortableConfig best = portable_config_with(plain_tile(device, problem.type), device, problem);
+PortableConfig choose_portable_config(const DeviceProperties& device, const GemmProblem& problem,
+                                      std::int64_t group_limit) {
+  PortableConfig best = portable_config_with(plain_tile(device, problem.type, group_limit), device, problem);
   if (!is_gpu(device)) return best;
 
   double least_time = std::numeric_limits<double>::infinity();
   for (const TileClass& size : tile_classes) {
     const auto tile = std::find_if(size.tiles.begin(), size.tiles.end(), [&](const PortableTile& candidate) {
-      return suits_gpu(candidate, device, problem.type);
+      return candidate.items() <= group_limit && suits_gpu(candidate, device, problem.type);
     });
     if (tile == size.tiles.end()) continue;
     const PortableConfig config = portable_config_with(*tile, device, problem);

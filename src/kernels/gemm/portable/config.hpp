@@ -38,7 +38,8 @@ bool is_legal(const PortableTile& tile, const DeviceProperties& device, ElementT
 PortableConfig portable_config_with(const PortableTile& tile, const DeviceProperties& device,
                                     const GemmProblem& problem);
 
-PortableConfig choose_portable_config(const DeviceProperties& device, const GemmProblem& problem);
+PortableConfig choose_portable_config(const DeviceProperties& device, const GemmProblem& problem,
+                                      std::int64_t group_limit);
 
 void launch_portable_gemm(Launcher& launcher, const GemmProblem& problem, const PortableConfig& config);
 

@@ -10,6 +10,8 @@
 namespace clquilt::detail {
 namespace {
 
+constexpr std::string_view program_name = "gemm_portable";
+
 // The bits of the kernel's `flags`.
 constexpr std::int32_t a_along_depth = 1;
 constexpr std::int32_t b_along_depth = 2;
@@ -43,7 +45,7 @@ ProgramSpec program_for(const DeviceProperties& device, const GemmProblem& probl
   define(" -DITEM_COLS=", config.tile.item_cols);
   if (config.fixes_layouts) define(" -DFIXED_FLAGS=", layout_flags(problem));
   if (device.driver == Driver::pocl) options += " -DFIXED_GRID";
-  return {.name = "gemm_portable", .source = cl_source::gemm_portable_kernel, .options = std::move(options)};
+  return {.name = program_name, .source = cl_source::gemm_portable_kernel, .options = std::move(options)};
 }
 
 // PoCL must always get the same grid, so there the kernels loop over their work.
@@ -98,7 +100,8 @@ bool suits(const DeviceProperties& device, ElementType type) { return device.sup
 double flops_per_cycle(const DeviceProperties& device, ElementType type) {
   if (device.info.kind == DeviceKind::cpu) return device.is_llvmpipe() ? 0.04 : 2;
   if (device.driver != Driver::nvidia) {
-    const double single = device.shares_host_memory ? 10 : 80;
+    // Intel counts each of its narrow vector engines as a compute unit.
+    const double single = device.shares_host_memory || device.info.vendor.starts_with("Intel") ? 10 : 80;
     return needs_double(type) ? single / 8 : single;
   }
   const int capability = device.compute_capability;
@@ -114,7 +117,9 @@ double flops_per_second(const DeviceProperties& device, ElementType type) {
 }
 
 void launch(Launcher& launcher, const GemmProblem& problem) {
-  launch_portable_gemm(launcher, problem, choose_portable_config(launcher.device(), problem));
+  launch_portable_gemm(
+      launcher, problem,
+      choose_portable_config(launcher.device(), problem, launcher.group_limit(program_name)));
 }
 
 }  // namespace

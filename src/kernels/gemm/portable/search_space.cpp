@@ -27,7 +27,8 @@ bool is_practical(const PortableTile& tile, const DeviceProperties& device, Elem
 }  // namespace
 
 SearchSpace portable_space(const DeviceProperties& device, ElementType type) {
-  const PortableTile rule = choose_portable_config(device, square_problem(type, 4096)).tile;
+  const PortableTile rule =
+      choose_portable_config(device, square_problem(type, 4096), device.max_work_group).tile;
   SearchSpace space{PortableParameters{rule.rows, rule.cols, rule.depth, rule.item_rows, rule.item_cols}, {}};
   const auto add_tiles = [&](int item_rows, int item_cols) {
     for (const int rows : extents) {

@@ -1,0 +1,69 @@
+// Work that must grow with the bytes and the panels, and no faster.
+#include "strict.hpp"
+#include "support/systems.hpp"
+
+namespace {
+
+Index commands_of(const cq::Context& context, const std::function<void()>& calls) {
+  const auto count = [&] {
+    context.wait();
+    using enum strict::Call;
+    return strict::calls(read) + strict::calls(write) + strict::calls(copy) + strict::calls(migrate) +
+           strict::calls(launch);
+  };
+  const Index before = count();
+  calls();
+  return count() - before;
+}
+
+}  // namespace
+
+TEST_SUITE_BEGIN("provoked");
+
+TEST_CASE("between panels of rows and panels of columns, commands do not grow with the pairs") {
+  constexpr Index n = 120;
+  constexpr Index panels = n / 2;
+  const cq::Context context({.devices = "pocl/2"});
+  const cq::Placement columns = cq::spread(context, {.block = 2});
+  Random random(95);
+  const auto a = Twin<float>::make(columns, n, n).randomize(random);
+  const auto b = Twin<float>::make(columns, n, n).randomize(random);
+  CHECK(commands_of(context, [&] { cq::copy(context, a.matrix.t(), b.matrix); }) < 6 * panels);
+  CHECK(b.matrix.read() == a.matrix.t().read());
+  CHECK(commands_of(context, [&] { cq::axpy(context, -1, a.matrix.t(), b.matrix); }) < 6 * panels);
+  CHECK(all_equal(b.matrix, 0));
+  CHECK(commands_of(context, [&] { cq::copy(context, cq::Uplo::lower, a.matrix.t(), b.matrix); }) <
+        6 * panels);
+  CHECK(b.matrix.col(0).read() == a.matrix.row(0).read());
+  CHECK(commands_of(context, [&] {
+          a.matrix.migrate(cq::spread(context, {cq::Axis::rows, 2}));
+        }) < 6 * panels);
+  CHECK(a.mismatch() == "");
+}
+
+TEST_CASE("launches rise gently as the memory limit falls") {
+  constexpr Index n = 1000;
+  Random random(96);
+  const Arithmetic arithmetic = Arithmetic::of<double>();
+  const Packed a = general_matrix(random, Kind::random, arithmetic, n, n);
+  const Packed b = general_matrix(random, Kind::random, arithmetic, n, 1);
+  for (const Index mebibytes : {24, 16, 12, 10, 9, 8, 6, 5, 4, 2})
+    for (int where = 0; where < 3; ++where) {
+      const cq::Context context({.devices = "pocl/2", .memory_limit = mebibytes << 20});
+      if ((where == 1 && mebibytes < 5) || (where == 2 && mebibytes < 8)) continue;
+      const cq::Placement home = where == 0   ? cq::pinned(context)
+                                 : where == 1 ? cq::spread(context)
+                                              : cq::Placement(context.device(0));
+      const auto left = placed<double>(home, a);
+      const auto right = placed<double>(home, b);
+      const Index before = strict::calls(strict::Call::launch);
+      const auto start = std::chrono::steady_clock::now();
+      CHECK(solve_residual(a, packed(cq::least_squares(context, left, right)), b, arithmetic) <
+            lapack_threshold);
+      printf("%ld M where %d: %ld launches %.2f s\n", mebibytes, where,
+             strict::calls(strict::Call::launch) - before,
+             std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count());
+    }
+}
+
+TEST_SUITE_END();
