@@ -123,7 +123,7 @@ std::optional<cl_int> answer_as_radeon(const Pose& pose, cl_device_info name, co
 template <class T>
 cl_int answer_at_most(cl_device_id device, cl_device_info name, std::uint64_t limit, const Reply& reply) {
   auto values = ask_list<T>(driver.clGetDeviceInfo, device, name);
-  for (T& value : values) value = std::min<T>(value, limit);
+  for (T& value : values) value = static_cast<T>(std::min<std::uint64_t>(value, limit));
   return reply.bytes(values.data(), values.size() * sizeof(T));
 }
 

@@ -33,8 +33,10 @@ Index dependent_column(Index rows, Index cols, const std::function<double(Index 
     for (Index col = 0; col < cols; ++col) a.at(row, col) = element(row, col);
   }
   const cq::Context& context = shared_context();
-  const auto error = error_of(
-      [&] { cq::least_squares(context, placed<T>(context.device(0), a), placed<T>(context.device(0), b)); });
+  const auto error = error_of([&] {
+    std::ignore =
+        cq::least_squares(context, placed<T>(context.device(0), a), placed<T>(context.device(0), b));
+  });
   CHECK((!error || error->kind() == cq::ErrorKind::numerical));
   return error ? error->index() : -1;
 }
@@ -93,7 +95,7 @@ TEST_CASE_TEMPLATE("least squares scales a and b", T, BLAS_TYPES) {
   check_close(solution(column_of<T>({huge, huge}), {huge, 0}), T(0.5));
   check_close(solution(column_of<T>({huge, huge}).t(), {huge}), T(0.5));
   check_close(solution(column_of<T>({T(30) * tiny, T(70) * tiny}), {T(50) * tiny, T(20) * tiny}), T(0.5));
-  check_close(solution(column_of<T>({T(30) * tiny, T(70) * tiny}).t(), {T(58) * tiny}), T(0.3));
+  check_close(solution(column_of<T>({T(30) * tiny, T(70) * tiny}).t(), {T(58) * tiny}), T(3) / T(10));
 }
 
 TEST_CASE_TEMPLATE("least squares finds the dependent column of everyday regressions", T, float, double) {

@@ -20,7 +20,7 @@ struct Operands {
 
   std::vector<float> values;
   std::vector<Index> pivot_values = std::vector<Index>(n);
-  cq::Vector<Index> pivots = cq::borrow(pivot_values.data(), n);
+  cq::Vector<Index> pivots = cq::borrow(pivot_values);
   cq::Matrix<float> a;  // diagonally dominant
   cq::Matrix<float> b;
   cq::Matrix<float> c;

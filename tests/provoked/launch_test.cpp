@@ -5,7 +5,7 @@
 
 namespace {
 
-constexpr int out_of_resources = -5;
+constexpr int launch_refused = -5;  // CL_OUT_OF_RESOURCES
 
 Index launches_of(const cq::Context& context, const std::function<void()>& calls) {
   calls();  // with the checks of a kernel's first use
@@ -63,7 +63,7 @@ TEST_CASE("a GEMM kernel that is refused gives way to a smaller one") {
 TEST_CASE("so does one that is refused only when a large product first needs it") {
   const strict::Provoke refusing(
       {.poses = {{.gpu = true}},
-       .kernel_limits = {{.text = "-DTILE_ROWS=128", .launch_status = out_of_resources}}});
+       .kernel_limits = {{.text = "-DTILE_ROWS=128", .launch_status = launch_refused}}});
   const cq::Context context({.devices = "0"});
   check_product(context, 20);
   check_product(context, 384);
@@ -72,14 +72,14 @@ TEST_CASE("so does one that is refused only when a large product first needs it"
 
 TEST_CASE("a family whose every launch is refused gives way to the portable one") {
   const strict::Provoke refusing(
-      {.kernel_limits = {{.text = "-DWORKERS=", .launch_status = out_of_resources}}});
+      {.kernel_limits = {{.text = "-DWORKERS=", .launch_status = launch_refused}}});
   check_product(cq::Context({.devices = "0"}), 70);
 }
 
 TEST_CASE("the other kernels take smaller work-groups too" * doctest::test_suite("refusals")) {
   for (const strict::KernelLimit& limit :
        {strict::KernelLimit{.text = "-DLANES=", .work_group_size = 32},
-        strict::KernelLimit{.text = "-DGROUP=64", .launch_status = out_of_resources}}) {
+        strict::KernelLimit{.text = "-DGROUP=64", .launch_status = launch_refused}}) {
     const strict::Provoke refusing(
         {.poses = {{.gpu = true, .work_group_size = 64}}, .kernel_limits = {limit}});
     const cq::Context context({.devices = "0"});
@@ -97,7 +97,7 @@ TEST_CASE("the other kernels take smaller work-groups too" * doctest::test_suite
 
 TEST_CASE("a kernel that is refused at every size is named") {
   const strict::Provoke refusing(
-      {.kernel_limits = {{.text = "void elementwise", .launch_status = out_of_resources}}});
+      {.kernel_limits = {{.text = "void elementwise", .launch_status = launch_refused}}});
   const cq::Context context({.devices = "0"});
   const cq::Vector<float> x(context.device(0), 3);
   check_error(cq::ErrorKind::device_failure, {"fill", "refuses to launch elementwise", "CL_OUT_OF_RESOURCES"},
