@@ -118,7 +118,6 @@ TEST_CASE_TEMPLATE("least squares finds the dependent column of everyday regress
             return static_cast<double>(
                 std::array{born, asked, asked - born, row % 3}.at(static_cast<std::size_t>(col)));
           }) == 2);
-    if (getenv("SHOW")) puts("");
   }
 }
 

@@ -57,14 +57,6 @@ void find_dependent_column(Sequence& run, const Operand& factors, const Operand&
   pass_over(RankPass::measure_probes, r.diagonal().t());
   // The factorization's own rounding changes the columns by this much.
   const double roundoffs = 8 + 2 * std::sqrt(static_cast<double>(factors.rows()));
-  if (getenv("SHOW"))
-    run.on_host({updates(y)}, [y = Operand(y)](Machine& m) {
-      HostValues v(y.type, y.rows(), 1);
-      read_elements(m, y(all, {0, 1}), v);
-      double least = 1e300;
-      for (int i = 0; i < y.rows(); ++i) least = std::min(least, v.get(i, 0).real());
-      printf(" %.2g", least / (needs_double(y.type) ? 0x1p-53 : 0x1p-24));
-    });  // DEBUG
   find_failure(run, y(all, {0, 1}), roundoffs * (needs_double(r.type) ? 0x1p-53 : 0x1p-24), x, info);
 }
 
