@@ -107,11 +107,29 @@ void Call::check_overlaps() const {
   }
 }
 
+void Call::work_in_panels_of(const Operand& a) {
+  constexpr std::int64_t usual_width = 256;
+  math_ = Math::full;
+  panel_bytes_ = std::max(a.rows(), a.cols()) * std::min({a.rows(), a.cols(), usual_width}) * size_of(a.type);
+}
+
+std::vector<std::size_t> Call::devices_for(ElementType type) const {
+  std::vector<std::size_t> devices = engine_.usable(stream_->devices, type, routine_);
+  if (panel_bytes_ == 0 || devices.size() == 1 || stream_->reproducible) return devices;
+  const auto is_full = [&](std::size_t device) {
+    const MemoryPool& pool = engine_.device(device).pool;
+    return pool.limit() - pool.stored() < panel_bytes_;
+  };
+  engine_.scheduler.release_abandoned([&] { return std::ranges::none_of(devices, is_full); });
+  const std::vector<std::size_t> all_usable = devices;
+  std::erase_if(devices, is_full);
+  return devices.empty() ? all_usable : devices;
+}
+
 void Call::run(ElementType type, double flops, const std::function<void(Sequence&)>& steps) {
   check_overlaps();
   if (writes_nothing(operands_)) return;
-  StepQueue queue(engine_, routine_, stream_, operands_, engine_.usable(stream_->devices, type, routine_),
-                  flops);
+  StepQueue queue(engine_, routine_, stream_, operands_, devices_for(type), flops);
   Sequence sequence(queue, math_);
   if (const auto failure = failure_of([&] { steps(sequence); })) queue.abort(*failure);
   queue.finish();

@@ -39,8 +39,9 @@ class Call {
   void check_square_fits(Side side, const Operand& a, const Operand& other) const;
   // Lets an output be the identical view of an operand other than a scalar.
   void allow_identical_operands() { allows_identical_ = true; }
-  // Ignores the stream's Math.
-  void use_full_precision() { math_ = Math::full; }
+  // For trsm and LAPACK's routines. They ignore the stream's Math. And since the fullest device limits the
+  // panels' width, they leave out the devices with no room for a usual panel, unless none has room.
+  void work_in_panels_of(const Operand& a);
 
   // Throws if an output overlaps another operand, or if no device computes in `type`. Otherwise calls
   // `steps`, unless the outputs are empty. With flops above 0, the call reports its progress.
@@ -52,6 +53,7 @@ class Call {
   Operand declare(std::string_view name, const View& view, Mode mode, Band band);
   Operand declare(std::string_view name, const BatchView& batch, Mode mode);
   void check_overlaps() const;
+  std::vector<std::size_t> devices_for(ElementType type) const;
 
   Engine& engine_;
   const std::shared_ptr<StreamState>& stream_;
@@ -61,6 +63,7 @@ class Call {
   std::vector<std::shared_ptr<Storage>> twins_;  // of the user's own memory
   std::vector<std::size_t> scalars_;             // positions in operands_
   bool allows_identical_ = false;
+  std::int64_t panel_bytes_ = 0;
 };
 
 // Of a product of m x k and k x n.

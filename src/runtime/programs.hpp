@@ -47,6 +47,7 @@ class Kernel {
 };
 
 // A kernel that has built, but that the driver does not launch with work-groups of this size.
+// Its status is always CL_INVALID_WORK_GROUP_SIZE. The message names the driver's own.
 struct Refusal : Fault {
   Refusal(const DeviceName& device, const Kernel& refused, std::int64_t items, cl_int cause);
 

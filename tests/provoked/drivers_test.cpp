@@ -52,18 +52,19 @@ TEST_CASE("a kernel knows its largest work-group, and a launch may be refused") 
   const auto kernel = [&](const char* options) -> Kernel& {
     return device.programs.kernel({"idle", "kernel void idle() {}", options}, "idle");
   };
-  const auto launch_status = [&](const char* options, int group_size) {
+  const auto refusal = [&](const char* options, int group_size) {
     CommandList commands;
     const auto failure = failure_of([&] {
       DeviceLauncher(device, commands).run(kernel(options), {.groups = 1, .group_size = group_size}, {});
     });
-    return failure ? failure->status : CL_SUCCESS;
+    CHECK((!failure || failure->refuses_kernel()));
+    return failure ? failure->message : "";
   };
   CHECK(kernel("-DNARROW").max_group_size() == 8);
-  CHECK(launch_status("-DNARROW", 16) == CL_INVALID_WORK_GROUP_SIZE);
-  CHECK(launch_status("-DNARROW", 8) == CL_SUCCESS);
+  CHECK(refusal("-DNARROW", 16).ends_with("CL_INVALID_WORK_GROUP_SIZE (-54)"));
+  CHECK(refusal("-DNARROW", 8) == "");
   CHECK(kernel("-DREFUSED").max_group_size() == device.properties.max_work_group);
-  CHECK(launch_status("-DREFUSED", 1) == CL_OUT_OF_RESOURCES);
+  CHECK(refusal("-DREFUSED", 1).ends_with("CL_OUT_OF_RESOURCES (-5)"));
 }
 
 TEST_CASE("an AMD card that both ROCm and Mesa offer is opened once, through ROCm") {

@@ -41,29 +41,23 @@ TEST_CASE("between panels of rows and panels of columns, commands do not grow wi
   CHECK(a.mismatch() == "");
 }
 
-TEST_CASE("launches rise gently as the memory limit falls") {
-  constexpr Index n = 1000;
+TEST_CASE("a device that the matrix nearly fills does not narrow the panels of the others") {
+  constexpr Index n = 500;  // 1953 KiB
   Random random(96);
   const Arithmetic arithmetic = Arithmetic::of<double>();
   const Packed a = general_matrix(random, Kind::random, arithmetic, n, n);
   const Packed b = general_matrix(random, Kind::random, arithmetic, n, 1);
-  for (const Index mebibytes : {24, 16, 12, 10, 9, 8, 6, 5, 4, 2})
-    for (int where = 0; where < 3; ++where) {
-      const cq::Context context({.devices = "pocl/2", .memory_limit = mebibytes << 20});
-      if ((where == 1 && mebibytes < 5) || (where == 2 && mebibytes < 8)) continue;
-      const cq::Placement home = where == 0   ? cq::pinned(context)
-                                 : where == 1 ? cq::spread(context)
-                                              : cq::Placement(context.device(0));
-      const auto left = placed<double>(home, a);
-      const auto right = placed<double>(home, b);
-      const Index before = strict::calls(strict::Call::launch);
-      const auto start = std::chrono::steady_clock::now();
-      CHECK(solve_residual(a, packed(cq::least_squares(context, left, right)), b, arithmetic) <
-            lapack_threshold);
-      printf("%ld M where %d: %ld launches %.2f s\n", mebibytes, where,
-             strict::calls(strict::Call::launch) - before,
-             std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count());
-    }
+  const auto launches_with = [&](Index kibibytes) {
+    const cq::Context context({.devices = "pocl/2", .memory_limit = kibibytes << 10});
+    const auto left = placed<double>(context.device(0), a);
+    const auto right = placed<double>(context.device(0), b);
+    const Index before = strict::calls(strict::Call::launch);
+    CHECK(solve_residual(a, packed(cq::least_squares(context, left, right)), b, arithmetic) <
+          lapack_threshold);
+    return strict::calls(strict::Call::launch) - before;
+  };
+  const Index with_room = launches_with(3072);
+  for (const Index kibibytes : {2560, 2304, 2048}) CHECK(launches_with(kibibytes) < 2 * with_room);
 }
 
 TEST_SUITE_END();
