@@ -69,7 +69,7 @@ constexpr Measure measure_of(Norm norm) {
 
 }  // namespace detail
 
-/// to = from, between any two placements. The types may differ, if no imaginary part is dropped; half and
+/// target = source, between any two placements. The types may differ, if no imaginary part is dropped; half and
 /// bfloat16 convert to and from float.
 template <template <class> class Kind, class From, class To>
 requires detail::Array<Kind> && detail::Converts<From, To> &&
