@@ -44,9 +44,8 @@ INLINED void add_terms(value* sums, int terms, const local value* square, const 
 // x / divisor, in a quarter of a division's time. The second step restores the bits that the reciprocal
 // lacks.
 INLINED value divided(value x, value divisor, value reciprocal) {
-  if (!isnormal(parts_of(reciprocal))) return quotient(x, divisor);
   const value rough = scaled(reciprocal, x), fine = rough + times(x - times(rough, divisor), reciprocal);
-  return isfinite(parts_of(fine)) ? fine : rough;
+  return isnormal(parts_of(reciprocal)) && isfinite(parts_of(fine)) ? fine : quotient(x, divisor);
 }
 
 // Solves for the first `rows` elements of one column, rounded up to whole runs.

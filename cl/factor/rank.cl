@@ -18,17 +18,25 @@ real pseudo_random(uint index) {
   return (bits >> 31 ? -1 : 1) * (0.5f + (bits >> 15 & 0xffff) * 0x1p-16f);
 }
 
+// The roundoffs by which the factorization itself moves a column away from those before it. Only the error in the rows
+// from its diagonal element down does that.
+real noise_of(long rows_from_diagonal) { return 8 + 2 * sqrt((real)rows_from_diagonal); }
+
 // The first pass sets each probe to a random multiple of its column's length. The second gets r's diagonal as a
-// row, and replaces the first probe by 1 over their root mean square. That is 0 if they have overflowed, and NaN
-// if the diagonal element is not finite.
-GROUP_KERNEL void rank(int pass, long cols, long first, const global value* r, long4 r_layout, global value* probes,
-                       long4 layout) {
+// row, and replaces a column's first probe by 1 / (the root mean square of its probes), in units of the noise. That
+// is 0 if the probes have overflowed, and NaN if the diagonal element is not finite. The factored matrix has `height`
+// rows.
+GROUP_KERNEL void rank(int pass, long height, long cols, long first, const global value* r, long4 r_layout,
+                       global value* probes, long4 layout) {
   for (long col = get_global_id(0); col < cols; col += get_global_size(0)) {
     const global value* const column = r + position(r_layout, 0, col);
     global value* const own = probes + position(layout, 0, col);
-    const real length = pass == 0 ? length_of(first + col + 1, column, r_layout.y) : length_of(PROBES, own, layout.y);
-    for (int i = 0; i < (pass == 0 ? PROBES : 0); ++i)
-      own[i * layout.y] = from_real(length * pseudo_random((first + col) * PROBES + i));
-    if (pass == 1) *own = from_real(isfinite(length) && length > 0 ? sqrt((real)PROBES) / length : 0) + (*column - *column);
+    if (pass == 0) {
+      const real length = length_of(first + col + 1, column, r_layout.y);
+      for (int i = 0; i < PROBES; ++i) own[i * layout.y] = from_real(length * pseudo_random((first + col) * PROBES + i));
+    } else {
+      const real length = length_of(PROBES, own, layout.y) * noise_of(height - first - col);
+      *own = from_real(isfinite(length) && length > 0 ? sqrt((real)PROBES) / length : 0) + (*column - *column);
+    }
   }
 }

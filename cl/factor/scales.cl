@@ -1,14 +1,18 @@
 // From the largest moduli in a and b, the powers of two that move each away from overflow and underflow, and the
 // one that turns the scaled system's solution into the original's.
-#include "common/elements.cl"
-#include "common/segments.cl"
+#include "factor/powers.cl"
+
+// The bounds are those of LAPACK's gels. Scaling any further could make the scaled solution overflow.
+#if DOUBLE
+#define BOUND 0x1p970
+#else
+#define BOUND 0x1p103f
+#endif
 
 real scale_for(real largest) {
-#if DOUBLE
-  return largest > 0x1p960 ? 0x1p-64 : largest < 0x1p-900 ? 0x1p180 : 1;
-#else
-  return largest > 0x1p96f ? 0x1p-32f : largest < 0x1p-76f ? 0x1p76f : 1;
-#endif
+  if (largest > BOUND) return BOUND / power_below(largest);
+  // power_below takes no subnormal number.
+  return largest > 0 && largest < 1 / BOUND ? 1 / power_below(largest * BOUND) : 1;
 }
 
 GROUP_KERNEL void scales(global real* values, long offset) {

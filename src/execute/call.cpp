@@ -107,9 +107,8 @@ void Call::check_overlaps() const {
   }
 }
 
-void Call::work_in_panels_of(const Operand& a) {
+void Call::avoid_full_devices(const Operand& a) {
   constexpr std::int64_t usual_width = 256;
-  math_ = Math::full;
   panel_bytes_ = std::max(a.rows(), a.cols()) * std::min({a.rows(), a.cols(), usual_width}) * size_of(a.type);
 }
 

@@ -39,9 +39,11 @@ class Call {
   void check_square_fits(Side side, const Operand& a, const Operand& other) const;
   // Lets an output be the identical view of an operand other than a scalar.
   void allow_identical_operands() { allows_identical_ = true; }
-  // For trsm and LAPACK's routines. They ignore the stream's Math. And since the fullest device limits the
-  // panels' width, they leave out the devices with no room for a usual panel, unless none has room.
-  void work_in_panels_of(const Operand& a);
+  // Ignores the stream's Math.
+  void use_full_precision() { math_ = Math::full; }
+  // Leaves out the devices with no room for a usual panel of a, unless none has room. Otherwise the fullest
+  // device would narrow the panels of all.
+  void avoid_full_devices(const Operand& a);
 
   // Throws if an output overlaps another operand, or if no device computes in `type`. Otherwise calls
   // `steps`, unless the outputs are empty. With flops above 0, the call reports its progress.

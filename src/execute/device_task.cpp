@@ -87,10 +87,10 @@ class TaskJob final : public Job {
     }
     CommandList commands;
     DeviceLauncher launcher(attempt.device, commands, attempt.device.cheapest_tracking());
-    const auto refused =
+    const auto failure =
         failure_of([&] { launch_on(launcher, [&](std::size_t index) { return staged[index].block(); }); });
     attempt.repeatable = !updates_in_place || launcher.writes() == 0;
-    if (refused) refused->raise();
+    if (failure) failure->raise();
     for (StagedOperand& operand : staged) operand.download_early(engine_.machine.transfers, launcher);
     commands.wait();
     const bool is_careful = attempt.has_stand_in && output_bytes <= StagedOperand::max_bytes_through_host;

@@ -106,6 +106,7 @@ bool share_elements(const Use& first, const Use& second) {
       !first.band.meets(all_of(one.window)) ||
       !matrices_overlap(one, {0, one.count}, other, {0, other.count}))
     return false;
+  // An operand that its band covers only in part is halved. The larger of two such goes first.
   const auto uncertain_bytes = [](const Use& use) {
     return use.band.covers(all_of(use.operand.window)) ? 0 : use.operand.bytes();
   };

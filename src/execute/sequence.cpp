@@ -75,10 +75,10 @@ bool Sequence::suits_one_task(std::span<const Use> uses, Cost cost) const {
   const double rate = engine_.kernels[device.index()].flops_per_second(first.type);
   if (queue_->progress && cost.flops > std::min(queue_->total_flops * reported_part, rate * reported_seconds))
     return false;
-  return is_slab || !needs_help(first, cost.flops);
+  return is_slab || !gains_from_other_devices(first, cost.flops);
 }
 
-bool Sequence::needs_help(const Operand& output, double flops) const {
+bool Sequence::gains_from_other_devices(const Operand& output, double flops) const {
   const StreamState& stream = *queue_->stream;
   return !needs_no_help(engine_, plan_options_of(stream, queue_->usable), figures_of(stream),
                         device_near(output).index(), output.type, flops / dependent_steps_factor);
@@ -93,7 +93,7 @@ void Sequence::multiply(Product product) {
         *launcher_, product.on_blocks(c.box(), product.k(), product.a.block(), product.b.block(), c.block()));
   }
   if (!product.band.covers(all_of(c.window)) && std::min(c.rows(), c.cols()) > max_planned_triangle &&
-      needs_help(c, product.flops())) {
+      gains_from_other_devices(c, product.flops())) {
     const Range first{0, round_up(std::min(c.rows(), c.cols()) / 2, max_planned_triangle / 2)};
     for (const Range cols : {first, Range{first.end, c.cols()}}) {
       for (const Range rows : {first, Range{first.end, c.rows()}}) {

@@ -130,7 +130,7 @@ class Sequence {
   }
   void add(Kind kind, std::span<const Use> uses, Cost cost, Steps steps);
   bool suits_one_task(std::span<const Use> uses, Cost cost) const;
-  bool needs_help(const Operand& output, double flops) const;
+  bool gains_from_other_devices(const Operand& output, double flops) const;
 
   DeviceState* usable_home(const Operand& operand) const;
   DeviceState& kernel_device(std::span<const Use> uses) const;

@@ -15,8 +15,9 @@ std::int64_t padded(std::int64_t rows) { return rows < 512 ? rows : round_up(row
 
 Workspace Sequence::workspace(const Operand& near, ElementType type, std::int64_t rows, std::int64_t cols) {
   const DeviceState& device = device_near(near);
-  // A call on host memory must outlast the loss of any one device.
-  if (is_on_host(near) && has_stand_in(engine_.machine, device, queue_->usable))
+  // A call whose operands live on none of its devices must outlast the loss of any one of those.
+  if (!is_in_task() && !near.empty() && usable_home(near) == nullptr &&
+      has_stand_in(engine_.machine, device, queue_->usable))
     return workspace_at({}, near.name, {type, rows, cols});
   return workspace_at({PlacementKind::device, {device.index()}}, near.name, {type, rows, cols});
 }

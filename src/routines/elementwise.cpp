@@ -23,14 +23,18 @@ void run_elementwise(Call& call, const Elementwise& step) {
 void apply(Sequence& run, const Elementwise& step) {
   const Operation operation = step.operation;
   if ((operation == Operation::add || operation == Operation::add_product) && step.alpha.value == 0.0) return;
-  if (operation < Operation::swap) {
-    for (Operand Elementwise::*const input : {&Elementwise::x, &Elementwise::y}) {
-      if (!run.are_cut_across(step.*input, step.z)) continue;
-      const Workspace gathered = copy_to_host(run, step.*input);
-      Elementwise next = step;
-      next.*input = static_cast<const Operand&>(gathered);
-      return apply(run, next);
-    }
+  // A patch for each pair of a panel of rows and a panel of columns would take far longer than a copy.
+  if (operation == Operation::swap && run.are_cut_across(step.y, step.z)) {
+    const Workspace old_y = copy_to_host(run, step.y);
+    copy(run, step.z, step.y);
+    return copy(run, old_y, step.z);
+  }
+  for (Operand Elementwise::*const input : {&Elementwise::x, &Elementwise::y}) {
+    if (!run.are_cut_across(step.*input, step.z) && !run.are_cut_across(step.*input, step.y)) continue;
+    const Workspace gathered = copy_to_host(run, step.*input);
+    Elementwise next = step;
+    next.*input = static_cast<const Operand&>(gathered);
+    return apply(run, next);
   }
   const bool assigns = operation == Operation::fill ||
                        (operation >= Operation::multiply && operation <= Operation::divide_zero_safely);

@@ -52,7 +52,7 @@ void apply_triangular(const Stream& stream, const TriangularProduct& product) {
   const Operand b = call.output(product.b_name, product.b);
   call.check_square_fits(product.side, a, b);
   const Coefficient alpha = call.scalar("alpha", product.alpha, b.type);
-  if (product.solves) call.work_in_panels_of(a);
+  if (product.solves) call.use_full_precision();
   call.run(b.type, product_flops(b.type, b.rows(), b.cols(), a.rows()) / 2, [&](Sequence& run) {
     scale(run, alpha, b);
     if (alpha.value == 0.0) return;

@@ -67,6 +67,11 @@ TEST_CASE_TEMPLATE("complex division neither overflows nor underflows on the way
     cq::getrf(context, a, cq::Vector<Index>(context.device(0), 1));
     check_close(a.read()[1], half_less_half_i);
   }
+  // A product with the divisor's reciprocal, 1.2 + 0.4i, would overflow.
+  const RealOf<T> unit = Limits::max() / 17;
+  const auto b = column_of<T>({{15 * unit, 5 * unit}});
+  cq::trsm(context, cq::Side::left, cq::Uplo::lower, cq::Diag::non_unit, 1, column_of<T>({{0.75, -0.25}}), b);
+  check_close(b.read()[0] / RealOf<T>(4), T(4 * unit, 3 * unit));
 }
 
 TEST_CASE_TEMPLATE("iamax orders elements whose parts add up to more than the largest number", T,
@@ -96,6 +101,26 @@ TEST_CASE_TEMPLATE("least squares scales a and b", T, BLAS_TYPES) {
   check_close(solution(column_of<T>({huge, huge}).t(), {huge}), T(0.5));
   check_close(solution(column_of<T>({T(30) * tiny, T(70) * tiny}), {T(50) * tiny, T(20) * tiny}), T(0.5));
   check_close(solution(column_of<T>({T(30) * tiny, T(70) * tiny}).t(), {T(58) * tiny}), T(3) / T(10));
+}
+
+TEST_CASE_TEMPLATE("least squares scales no further than it must", T, float) {
+  cq::Matrix<T> a(shared_context().device(0), 2, 2);
+  a.write(std::vector<T>{1e30F, 0, 0, 1e-3F});
+  const std::vector<T> x = cq::least_squares(shared_context(), a, column_of<T>({1, 1e27F})).read();
+  check_close(x[0], 1e-30F);
+  check_close(x[1], 1e30F);
+}
+
+TEST_CASE_TEMPLATE("least squares allows the last column of a square matrix the least rounding", T, float) {
+  constexpr Index n = 400;
+  const auto with_last = [](double roundoffs) {
+    return dependent_column<T>(n, n, [=](Index row, Index col) {
+      if (col < n - 1) return row == col ? 1.0 : 0.0;
+      return row == 0 ? 1 : row == col ? roundoffs * Arithmetic::of<T>().roundoff : 0;
+    });
+  };
+  CHECK(with_last(32) == -1);
+  CHECK(with_last(4) == n - 1);
 }
 
 TEST_CASE_TEMPLATE("least squares finds the dependent column of everyday regressions", T, float, double) {

@@ -35,6 +35,19 @@ TEST_CASE("between panels of rows and panels of columns, commands do not grow wi
   CHECK(commands_of(context, [&] { cq::copy(context, cq::Uplo::lower, a.matrix.t(), b.matrix); }) <
         6 * panels);
   CHECK(b.matrix.col(0).read() == a.matrix.row(0).read());
+
+  const cq::Matrix<float> z(context.device(0), n, n);
+  const std::vector<float> a_values = a.matrix.t().read();
+  const std::vector<float> b_values = b.matrix.read();
+  std::vector<float> products(a_values.size());
+  std::ranges::transform(a_values, b_values, products.begin(), std::multiplies());
+  CHECK(commands_of(context, [&] { cq::multiply(context, a.matrix.t(), b.matrix, z); }) < 12 * panels);
+  CHECK(z.read() == products);
+  CHECK(commands_of(context, [&] { cq::swap(context, a.matrix.t(), b.matrix); }) < 12 * panels);
+  CHECK(a.matrix.t().read() == b_values);
+  CHECK(b.matrix.read() == a_values);
+  cq::swap(context, a.matrix.t(), b.matrix);
+
   CHECK(commands_of(context, [&] {
           a.matrix.migrate(cq::spread(context, {cq::Axis::rows, 2}));
         }) < 6 * panels);

@@ -36,7 +36,8 @@ void launch_triangular(Launcher& launcher, TriangularAction action, const Block&
                               " -DCOLS=" + std::to_string(cols) + residency_options(launcher.device(), 2);
   const SegmentKernel kernel(
       launcher, group_size == 1 ? "triangular_cpu" : "triangular_gpu",
-      group_size == 1 ? cl_source::blas_triangular_cpu : cl_source::blas_triangular_gpu, b.type, options);
+      group_size == 1 ? cl_source::blas_triangular_cpu : cl_source::blas_triangular_gpu, b.type, options,
+      SegmentKernel::ExactGroup{group_size});
   const double column_seconds =
       static_cast<double>(b.rows * b.rows) * flops_per_term(b.type) /
       (share_of_gemm_rate * portable_gemm.flops_per_second(launcher.device(), b.type));

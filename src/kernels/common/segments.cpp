@@ -25,8 +25,13 @@ std::string residency_options(const DeviceProperties& device, int groups) {
 
 SegmentKernel::SegmentKernel(Launcher& launcher, std::string_view name, std::string_view source,
                              ElementType type, const std::string& options, std::int64_t max_group_size)
+    : SegmentKernel(launcher, name, source, type, options,
+                    ExactGroup{std::min(segment_group_size(launcher, name), max_group_size)}) {}
+
+SegmentKernel::SegmentKernel(Launcher& launcher, std::string_view name, std::string_view source,
+                             ElementType type, const std::string& options, ExactGroup group)
     : launcher_(launcher),
-      group_size_(std::min(segment_group_size(launcher, name), max_group_size)),
+      group_size_(group.size),
       lanes_(is_serial() ? 128 / size_of(sum_type(type))
              : launcher.device().driver == Driver::nvidia && size_of(type) < 16 ? 8
                                                                                 : 4),

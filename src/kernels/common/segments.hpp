@@ -28,6 +28,12 @@ class SegmentKernel {
   // The program has one kernel, with its name.
   SegmentKernel(Launcher& launcher, std::string_view name, std::string_view source, ElementType type,
                 const std::string& options = "", std::int64_t max_group_size = 256);
+  // For a caller that has read the group limit itself, which another thread may lower at any time.
+  struct ExactGroup {
+    std::int64_t size;
+  };
+  SegmentKernel(Launcher& launcher, std::string_view name, std::string_view source, ElementType type,
+                const std::string& options, ExactGroup group);
 
   std::int64_t group_size() const { return group_size_; }
   bool is_serial() const { return group_size_ == 1; }

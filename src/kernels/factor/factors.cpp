@@ -54,7 +54,8 @@ bool launch_lu_strip_nvidia(Launcher& launcher, const Block& a, const Block& piv
   const std::int64_t groups = ceil_div(a.rows, group_size);
   // A key has eight bits for its group.
   if (groups > std::min(launcher.device().info.compute_units, 255)) return false;
-  const SegmentKernel kernel(launcher, "lu_strip_nvidia", cl_source::factor_lu_strip_nvidia, a.type);
+  const SegmentKernel kernel(launcher, "lu_strip_nvidia", cl_source::factor_lu_strip_nvidia, a.type, "",
+                             SegmentKernel::ExactGroup{group_size});
   const auto board = launcher.scratch(a.cols * groups * (16 + 2 * a.cols * size_of(a.type)));
   for (const std::int32_t clears : {1, 0}) {
     kernel.run(groups, {clears, static_cast<std::int32_t>(a.rows), static_cast<std::int32_t>(a.cols),
@@ -88,7 +89,8 @@ void launch_cholesky(Launcher& launcher, const Block& a) {
   // Unrolled, the elements stay in registers. That takes a CPU's compiler too long.
   const bool unrolls = launcher.device().driver != Driver::pocl && each == 8;
   SegmentKernel(launcher, "cholesky", cl_source::factor_cholesky, a.type,
-                fmt::format(" -DSIDE={} -DEACH={} -DUNROLLS={:d}", side, each, unrolls), side * side)
+                fmt::format(" -DSIDE={} -DEACH={} -DUNROLLS={:d}", side, each, unrolls),
+                SegmentKernel::ExactGroup{side * side})
       .run(1, {static_cast<std::int32_t>(a.rows), Writes{a.buffer}, a.offset, a.col_stride});
 }
 
@@ -135,11 +137,12 @@ void launch_info(Launcher& launcher, const Block& diagonal, std::optional<double
             Reads{diagonal.buffer}, layout_of(diagonal), info.rows, Writes{info.buffer}, info.offset});
 }
 
-void launch_rank(Launcher& launcher, RankPass pass, const Block& r, std::int64_t first, const Block& probes) {
+void launch_rank(Launcher& launcher, RankPass pass, std::int64_t height, const Block& r, std::int64_t first,
+                 const Block& probes) {
   const SegmentKernel kernel(launcher, "rank", cl_source::factor_rank, r.type,
                              fmt::format(" -DPROBES={}", rank_probes), 32);
   kernel.run(ceil_div(r.cols, kernel.group_size()),
-             {static_cast<std::int32_t>(pass), r.cols, first, Reads{r.buffer}, layout_of(r),
+             {static_cast<std::int32_t>(pass), height, r.cols, first, Reads{r.buffer}, layout_of(r),
               Writes{probes.buffer}, layout_of(probes)});
 }
 

@@ -37,6 +37,7 @@ void launch_scales(Launcher& launcher, const Block& values);
 // See cl/factor/rank.cl.
 enum class RankPass { set_probes, measure_probes };
 inline constexpr std::int64_t rank_probes = 4;
-void launch_rank(Launcher& launcher, RankPass pass, const Block& r, std::int64_t first, const Block& probes);
+void launch_rank(Launcher& launcher, RankPass pass, std::int64_t height, const Block& r, std::int64_t first,
+                 const Block& probes);
 
 }  // namespace clquilt::detail

@@ -68,7 +68,8 @@ void potrf(const Stream& stream, const View& a_view, const View* info_view) {
   const Operand a = call.output("a", a_view);
   check_square(call, a);
   const Info info(call, info_view);
-  call.work_in_panels_of(a);
+  call.use_full_precision();
+  call.avoid_full_devices(a);
   call.run(a.type, lu_flops(a) / 2, [&](Sequence& run) {
     cholesky(run, cholesky_panels(run, a), a);
     find_failure(run, a.diagonal(), 0, a, info.operand());
@@ -81,7 +82,7 @@ void potrs(const Stream& stream, const View& a_view, const View& b_view) {
   const Operand a = call.input("a", a_view, lower);
   const Operand b = call.output("b", b_view);
   call.check_square_fits(Side::left, a, b);
-  call.work_in_panels_of(a);
+  call.use_full_precision();
   call.run(b.type, product_flops(b.type, b.rows(), b.cols(), a.rows()),
            [&](Sequence& run) { solve_cholesky(run, a, b); });
 }

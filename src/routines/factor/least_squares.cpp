@@ -45,19 +45,17 @@ void find_dependent_column(Sequence& run, const Operand& factors, const Operand&
   const auto pass_over = [&](RankPass pass, const Operand& columns) {
     for (const Rect& patch : run.patches({columns}, {.keeps_columns_whole = true})) {
       const Operand own = y(patch.cols).t();
-      run.kernel(
-          {reads_once(columns(patch)), pass == RankPass::set_probes ? overwrites(own) : updates(own)},
-          [pass, first = patch.cols.begin](Launcher& launcher, const Block& read, const Block& probes) {
-            launch_rank(launcher, pass, read, first, probes);
-          });
+      run.kernel({reads_once(columns(patch)), pass == RankPass::set_probes ? overwrites(own) : updates(own)},
+                 [pass, height = factors.rows(), first = patch.cols.begin](
+                     Launcher& launcher, const Block& read, const Block& probes) {
+                   launch_rank(launcher, pass, height, read, first, probes);
+                 });
     }
   };
   pass_over(RankPass::set_probes, r);
   solve_triangular(run, Uplo::lower, Diag::non_unit, r.h(), y);
   pass_over(RankPass::measure_probes, r.diagonal().t());
-  // The factorization's own rounding changes the columns by this much.
-  const double roundoffs = 8 + 2 * std::sqrt(static_cast<double>(factors.rows()));
-  find_failure(run, y(all, {0, 1}), roundoffs * (needs_double(r.type) ? 0x1p-53 : 0x1p-24), x, info);
+  find_failure(run, y(all, {0, 1}), needs_double(r.type) ? 0x1p-53 : 0x1p-24, x, info);
 }
 
 Solver::Method qr_method(const Sequence& outer, const Operand& matrix, const Operand& right_sides) {

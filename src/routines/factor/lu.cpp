@@ -114,7 +114,8 @@ void getrf(const Stream& stream, const View& a_view, const View& pivots_view, co
   const Operand a = call.output("a", a_view);
   check_one_per_step(call, pivots, a);
   const Info info(call, info_view);
-  call.work_in_panels_of(a);
+  call.use_full_precision();
+  call.avoid_full_devices(a);
   call.run(a.type, lu_flops(a), [&](Sequence& run) {
     lu(run, lu_panels(run, a), a, pivots);
     find_failure(run, a.diagonal(), std::nullopt, a, info.operand());
@@ -129,7 +130,7 @@ void getrs(const Stream& stream, Side side, const View& a_view, const View& pivo
   const Operand b = call.output("b", b_view);
   call.check_square_fits(side, a, b);
   check_one_per_step(call, pivots, a);
-  call.work_in_panels_of(a);
+  call.use_full_precision();
   call.run(b.type, product_flops(b.type, b.rows(), b.cols(), a.rows()), [&](Sequence& run) {
     check_pivots(run, pivots, b);
     solve_lu(run, side, a, pivots, b);

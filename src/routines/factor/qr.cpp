@@ -81,7 +81,8 @@ void geqrf(const Stream& stream, const View& a_view, const View& tau_view) {
   const Operand tau = call.output("tau", tau_view);
   const Operand a = call.output("a", a_view);
   check_one_per_step(call, tau, a);
-  call.work_in_panels_of(a);
+  call.use_full_precision();
+  call.avoid_full_devices(a);
   call.run(a.type, 2 * lu_flops(a), [&](Sequence& run) { qr(run, qr_panels(run, a), a, tau); });
 }
 

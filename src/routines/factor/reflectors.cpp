@@ -145,7 +145,8 @@ void ormqr(const Stream& stream, Side side, const View& a_view, const View& tau_
   }
   if (tau.rows() > std::min(a.rows(), a.cols()))
     reject("ormqr: tau has {} elements, but a is only {} x {}", tau.rows(), a.rows(), a.cols());
-  call.work_in_panels_of(a);
+  call.use_full_precision();
+  call.avoid_full_devices(a);
   call.run(c.type, 2 * product_flops(c.type, c.rows(), c.cols(), tau.rows()), [&](Sequence& run) {
     apply_q(run, panels_to_apply(run, a(all, {0, tau.rows()}), columns),
             is_left ? Order::backwards : Order::forwards, a, tau, columns);
@@ -162,7 +163,8 @@ void orgqr(const Stream& stream, const View& a_view, const View& tau_view) {
         "rows",
         a.rows(), a.cols(), tau.rows());
   }
-  call.work_in_panels_of(a);
+  call.use_full_precision();
+  call.avoid_full_devices(a);
   call.run(a.type, product_flops(a.type, a.rows(), a.cols(), tau.rows()), [&](Sequence& run) {
     form_q(run, reflector_panels(run, a, a.cols(), Panels::usual_width(run, a)), a, tau);
   });

@@ -18,7 +18,8 @@ View try_solver(Call& call, const System& system, const Solver& solver) {
 
   const double flops =
       solver.factor_flops * lu_flops(a) + 2 * product_flops(a.type, a.rows(), a.cols(), b.cols());
-  call.work_in_panels_of(a);
+  call.use_full_precision();
+  call.avoid_full_devices(a);
   call.run(system.type, flops, [&](Sequence& run) {
     const auto [cost, steps] = solver.method_for(run, a, b);
     run.group({reads_once(a, solver.band), reads_once(b), overwrites(x), overwrites(info.operand())},
