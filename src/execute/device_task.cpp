@@ -17,17 +17,20 @@ class TaskJob final : public Job {
     has_many_launches_ = task_.has_many_launches;
     workspace_bytes_ = task_.workspace_bytes;
     if (needs_device_alone(device) || (progress_ && task_.flops > 0)) return;
-    double bytes = 0;
-    for (const Use& use : task_.uses)
-      bytes += use.is_fetched ? use.operand.bytes() * (use.mode == Mode::update ? 2 : 1) : 0;
-    const double rate = task_.flops > 0
-                            ? engine.kernels[device.index()].flops_per_second(task_.uses.front().operand.type)
-                            : 1;
-    offer_short_path(task_.flops / rate +
-                     bytes / (device.properties.info.kind == DeviceKind::gpu ? 500e9 : 10e9));
+    offer_short_path(estimated_seconds());
   }
 
  private:
+  double estimated_seconds() const {
+    double bytes = 0;
+    for (const Use& use : task_.uses)
+      bytes += use.is_fetched ? use.operand.bytes() * (use.mode == Mode::update ? 2 : 1) : 0;
+    const double rate =
+        task_.flops > 0 ? engine_.kernels[lead().index()].flops_per_second(task_.uses.front().operand.type)
+                        : 1;
+    return task_.flops / rate + bytes / (lead().properties.info.kind == DeviceKind::gpu ? 500e9 : 10e9);
+  }
+
   // A task of many launches cannot start again once it has written in place, and under a limit other calls'
   // tiles may take all the memory that is left.
   bool needs_device_alone(const DeviceState& device) const {
@@ -91,7 +94,12 @@ class TaskJob final : public Job {
         failure_of([&] { launch_on(launcher, [&](std::size_t index) { return staged[index].block(); }); });
     attempt.repeatable = !updates_in_place || launcher.writes() == 0;
     if (failure) failure->raise();
-    for (StagedOperand& operand : staged) operand.download_early(engine_.machine.transfers, launcher);
+    // On NVIDIA, a read that has waited behind a longer kernel ends up to 60 µs late.
+    const bool waits_first = launcher.tracking() == Tracking::lazy && estimated_seconds() > 25e-6;
+    if (waits_first) commands.wait();
+    for (StagedOperand& operand : staged)
+      operand.download_early(engine_.machine.transfers, launcher,
+                             waits_first ? Tracking::event : launcher.tracking());
     commands.wait();
     const bool is_careful = attempt.has_stand_in && output_bytes <= StagedOperand::max_bytes_through_host;
     StagedOperand::write_back(attempt, staged,

@@ -80,14 +80,13 @@ std::vector<Piece> StagedOperand::pieces() const {
   return pieces;
 }
 
-void StagedOperand::download_early(Transfers& transfers, DeviceLauncher& launcher) {
+void StagedOperand::download_early(Transfers& transfers, DeviceLauncher& launcher, Tracking tracking) {
   constexpr std::int64_t max_bytes = 1 << 16;
   if (use_.mode == Mode::read || is_in_place() || block().bytes() > max_bytes ||
       use_.operand.storage->shards()->device_of(use_.operand.window) != nullptr)
     return;
   downloaded_ = transfers.staging_like(block());
-  enqueue_copy(launcher.commands(), launcher.state().compute, block(), downloaded_.block,
-               launcher.tracking());
+  enqueue_copy(launcher.commands(), launcher.state().compute, block(), downloaded_.block, tracking);
 }
 
 void StagedOperand::write_back(Attempt& attempt, std::span<const StagedOperand> operands, Route route) {

@@ -39,7 +39,7 @@ class StagedOperand {
 
   // If this is a small output with its home on the host, reads it right behind the kernels, so that one wait
   // serves both.
-  void download_early(Transfers& transfers, DeviceLauncher& launcher);
+  void download_early(Transfers& transfers, DeviceLauncher& launcher, Tracking tracking);
 
   enum class Route { direct, through_host };
   // Sends home those operands that were written in tile buffers. Through the host, all of them leave the
