@@ -41,7 +41,8 @@ partial reduce_own(int kind, Segment part, const global input* x, long4 x_layout
     for (long row = part.begin + get_local_id(0); row < part.end; row += GROUP) {
       const value element = from_input(x[row * x_layout.y]);
       const real size = kind == LARGEST_PARTS ? parts_of(element) : modulus_of(element);
-      best = larger(best, (partial)(size, row - part.begin, 0, COMPLEX && size == INFINITY ? parts_of(element / 2) : 0));
+      best = larger(best, (partial)(size, row - part.begin, 0,
+                                    COMPLEX && size == INFINITY ? parts_of(element / 2) : 0));
     }
     return best;
   }
@@ -64,7 +65,8 @@ partial reduce_own(int kind, Segment part, const global input* x, long4 x_layout
 // Turns a position in a segment into an index.
 partial counted_from(long first_row, int kind, partial result) {
   const long index = first_row + (long)result.y;
-  return kind == LARGEST_PARTS ? (partial)(result.x, index % INDEX_BASE, index / INDEX_BASE, result.w) : result;
+  return kind == LARGEST_PARTS ? (partial)(result.x, index % INDEX_BASE, index / INDEX_BASE, result.w)
+                               : result;
 }
 
 // Row 0 of x has the index `first_row`.

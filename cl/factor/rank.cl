@@ -1,5 +1,5 @@
-// The two passes of the rank test in src/routines/factor/least_squares.cpp, over the columns of an upper triangle r
-// whose first is column `first`. `probes` has a column of PROBES elements for each.
+// The two passes of the rank test in src/routines/factor/least_squares.cpp, over the columns of an upper
+// triangle r whose first is column `first`. `probes` has a column of PROBES elements for each.
 #include "factor/powers.cl"
 
 real length_of(long count, const global value* x, long stride) {
@@ -18,14 +18,14 @@ real pseudo_random(uint index) {
   return (bits >> 31 ? -1 : 1) * (0.5f + (bits >> 15 & 0xffff) * 0x1p-16f);
 }
 
-// The roundoffs by which the factorization itself moves a column away from those before it. Only the error in the rows
-// from its diagonal element down does that.
+// The roundoffs by which the factorization itself moves a column away from those before it. Only the error in
+// the rows from its diagonal element down does that.
 real noise_of(long rows_from_diagonal) { return 8 + 2 * sqrt((real)rows_from_diagonal); }
 
-// The first pass sets each probe to a random multiple of its column's length. The second gets r's diagonal as a
-// row, and replaces a column's first probe by 1 / (the root mean square of its probes), in units of the noise. That
-// is 0 if the probes have overflowed, and NaN if the diagonal element is not finite. The factored matrix has `height`
-// rows.
+// The first pass sets each probe to a random multiple of its column's length. The second gets r's diagonal as
+// a row, and replaces a column's first probe by 1 / (the root mean square of its probes), in units of the
+// noise. That is 0 if the probes have overflowed, and NaN if the diagonal element is not finite. The factored
+// matrix has `height` rows.
 GROUP_KERNEL void rank(int pass, long height, long cols, long first, const global value* r, long4 r_layout,
                        global value* probes, long4 layout) {
   for (long col = get_global_id(0); col < cols; col += get_global_size(0)) {
@@ -33,10 +33,12 @@ GROUP_KERNEL void rank(int pass, long height, long cols, long first, const globa
     global value* const own = probes + position(layout, 0, col);
     if (pass == 0) {
       const real length = length_of(first + col + 1, column, r_layout.y);
-      for (int i = 0; i < PROBES; ++i) own[i * layout.y] = from_real(length * pseudo_random((first + col) * PROBES + i));
+      for (int i = 0; i < PROBES; ++i)
+        own[i * layout.y] = from_real(length * pseudo_random((first + col) * PROBES + i));
     } else {
       const real length = length_of(PROBES, own, layout.y) * noise_of(height - first - col);
-      *own = from_real(isfinite(length) && length > 0 ? sqrt((real)PROBES) / length : 0) + (*column - *column);
+      *own =
+          from_real(isfinite(length) && length > 0 ? sqrt((real)PROBES) / length : 0) + (*column - *column);
     }
   }
 }

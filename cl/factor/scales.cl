@@ -1,5 +1,5 @@
-// From the largest moduli in a and b, the powers of two that move each away from overflow and underflow, and the
-// one that turns the scaled system's solution into the original's.
+// From the largest moduli in a and b, the powers of two that move each away from overflow and underflow, and
+// the one that turns the scaled system's solution into the original's.
 #include "factor/powers.cl"
 
 // The bounds are those of LAPACK's gels. Scaling any further could make the scaled solution overflow.

@@ -69,8 +69,8 @@ constexpr Measure measure_of(Norm norm) {
 
 }  // namespace detail
 
-/// target = source, between any two placements. The types may differ, if no imaginary part is dropped; half and
-/// bfloat16 convert to and from float.
+/// target = source, between any two placements. The types may differ, if no imaginary part is dropped; half
+/// and bfloat16 convert to and from float.
 template <template <class> class Kind, class From, class To>
 requires detail::Array<Kind> && detail::Converts<From, To> &&
     (!std::is_const_v<To>)void copy(const Stream& stream, const Kind<From>& source, const Kind<To>& target) {
