@@ -32,5 +32,6 @@ typedef JOIN(REAL, 4) partial;
 partial larger(partial a, partial b) {
   const bool are_equal = a.x == b.x || (isnan(a.x) && isnan(b.x));
   if (are_equal && a.w != b.w) return b.w > a.w ? b : a;
-  return (are_equal ? b.z < a.z || (b.z == a.z && b.y < a.y) : isnan(b.x) || b.x > a.x) ? b : a;
+  const bool is_earlier = (b.z - a.z) * INDEX_BASE < a.y - b.y;
+  return (are_equal ? is_earlier : isnan(b.x) || b.x > a.x) ? b : a;
 }

@@ -1,7 +1,6 @@
 #include "execute/scheduler.hpp"
 
 #include <algorithm>
-#include <ranges>
 
 #include "core/log.hpp"
 #include "execute/progress.hpp"
@@ -79,8 +78,8 @@ void Scheduler::submit(const std::shared_ptr<Job>& job, std::shared_ptr<StreamSt
   changed_.wait(lock, [&] { return job->state_ == Job::State::running; });
   begin(lock, job);
   std::optional<Failure> failure = collect(lock, *job, wait);
-  for (const auto& step : earlier | std::views::reverse) {
-    if (auto cause = collect(lock, *step, wait)) failure = std::move(cause);
+  for (auto step = earlier.rbegin(); step != earlier.rend(); ++step) {
+    if (auto cause = collect(lock, **step, wait)) failure = std::move(cause);
   }
   if (failure) failure->raise();
 }

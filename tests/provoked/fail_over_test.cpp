@@ -1,4 +1,4 @@
-// Each routine on host memory, while one of two devices is lost at each of its OpenCL calls in turn.
+// Each routine on host memory, while one of two devices is lost at some of its OpenCL calls in turn.
 #include "strict.hpp"
 #include "support/systems.hpp"
 
@@ -70,40 +70,44 @@ const std::vector<std::pair<std::string, Routine>> routines{
     {"least_squares", [](const cq::Stream& s, Operands& on) { keep(cq::least_squares(s, on.a, on.b), on); }},
 };
 
+// Each try takes a new context, which loads its kernels again. So the tries are spaced geometrically.
+void lose_device_in_turn(Routine routine, const cq::StreamOptions& options, std::size_t lost, Index first) {
+  const cq::ContextOptions two_contexts{.devices = "pocl/2", .isolate = true};
+  Operands expected;
+  routine(cq::Stream(cq::Context(two_contexts), options), expected);
+  bool reached = true;
+  for (Index nth = first; reached; nth *= full_or_light(2, 8)) {
+    CAPTURE(nth);
+    const cq::Context context(two_contexts);
+    const cq::Stream stream(context, options);
+    Operands actual;
+    const strict::Fault fault({.nth = nth,
+                               .effect = strict::Effect::lose_context,
+                               .target = {context.device(lost).native_context()}});
+    const auto error = error_of([&] { routine(stream, actual); });
+    REQUIRE_MESSAGE(!error, std::string(error ? error->what() : ""));
+    reached = fault.reached();
+    CHECK_FALSE(context.statistics().devices[1 - lost].dropped);
+    for (std::size_t i = 0; i < actual.values.size(); ++i)
+      REQUIRE(actual.values[i] == doctest::Approx(expected.values[i]).epsilon(1e-4));
+  }
+}
+
 }  // namespace
 
 TEST_SUITE_BEGIN("sweep");
 
 TEST_CASE("the other device finishes any routine whose inputs outlast the lost one") {
-  // Without a tile each routine is one device task. With one it has many steps, which both devices share.
-  for (const cq::StreamOptions& options :
-       {cq::StreamOptions{}, cq::StreamOptions{.split = cq::Split::always, .tile = 24}}) {
-    for (const auto& routine : routines) {
-      for (const std::size_t lost : {0U, 1U}) {
-        Operands expected;
-        bool reached = true;
-        // With nth = 0 nothing fails.
-        for (Index nth = 0; reached; nth += 1 + nth / full_or_light(3, 1) * full_or_light(1, 9)) {
-          INFO(routine.first, " with the tile ", options.tile, " loses device ", lost, " at call ", nth);
-          const cq::Context context({.devices = "pocl/2", .isolate = true});
-          const cq::Stream stream(context, options);
-          if (nth == 0) {
-            routine.second(stream, expected);
-            continue;
-          }
-          Operands actual;
-          const strict::Fault fault({.nth = nth,
-                                     .effect = strict::Effect::lose_context,
-                                     .target = {context.device(lost).native_context()}});
-          const auto error = error_of([&] { routine.second(stream, actual); });
-          REQUIRE_MESSAGE(!error, std::string(error ? error->what() : ""));
-          reached = fault.reached();
-          CHECK_FALSE(context.statistics().devices[1 - lost].dropped);
-          for (std::size_t i = 0; i < actual.values.size(); ++i)
-            REQUIRE(actual.values[i] == doctest::Approx(expected.values[i]).epsilon(1e-4));
-        }
-      }
-    }
+  // Without a tile a routine is one task, on device 0. With one it has many steps, which both devices share.
+  const cq::StreamOptions tiled{.split = cq::Split::always, .tile = 24};
+  for (Index turn = 0; const auto& routine : routines) {
+    CAPTURE(routine.first);
+    // The routines start at different calls, so together they cover far more of the code that they share.
+    const Index first = 9 + turn++;
+    lose_device_in_turn(routine.second, tiled, 0, first);
+    if (full_or_light(1, 0) == 0) continue;
+    lose_device_in_turn(routine.second, tiled, 1, first);
+    lose_device_in_turn(routine.second, {}, 0, turn);
   }
 }
 
