@@ -81,7 +81,7 @@ TEST_CASE("plan simulates a described machine with no driver, and draws it") {
 TEST_CASE("plan simulates many small tiles, and names its limit for more") {
   const std::string plan = "plan --machine " MACHINES_FOLDER "/h200.json --tile 16 ";
   // Each of the three matrices crosses the link once, so every later use of a panel found its replica.
-  CHECK(run_json(plan + "-n 512")["bytes_moved"] == 3 * 512 * 512 * sizeof(float));
+  CHECK(run_json(plan + "-n 512")["bytes_moved"] == sizeof(float) * 3 * 512 * 512);
   check_failure(run(plan + "-n 4096"), 1, "more than 2000000 launches and transfers");
   check_failure(run(plan + "-n 2000000000"), 1, "more than 2000000 launches and transfers");
 }

@@ -36,10 +36,10 @@ Panels panels_to_apply(const Sequence& run, const Operand& a, const Operand& c);
 // Inside a device task: writes out the reflectors of a packed panel, whose diagonal starts at row `top`.
 void write_out(Sequence& run, const Operand& panel, std::int64_t top, const Operand& tau,
                const Reflectors& to);
-// Forwards is c = Qᴴ c, and backwards c = Q c.
-void reflect(Sequence& run, Order order, const Reflectors& reflectors, const Operand& c);
-// The same for all the reflectors that geqrf has left in a and tau.
-void apply_q(Sequence& run, const Panels& panels, Order order, const Operand& a, const Operand& tau,
-             const Operand& c);
+// Multiplies the columns by Qᴴ, or backwards by Q.
+void reflect(Sequence& outer, Order order, const Reflectors& reflectors, const Operand& columns);
+// The same for all the reflectors that geqrf has left.
+void apply_q(Sequence& outer, const Panels& panels, Order order, const Operand& factors,
+             const Operand& their_tau, const Operand& columns);
 
 }  // namespace clquilt::detail

@@ -123,7 +123,8 @@ NvidiaConfig choose_nvidia_config(const DeviceProperties& device, const GemmProb
   const bool mma = instruction == NvidiaInstruction::mma;
   for (const NvidiaTile& listed : mma ? std::span<const NvidiaTile>(mma_tiles) : wgmma_tiles) {
     const NvidiaTile tile = scaled(listed, problem.type);
-    if (!fits(tile, device, problem.type) || (mma && tile.warps_down * tile.warps_across > most_warps))
+    if (!fits(tile, device, problem.type) ||
+        (mma && std::int64_t{tile.warps_down} * tile.warps_across > most_warps))
       continue;
     const auto consider = [&](std::int64_t splits) {
       const NvidiaConfig config{instruction, tile, round_up(ceil_div(problem.k, splits), tile.depth)};
