@@ -64,7 +64,7 @@ partial reduce_own(int kind, Segment part, const global input* x, long4 x_layout
 
 // Turns a position in a segment into an index.
 partial counted_from(long first_row, int kind, partial result) {
-  const ulong index = first_row + (long)result.y;  // Oclgrind miscomputes the signed division below
+  const ulong index = first_row + (long)result.y;
   return kind == LARGEST_PARTS ? (partial)(result.x, index % INDEX_BASE, index / INDEX_BASE, result.w)
                                : result;
 }
