@@ -33,7 +33,8 @@ GROUP_KERNEL void combine(int kind, int goal, int reals, long count, long lines,
   local partial shared[GROUP];
   const int item = get_local_id(0);
   for (long line = get_group_id(0); line < lines; line += get_num_groups(0)) {
-    partial result = (partial)(kind >= LARGEST_PARTS ? -1 : 0, 0, 0, 0), lost = 0;
+    // Oclgrind turns a choice between the integers -1 and 0 into 1.0.
+    partial result = (partial)(kind >= LARGEST_PARTS ? -1.0f : 0.0f, 0, 0, 0), lost = 0;
     for (long index = item; index < count; index += GROUP) {
       partial next = load_partial(from + position(layout, index, line));
       if (kind == SQUARES) next = rescaled(next);
