@@ -37,8 +37,8 @@ class StagedOperand {
   // Of a lone matrix. The rectangle is in the operand's indices.
   StagedOperand slice(const Rect& rect) const;
 
-  // If this is a small output with its home on the host, reads it right behind the kernels, so that one wait
-  // serves both.
+  // If this is a small output with its home on the host, enqueues its read on the kernels' queue, which
+  // saves a wait for another queue.
   void download_early(Transfers& transfers, DeviceLauncher& launcher, Tracking tracking);
 
   enum class Route { direct, through_host };

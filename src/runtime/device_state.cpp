@@ -49,6 +49,9 @@ void DeviceLauncher::run(Kernel& kernel, Grid grid, std::initializer_list<Kernel
   if (grid.group_size > kernel.max_group_size())
     throw Refusal(device_.name, kernel, grid.group_size, CL_INVALID_WORK_GROUP_SIZE);
   if (started_at_ == 0) started_at_ = elapsed_seconds();
+  std::vector<BufferUse> uses = buffer_uses(arguments);
+  const bool writes_output = std::ranges::any_of(
+      uses, [](const BufferUse& use) { return use.writes && use.buffer->purpose() != Purpose::scratch; });
   cl_int status = CL_SUCCESS;
   const auto enqueue = [&](cl_command_queue queue, cl_event* event) {
     if (status = kernel.set_arguments(arguments); status != CL_SUCCESS) return status;
@@ -59,25 +62,15 @@ void DeviceLauncher::run(Kernel& kernel, Grid grid, std::initializer_list<Kernel
     if (status == CL_INVALID_WORK_GROUP_SIZE ||
         (status == CL_OUT_OF_RESOURCES && !kernel.was_launched() && clFinish(queue) == CL_SUCCESS))
       throw Refusal(device_.name, kernel, grid.group_size, status);
+    if (status == CL_SUCCESS && writes_output) ++writes_;
     return status;
   };
-  const auto submit = [&] {
-    std::vector<BufferUse> uses = buffer_uses(arguments);
-    const bool writes_output = std::ranges::any_of(
-        uses, [](const BufferUse& use) { return use.writes && use.buffer->purpose() != Purpose::scratch; });
-    const auto enqueue_and_count = [&](cl_command_queue queue, cl_event* event) {
-      if (enqueue(queue, event) == CL_SUCCESS && writes_output) ++writes_;
-      return status;
-    };
-    device_.compute.submit(commands_, {kernel.name()}, std::move(uses), std::cref(enqueue_and_count),
-                           tracking_);
-  };
   try {
-    submit();
+    device_.compute.submit(commands_, {kernel.name()}, std::move(uses), std::cref(enqueue), tracking_);
   } catch (const Refusal&) {
     if (status != CL_OUT_OF_RESOURCES) throw;
     device_.pool.free_caches();  // it can also mean that memory is short for the moment
-    submit();
+    device_.compute.submit(commands_, {kernel.name()}, buffer_uses(arguments), std::cref(enqueue), tracking_);
   }
   ++device_.launches;
   // PoCL compiles at the first launch, and the process must not start to exit while it does.
