@@ -1,17 +1,18 @@
-// potrf, potrs and solve_positive_definite.
+// potrf.
+#include "routines/factor/cholesky.hpp"
+
+#include <clquilt/lapack.hpp>
+
 #include "kernels/factor/factors.hpp"
-#include "routines/factor/panels.hpp"
-#include "routines/factor/solver.hpp"
+#include "routines/factor/info.hpp"
 
 namespace clquilt::detail {
-namespace {
-
-const Band lower = Band::of(Uplo::lower);
-constexpr std::string_view not_positive = "a is not positive definite: the pivot of {} {} is not positive";
 
 Panels cholesky_panels(const Sequence& run, const Operand& a) {
   return {run, a, {.width = Panels::usual_width(run, a), .copies = 2, .strip_width = cholesky_size}};
 }
+
+namespace {
 
 // A22 -= L21 L21ᴴ, for the columns `target` of A22 and the factored columns `source`.
 void update_cholesky(Sequence& outer, const Operand& a, Range source, Range target) {
@@ -23,7 +24,8 @@ void update_cholesky(Sequence& outer, const Operand& a, Range source, Range targ
               });
 }
 
-// A = L Lᴴ, for the first columns of a matrix.
+}  // namespace
+
 void cholesky(Sequence& outer, const Panels& panels, const Operand& columns) {
   panels.group(outer, {updates(columns, lower)}, lu_flops(columns) / 2,
                [panels](Sequence& run, const Operand& a) {
@@ -42,27 +44,6 @@ void cholesky(Sequence& outer, const Panels& panels, const Operand& columns) {
                });
 }
 
-// b = L⁻ᴴ L⁻¹ b.
-void solve_cholesky(Sequence& run, const Operand& l, const Operand& b) {
-  solve_triangular(run, Uplo::lower, Diag::non_unit, l, b);
-  solve_triangular(run, Uplo::upper, Diag::non_unit, l.h(), b);
-}
-
-Solver::Method cholesky_method(const Sequence& outer, const Operand& matrix, const Operand& /*b*/) {
-  const Panels panels = cholesky_panels(outer, matrix);
-  return {panels.cost(matrix, 0),
-          [panels](Sequence& run, const Operand& a, const Operand& b, const Operand& x, const Operand& info) {
-            const Workspace l = run.workspace_like(a);
-            copy(run, a, l, {lower});
-            cholesky(run, panels, l);
-            copy(run, b, x);
-            solve_cholesky(run, l, x);
-            find_failure(run, l.diagonal(), 0, x, info);
-          }};
-}
-
-}  // namespace
-
 void potrf(const Stream& stream, const View& a_view, const View* info_view) {
   Call call(stream, "potrf");
   const Operand a = call.output("a", a_view);
@@ -75,25 +56,6 @@ void potrf(const Stream& stream, const View& a_view, const View* info_view) {
     find_failure(run, a.diagonal(), 0, a, info.operand());
   });
   info.throw_if_failed(not_positive);
-}
-
-void potrs(const Stream& stream, const View& a_view, const View& b_view) {
-  Call call(stream, "potrs");
-  const Operand a = call.input("a", a_view, lower);
-  const Operand b = call.output("b", b_view);
-  call.check_square_fits(Side::left, a, b);
-  call.use_full_precision();
-  call.run(b.type, product_flops(b.type, b.rows(), b.cols(), a.rows()),
-           [&](Sequence& run) { solve_cholesky(run, a, b); });
-}
-
-View solve_positive_definite(const Stream& stream, const System& system) {
-  return solve_system(stream, system,
-                      {.routine = "solve_positive_definite",
-                       .failure = not_positive,
-                       .band = lower,
-                       .factor_flops = 0.5,
-                       .method_for = cholesky_method});
 }
 
 }  // namespace clquilt::detail

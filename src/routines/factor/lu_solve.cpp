@@ -1,0 +1,68 @@
+// getrs and solve.
+#include "routines/factor/lu.hpp"
+#include "routines/factor/solver.hpp"
+
+namespace clquilt::detail {
+namespace {
+
+// b = U⁻¹ L⁻¹ Pᵀ b, or on the right b = b U⁻¹ L⁻¹ Pᵀ.
+void solve_lu(Sequence& run, Side side, const Operand& factors, const Operand& pivots, const Operand& b) {
+  if (side == Side::left) {
+    exchange_rows(run, pivots, 0, Order::forwards, b);
+    solve_triangular(run, Uplo::lower, Diag::unit, factors, b);
+    return solve_triangular(run, Uplo::upper, Diag::non_unit, factors, b);
+  }
+  solve_triangular(run, Uplo::lower, Diag::non_unit, factors.t(), b.t());
+  solve_triangular(run, Uplo::upper, Diag::unit, factors.t(), b.t());
+  exchange_rows(run, pivots, 0, Order::backwards, b.t());
+}
+
+// A step that fails, and so leaves b without a result, if a pivot is no row.
+void check_pivots(Sequence& run, const Operand& pivots, const Operand& b) {
+  run.on_host({updates(b), reads(pivots)}, [pivots](Machine& machine) {
+    const HostValues values(ElementType::int64, pivots.rows(), 1);
+    read_elements(machine, pivots, values);
+    for (std::int64_t row = 0; row < pivots.rows(); ++row) {
+      const double pivot = values.get(row, 0).real();
+      if (pivot < 0 || pivot >= static_cast<double>(pivots.rows()))
+        reject("pivots[{}] is {:.0f}, but the rows of a count from 0 to {}", row, pivot, pivots.rows() - 1);
+    }
+  });
+}
+
+Solver::Method lu_method(const Sequence& outer, const Operand& matrix, const Operand& /*b*/) {
+  const Panels panels = lu_panels(outer, matrix);
+  return {panels.cost(matrix, 0),
+          [panels](Sequence& run, const Operand& a, const Operand& b, const Operand& x, const Operand& info) {
+            const Workspace factors = run.workspace_like(a);
+            const Workspace pivots = run.workspace(factors, ElementType::int64, a.rows(), 1);
+            copy(run, a, factors);
+            lu(run, panels, factors, pivots);
+            copy(run, b, x);
+            solve_lu(run, Side::left, factors, pivots, x);
+            find_failure(run, factors.diagonal(), std::nullopt, x, info);
+          }};
+}
+
+}  // namespace
+
+void getrs(const Stream& stream, Side side, const View& a_view, const View& pivots_view, const View& b_view) {
+  Call call(stream, "getrs");
+  const Operand a = call.input("a", a_view);
+  const Operand pivots = call.input("pivots", pivots_view);
+  const Operand b = call.output("b", b_view);
+  call.check_square_fits(side, a, b);
+  check_one_per_step(call, pivots, a);
+  call.use_full_precision();
+  call.run(b.type, product_flops(b.type, b.rows(), b.cols(), a.rows()), [&](Sequence& run) {
+    check_pivots(run, pivots, b);
+    solve_lu(run, side, a, pivots, b);
+  });
+}
+
+View solve(const Stream& stream, const System& system) {
+  return solve_system(stream, system,
+                      {.routine = "solve", .failure = singular, .factor_flops = 1, .method_for = lu_method});
+}
+
+}  // namespace clquilt::detail
