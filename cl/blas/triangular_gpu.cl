@@ -3,8 +3,7 @@
 //
 // A work-group keeps COLS whole columns of b in local memory, and takes a through it in squares of STEP rows.
 // Each work-item sums for one of those rows and WIDTH of the columns.
-#include "common/elements.cl"
-#include "common/segments.cl"
+#include "common/division.cl"
 
 #define STEP (GROUP < 32 ? GROUP : 32)
 #define WIDTH (COLS * STEP / GROUP)
@@ -39,13 +38,6 @@ INLINED void add_terms(value* sums, int terms, const local value* square, const 
     const Line line = *(const local Line*)(lines + k * PITCH);
     UNROLLED(j, WIDTH) sums[j] += times(SQUARE(0, k), line.values[j]);
   }
-}
-
-// x / divisor, in a quarter of a division's time. The second step restores the bits that the reciprocal
-// lacks.
-INLINED value divided(value x, value divisor, value reciprocal) {
-  const value rough = scaled(reciprocal, x), fine = rough + times(x - times(rough, divisor), reciprocal);
-  return isnormal(parts_of(reciprocal)) && isfinite(parts_of(fine)) ? fine : quotient(x, divisor);
 }
 
 // Solves for the first `rows` elements of one column, rounded up to whole runs.

@@ -55,6 +55,13 @@ class Sequence {
           run.launcher_->retry_refused([&] { launch(*run.launcher_, run.block_of(operands)...); });
         }));
   }
+  // Inside a device task: the same for a `launch` that returns whether it has launched anything.
+  template <class Launch, class... Operands>
+  bool try_kernel(Launch launch, const Operands&... operands) {
+    return launcher_->retry_refused([&] { return launch(*launcher_, block_of(operands)...); });
+  }
+  // Inside a device task.
+  const Launcher& launcher() const { return *launcher_; }
   // Calls steps(sequence, an Operand for each operand). They become one device task if the operands fit on
   // the first one's device, and other devices would not help.
   template <std::size_t count, class Function>

@@ -73,7 +73,7 @@ class DeviceLauncher final : public Launcher {
 
   // Calls `launch` again after each Refusal, with a lower group_limit, until it has nothing smaller to try.
   template <class Launch>
-  void retry_refused(Launch launch) {
+  auto retry_refused(Launch launch) {
     const std::int64_t writes = writes_;
     for (std::pair<const Kernel*, std::int64_t> previous;;) {
       try {

@@ -11,6 +11,7 @@ BUILTIN size_t get_num_groups(uint axis) { return __nvvm_read_ptx_sreg_nctaid_x(
 BUILTIN size_t get_global_id(uint axis) { return get_group_id(0) * get_local_size(0) + get_local_id(0); }
 BUILTIN size_t get_global_size(uint axis) { return get_num_groups(0) * get_local_size(0); }
 BUILTIN void barrier(cl_mem_fence_flags flags) { __syncthreads(); }
+BUILTIN int atomic_inc(volatile global int* count) { return __sync_fetch_and_add(count, 1); }
 BUILTIN ulong upsample(uint high, uint low) { return (ulong)high << 32 | low; }
 
 #define ORDERED_BUILTINS(T)                         \
@@ -22,9 +23,16 @@ ORDERED_BUILTINS(uint)
 ORDERED_BUILTINS(long)
 ORDERED_BUILTINS(ulong)
 
-#define REAL_BUILTINS(T, suffix)                                          \
-  BUILTIN T fabs(T x) { return __builtin_fabs##suffix(x); }               \
-  BUILTIN T fma(T a, T b, T c) { return __builtin_fma##suffix(a, b, c); } \
+#define REAL_BUILTINS(T, suffix)                                            \
+  BUILTIN T fabs(T x) { return __builtin_fabs##suffix(x); }                 \
+  BUILTIN T fma(T a, T b, T c) { return __builtin_fma##suffix(a, b, c); }   \
+  BUILTIN T fmin(T a, T b) { return __builtin_fmin##suffix(a, b); }         \
+  BUILTIN T fmax(T a, T b) { return __builtin_fmax##suffix(a, b); }         \
+  BUILTIN T copysign(T a, T b) { return __builtin_copysign##suffix(a, b); } \
+  BUILTIN T sqrt(T x) { return __builtin_sqrt##suffix(x); }                 \
+  BUILTIN T rsqrt(T x) { return 1 / sqrt(x); }                              \
+  BUILTIN int isnormal(T x) { return __builtin_isnormal(x); }               \
+  BUILTIN int isfinite(T x) { return __builtin_isfinite(x); }               \
   BUILTIN int isnan(T x) { return x != x; }
 REAL_BUILTINS(float, f)
 REAL_BUILTINS(double, )

@@ -7,7 +7,7 @@
 #include <sstream>
 #include <tuple>
 
-#include "kernels/factor/factors.hpp"
+#include "kernels/factor/strips.hpp"
 #include "kernels/gemm/search_space.hpp"
 #include "runtime/programs.hpp"
 
@@ -107,9 +107,14 @@ void launch_products(Launcher& launcher, ElementType type) {
     tuned_launch(parameters, device, type)(launcher, largest);
 }
 
-void launch_lu(Launcher& launcher, ElementType type) {
-  const Block strip{.type = type, .rows = 1000, .cols = strip_width(launcher.device()), .col_stride = 1000};
-  launch_lu_strip(launcher, strip, {.type = ElementType::int64, .rows = strip.cols, .cols = 1}, 0, true);
+void launch_strips(Launcher& launcher, ElementType type) {
+  for (const std::int64_t rows : {100, 1000, 400000}) {
+    const Block strip{.type = type, .rows = rows, .cols = 2, .col_stride = rows};
+    launch_lu_strip(launcher, Waits::yes, strip, {.type = ElementType::int64, .rows = strip.cols, .cols = 1},
+                    0);
+    launch_qr_strip(launcher, Waits::yes, strip, {.type = type, .rows = strip.cols, .cols = 1});
+    launch_cholesky_nvidia(launcher, strip);
+  }
 }
 
 std::vector<std::string> settings_of(const NvidiaProgram& program) {
@@ -130,7 +135,7 @@ std::vector<NvidiaProgram> record_nvidia_programs() {
     ProgramRecorder recorder(device, programs);
     for (const ElementType type : {float32, float64, complex64, complex128, float16, bfloat16}) {
       launch_products(recorder, type);
-      if (sum_type(type) == type) launch_lu(recorder, type);
+      if (sum_type(type) == type) launch_strips(recorder, type);
     }
   }
   return programs;

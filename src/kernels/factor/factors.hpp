@@ -1,4 +1,4 @@
-// The kernels of the factorizations. Each also takes blocks with no elements and no buffers.
+// The kernels around those that factor a strip. Each also takes blocks with no elements and no buffers.
 #pragma once
 
 #include <optional>
@@ -8,18 +8,6 @@
 
 namespace clquilt::detail {
 
-// The most columns that launch_lu_strip and launch_qr_strip take.
-std::int64_t strip_width(const DeviceProperties& device);
-// The most rows that launch_cholesky takes.
-std::int64_t cholesky_size(const DeviceProperties& device);
-
-// These four take column-major blocks that are not conjugated.
-
-void launch_cholesky(Launcher& launcher, const Block& a);
-// Row 0 of the strip has the number `first` in the pivots.
-void launch_lu_strip(Launcher& launcher, const Block& a, const Block& pivots, std::int64_t first,
-                     bool has_own_nvidia_gpu);
-void launch_qr_strip(Launcher& launcher, const Block& a, const Block& tau);
 // See cl/factor/reflectors.cl.
 void launch_reflectors(Launcher& launcher, const Block& a, std::int64_t top, const Block& tau, const Block& v,
                        const Block& u);

@@ -3,13 +3,18 @@
 
 #include <clquilt/lapack.hpp>
 
-#include "kernels/factor/factors.hpp"
 #include "routines/factor/info.hpp"
 
 namespace clquilt::detail {
 
 Panels cholesky_panels(const Sequence& run, const Operand& a) {
-  return {run, a, {.width = Panels::usual_width(run, a), .copies = 2, .strip_width = cholesky_size}};
+  // NVIDIA's kernel is nearly as fast as a product. Slabs need narrow panels, to keep all devices busy.
+  const bool is_wide = run.is_on_gpu(a) && run.slabs(a).empty();
+  return {run,
+          a,
+          {.width = is_wide ? knob("K_CW", 4096) : Panels::usual_width(run, a),
+           .copies = 2,
+           .strip_width = cholesky_width}};
 }
 
 namespace {
@@ -24,17 +29,22 @@ void update_cholesky(Sequence& outer, const Operand& a, Range source, Range targ
               });
 }
 
+// False if the driver has refused the kernel that takes so many columns.
+bool factor_cholesky_strip(Sequence& run, const Operand& a) {
+  if (waits_for(run, a) == Waits::yes && run.try_kernel(launch_cholesky_nvidia, a)) return true;
+  if (a.cols() > cholesky_size(run.launcher().device())) return false;
+  const Range top{0, a.cols()};
+  run.kernel({updates(a(top))}, launch_cholesky);                                 // A11 = L11 L11ᴴ
+  solve_triangular(run, Uplo::lower, Diag::non_unit, a(top), a(after(top)).h());  // L21 = A21 L11⁻ᴴ
+  return true;
+}
+
 }  // namespace
 
 void cholesky(Sequence& outer, const Panels& panels, const Operand& columns) {
   panels.group(outer, {updates(columns, lower)}, lu_flops(columns) / 2,
                [panels](Sequence& run, const Operand& a) {
-                 if (panels.is_strip(run, a)) {
-                   const Range top{0, a.cols()};
-                   run.kernel({updates(a(top))}, launch_cholesky);  // A11 = L11 L11ᴴ
-                   return solve_triangular(run, Uplo::lower, Diag::non_unit, a(top),
-                                           a(after(top)).h());  // L21 = A21 L11⁻ᴴ
-                 }
+                 if (panels.is_strip(run, a) && factor_cholesky_strip(run, a)) return;
                  for (const auto& [last, urgent, now, rest] : panels.steps(run, a)) {
                    update_cholesky(run, a, last, urgent);
                    cholesky(run, panels, a(from(now), now));

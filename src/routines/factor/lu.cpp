@@ -9,7 +9,11 @@ namespace clquilt::detail {
 
 // On a GPU, wider panels save launches that it would wait for.
 Panels lu_panels(const Sequence& run, const Operand& a) {
-  return {run, a, {.width = run.is_on_gpu(a) ? 1024 : 256, .copies = 2, .strip_width = strip_width}};
+  return {run,
+          a,
+          {.width = run.is_on_gpu(a) ? knob("K_LW", 1024) : 256,
+           .copies = run.is_on_gpu(a) ? 3 : 2,
+           .strip_width = strip_width}};
 }
 
 void exchange_rows(Sequence& run, const Operand& pivots, std::int64_t first, Order order, const Operand& a) {
@@ -43,13 +47,10 @@ void lu(Sequence& outer, const Panels& panels, const Operand& columns, const Ope
         std::int64_t first) {
   panels.group(outer, {updates(columns), overwrites(their_pivots)}, lu_flops(columns),
                [panels, first](Sequence& run, const Operand& a, const Operand& pivots) {
-                 if (panels.is_strip(run, a)) {
-                   const bool may_use_ptx = run.has_own_nvidia_gpu(a.type);
-                   return run.kernel({updates(a), overwrites(pivots)},
-                                     [=](Launcher& launcher, const Block& strip, const Block& rows) {
-                                       launch_lu_strip(launcher, strip, rows, first, may_use_ptx);
-                                     });
-                 }
+                 const auto launch = [&](Launcher& launcher, const Block& strip, const Block& rows) {
+                   return launch_lu_strip(launcher, waits_for(run, a), strip, rows, first);
+                 };
+                 if (panels.is_strip(run, a) && run.try_kernel(launch, a, pivots)) return;
                  const auto update = [&](Range source, Range target) {
                    update_lu(run, a(from(source), source), pivots(source), first + source.begin,
                              a(from(source), target));

@@ -6,7 +6,12 @@ namespace {
 // A panel, the next one, and one that a slower device may still be reading.
 constexpr std::int64_t look_ahead_panels = 3;
 
-bool is_packed(const Sequence& run, const Operand& a) { return run.is_in_task() && a.is_workspace; }
+// A CPU also needs the padding of workspace, for the sake of its caches.
+bool is_packed(const Sequence& run, const Operand& a) {
+  if (!run.is_in_task()) return false;
+  const Block block = a.block();
+  return a.is_workspace || (run.is_on_gpu(a) && (block.rows == 1 || block.row_stride == 1) && !block.conjugated);
+}
 
 }  // namespace
 
@@ -21,9 +26,12 @@ Cost Panels::cost(const Operand& a, double flops) const {
                      size_of(a.type)};
 }
 
+std::int64_t Panels::strip_width(const Sequence& run, const Operand& a) const {
+  return std::min(width_, needs_.strip_width(run.launcher(), waits_for(run, a), a.type, a.rows()));
+}
+
 bool Panels::is_strip(const Sequence& run, const Operand& a) const {
-  return is_packed(run, a) &&
-         a.cols() <= std::min(a.rows(), needs_.strip_width(run.device_near(a).properties));
+  return is_packed(run, a) && a.cols() <= std::min(a.rows(), strip_width(run, a));
 }
 
 std::vector<PanelStep> Panels::steps(const Sequence& run, const Operand& a, Cut cut) const {
@@ -33,8 +41,7 @@ std::vector<PanelStep> Panels::steps(const Sequence& run, const Operand& a, Cut 
   for (const Range slab : slabs)
     std::ranges::copy(runs_of(slab.intersect(diagonal), width_), std::back_inserter(panels));
   if (slabs.empty()) {
-    const std::int64_t unit =
-        is_packed(run, a) && a.cols() <= width_ ? needs_.strip_width(run.device_near(a).properties) : width_;
+    const std::int64_t unit = is_packed(run, a) && a.cols() <= width_ ? strip_width(run, a) : width_;
     const std::int64_t half = a.cols() > a.rows() ? diagonal.end : round_up(ceil_div(diagonal.end, 2), unit);
     panels = runs_of(diagonal, cut == Cut::panels ? width_ : half);
   }
@@ -57,7 +64,7 @@ std::vector<Workspace> Panels::pack(Sequence& run, std::span<const Use> uses, st
   std::vector<Workspace> copies;
   for (std::size_t index = 0; index < uses.size(); ++index) {
     Operand& operand = operands[index];
-    if (operand.is_workspace) continue;
+    if (is_packed(run, operand)) continue;
     copies.push_back(run.workspace_like(operand));
     if (uses[index].mode != Mode::overwrite) copy(run, operand, copies.back(), {uses[index].band});
     operand = static_cast<const Operand&>(copies.back());
@@ -68,7 +75,7 @@ std::vector<Workspace> Panels::pack(Sequence& run, std::span<const Use> uses, st
 void Panels::unpack(Sequence& run, std::span<const Use> uses, std::span<const Operand> packed,
                     std::span<const Operand> originals) {
   for (std::size_t index = 0; index < uses.size(); ++index) {
-    if (uses[index].mode != Mode::read && !originals[index].is_workspace)
+    if (uses[index].mode != Mode::read && !is_packed(run, originals[index]))
       copy(run, packed[index], originals[index], {uses[index].band});
   }
 }

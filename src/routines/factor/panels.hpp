@@ -1,6 +1,7 @@
 // How a factorization cuts a matrix into columns, and in which order it takes them.
 #pragma once
 
+#include "kernels/factor/strips.hpp"
 #include "routines/blas.hpp"
 
 namespace clquilt::detail {
@@ -22,8 +23,9 @@ class Panels {
   struct Needs {
     std::int64_t width;   // if memory allows
     std::int64_t copies;  // how many panels of workspace a device holds at once
-    std::int64_t (*strip_width)(const DeviceProperties&);  // the most columns that one kernel factors
-    std::int64_t least_rows = 0;                           // of a panel of workspace
+    // The most columns that one kernel factors, of that many rows.
+    std::int64_t (*strip_width)(const Launcher&, Waits, ElementType, std::int64_t);
+    std::int64_t least_rows = 0;  // of a panel of workspace
   };
   // Throws if the devices have no room for one column.
   Panels(const Sequence& run, const Operand& a, Needs needs);
@@ -34,6 +36,8 @@ class Panels {
   std::int64_t width() const { return width_; }
   Cost cost(const Operand& a, double flops) const;
 
+  // Inside a device task: the most columns of a that one kernel factors.
+  std::int64_t strip_width(const Sequence& run, const Operand& a) const;
   // Whether one kernel can factor a.
   bool is_strip(const Sequence& run, const Operand& a) const;
   // Halves leave few and large products. A matrix with slabs is always cut into panels.
@@ -71,6 +75,11 @@ class Panels {
   Needs needs_;
   std::int64_t width_;
 };
+
+// Inside a device task.
+inline Waits waits_for(const Sequence& run, const Operand& a) {
+  return run.has_own_nvidia_gpu(a.type) ? Waits::yes : Waits::no;
+}
 
 // Of an LU factorization. Cholesky takes half as many, and QR twice as many.
 double lu_flops(const Operand& a);

@@ -8,35 +8,42 @@
 namespace clquilt::detail {
 namespace {
 
+// Whether a panel's reflectors are applied to columns on its right. Only then are they written out.
+enum class Applied { no, yes };
+
 // Factors a packed panel from row `top` down, and writes out its reflectors on the way.
-void factor_qr_panel(Sequence& run, const Operand& a, std::int64_t top, const Operand& tau,
-                     const Reflectors& reflectors) {
+void factor_qr_panel(Sequence& run, const Panels& panels, const Operand& a, std::int64_t top,
+                     const Operand& tau, const Reflectors& reflectors, Applied applied) {
   const Range rows{top, a.rows()};
-  const std::int64_t strip = strip_width(run.device_near(a).properties);
-  if (a.cols() <= strip) {
-    run.kernel({updates(a(rows)), overwrites(tau)}, launch_qr_strip);
-    return write_out(run, a, top, tau, reflectors);
+  const auto launch = [&](Launcher& launcher, const Block& strip, const Block& factors) {
+    return launch_qr_strip(launcher, waits_for(run, a), strip, factors);
+  };
+  if (panels.is_strip(run, a(rows)) && run.try_kernel(launch, a(rows), tau)) {
+    if (applied == Applied::yes) write_out(run, a, top, tau, reflectors);
+    return;
   }
-  const auto [left, right] = halves(a.cols(), strip);
-  factor_qr_panel(run, a(all, left), top, tau(left), reflectors.part(all, left));
+  const auto [left, right] = halves(a.cols(), panels.strip_width(run, a(rows)));
+  factor_qr_panel(run, panels, a(all, left), top, tau(left), reflectors.part(all, left), Applied::yes);
   reflect(run, Order::forwards, reflectors.part(rows, left), a(rows, right));
   const Range lower_rows{top + right.begin, a.rows()};
-  factor_qr_panel(run, a(all, right), lower_rows.begin, tau(right), reflectors.part(all, right));
+  factor_qr_panel(run, panels, a(all, right), lower_rows.begin, tau(right), reflectors.part(all, right),
+                  applied);
+  if (applied == Applied::no) return;
   run.multiply({.a = reflectors.u(lower_rows, right).h(),
                 .b = reflectors.v(lower_rows, left),
                 .c = reflectors.m(right, left)});  // M21 = U2ᴴ V1
 }
 
 ReflectorSpace factor_qr_panel(Sequence& outer, const Panels& panels, const Operand& panel,
-                               const Operand& its_tau, std::int64_t most_rows) {
+                               const Operand& its_tau, std::int64_t most_rows, Applied applied) {
   ReflectorSpace space(outer, panel, panel, most_rows, panels.width());
   panels.on_packed_copies(
       outer,
       {updates(panel), overwrites(its_tau), overwrites(space.v), overwrites(space.u), overwrites(space.m)},
       2 * lu_flops(panel),
-      [](Sequence& run, const Operand& a, const Operand& tau, const Operand& v, const Operand& u,
-         const Operand& m) {
-        factor_qr_panel(run, a, 0, tau, {v, u, m});
+      [=](Sequence& run, const Operand& a, const Operand& tau, const Operand& v, const Operand& u,
+          const Operand& m) {
+        factor_qr_panel(run, panels, a, 0, tau, {v, u, m}, applied);
       });
   return space;
 }
@@ -44,7 +51,7 @@ ReflectorSpace factor_qr_panel(Sequence& outer, const Panels& panels, const Oper
 }  // namespace
 
 Panels qr_panels(const Sequence& run, const Operand& a) {
-  return reflector_panels(run, a, a.cols(), Panels::usual_width(run, a));
+  return reflector_panels(run, a, a.cols(), knob("K_QW", Panels::usual_width(run, a)));
 }
 
 // A = Q R. Reflectors are applied a panel at a time, so halves pay only in host memory, where they travel
@@ -67,7 +74,8 @@ void qr(Sequence& outer, const Panels& panels, const Operand& columns, const Ope
                   if (now.size() > panels.width()) {
                     qr(run, panels, a(from(now), now), tau(now));
                   } else if (now.size() > 0) {
-                    next = factor_qr_panel(run, panels, a(from(now), now), tau(now), a.rows());
+                    next = factor_qr_panel(run, panels, a(from(now), now), tau(now), a.rows(),
+                                           now.end < a.cols() ? Applied::yes : Applied::no);
                     run.broadcast({next.v, next.u, next.m}, a(all, after(now)));
                   }
                   for (const Range cols : rest) update(last, cols);

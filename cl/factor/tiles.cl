@@ -1,0 +1,109 @@
+// What the kernels share that factor a whole strip in one launch, in registers.
+//
+// The strip is cut into tiles of HEIGHT x WIDTH, of which a work-item holds ROWS rows. A tile takes one step
+// for each column up to its own last. It posts its own columns on the board as they come up, and finds the
+// earlier ones there, so all tiles in a row compute the same pivot or reflector. The tiles above each other
+// form a stack, and exchange a line of partial results in each step.
+//
+// With WAITS each tile has a work-group, and all of those must run at once. Without, the stacks have one
+// tile, and the first group takes them in turn.
+#include "factor/board.cl"
+#include "factor/election.cl"
+
+#define HEIGHT (GROUP * ROWS)
+#define LINE (WIDTH + 2)
+#define MOST_LINES (WAITS ? 256 : 2)
+#define EACH_ROW UNROLLED(i, ROWS)
+
+// A work-item's elements of a column. They are GROUP rows apart.
+typedef struct {
+  value at[ROWS];
+} Column;
+
+// A work-item's place in the strip.
+typedef struct {
+  int levels;     // tiles in a stack
+  int level;      // which of those is its own
+  int row;        // its first
+  int rows_left;  // from there to the end of the strip
+  int pitch;      // of the columns on the board
+  int begin;      // the columns that its group takes
+  int end;
+} Place;
+
+INLINED Place find_place(int rows, int cols) {
+  const int group = get_group_id(0);
+  Place place;
+  place.levels = WAITS ? (rows + HEIGHT - 1) / HEIGHT : 1;
+  place.level = group % place.levels;
+  place.row = place.level * HEIGHT + get_local_id(0);
+  place.rows_left = rows - place.row;
+  place.pitch = (rows + 15) / 16 * 16;
+  place.begin = WAITS ? group / place.levels * WIDTH : 0;
+  place.end = WAITS ? min(place.begin + WIDTH, cols) : group == 0 ? cols : 0;
+  return place;
+}
+
+#define EACH_ROW_INSIDE(place) EACH_ROW if (i * GROUP < (place).rows_left)
+
+INLINED void load_tile(Column* tile, Place place, int cols, const global value* a, long ld) {
+  UNROLLED(j, WIDTH) {
+    EACH_ROW tile[j].at[i] = 0;
+    EACH_ROW_INSIDE(place) if (j < cols) tile[j].at[i] = a[place.row + i * GROUP + j * ld];
+  }
+}
+
+INLINED Board own_rows_of(Board columns, Place place, int col) {
+  return columns + (long)col * place.pitch + place.row;
+}
+
+INLINED void peek_column(Column* x, Place place, Board columns, int col) {
+  const Board own = own_rows_of(columns, place, col);
+  EACH_ROW x->at[i] = i * GROUP < place.rows_left ? own[i * GROUP] : (value)0;
+}
+
+// Peeks again while some of x is blank.
+INLINED void await_column(Column* x, Place place, Board columns, int col) {
+  for (uint polls = 0;; count_poll(&polls)) {
+    bool is_missing = false;
+    EACH_ROW is_missing |= is_blank(x->at[i]);
+    if (!is_missing) return;
+    peek_column(x, place, columns, col);
+  }
+}
+
+INLINED void post_column(Column x, Place place, Board columns, int col) {
+  const Board own = own_rows_of(columns, place, col);
+  EACH_ROW_INSIDE(place) post(own + i * GROUP, x.at[i]);
+}
+
+// The column of a step, for the tile that starts at column `left`. `early` is read a step ahead.
+INLINED Column take_column(int step, int left, const Column* tile, Column* early, Place place,
+                           Board columns) {
+  Column x;
+  if (step == 0 && left > 0) peek_column(early, place, columns, 0);
+  if (step < left) await_column(early, place, columns, step);
+  EACH_ROW x.at[i] = early->at[i];
+  if (step >= left) {
+    // An index, or a comparison that the compiler turns into one, would move the tile out of the registers.
+    UNROLLED(j, WIDTH) EACH_ROW x.at[i] = 1 << (step - left) & 1 << j ? tile[j].at[i] : x.at[i];
+  }
+  if (step + 1 < left) peek_column(early, place, columns, step + 1);
+  return x;
+}
+
+// Posts the lines with the numbers `own` and `also_own`, and fetches the others. They follow a barrier.
+INLINED void exchange_lines(local value* lines, int count, int own, int also_own, Board board) {
+  for (int index = get_local_id(0); index < count * LINE; index += GROUP) {
+    if (index / LINE == own || index / LINE == also_own) post(board + index, lines[index]);
+  }
+  for (int index = get_local_id(0); index < count * LINE; index += GROUP) {
+    if (index / LINE != own && index / LINE != also_own) lines[index] = await(board + index);
+  }
+  barrier(CLK_LOCAL_MEM_FENCE);
+}
+
+// The board starts with the lines. A stack has one more than tiles for each step.
+INLINED Board lines_of(Board board, Place place, int cols, int step) {
+  return board + (place.begin / WIDTH * cols + step) * (place.levels + 1) * LINE;
+}

@@ -1,0 +1,31 @@
+// The kernels that factor a strip. They take column-major blocks that are not conjugated, also with no
+// elements and no buffers.
+//
+// A launch returns false, and does nothing, if the strip is wider than its kernel takes. That limit falls
+// when the driver refuses a kernel.
+#pragma once
+
+#include "runtime/launcher.hpp"
+#include "storage/block.hpp"
+
+namespace clquilt::detail {
+
+inline long knob(const char* name, long usual) { return getenv(name) ? atol(getenv(name)) : usual; }  // KNOB
+// Whether NVIDIA's kernels may run, whose work-groups wait for each other.
+enum class Waits { no, yes };
+
+// The most columns of a strip for LU or QR.
+std::int64_t strip_width(const Launcher& launcher, Waits waits, ElementType type, std::int64_t rows);
+// Row 0 of the strip has the number `first` in the pivots.
+bool launch_lu_strip(Launcher& launcher, Waits waits, const Block& a, const Block& pivots,
+                     std::int64_t first);
+bool launch_qr_strip(Launcher& launcher, Waits waits, const Block& a, const Block& tau);
+
+std::int64_t cholesky_width(const Launcher& launcher, Waits waits, ElementType type, std::int64_t rows);
+// Takes the whole strip.
+bool launch_cholesky_nvidia(Launcher& launcher, const Block& a);
+// Takes the square on the diagonal, of up to cholesky_size rows.
+void launch_cholesky(Launcher& launcher, const Block& a);
+std::int64_t cholesky_size(const DeviceProperties& device);
+
+}  // namespace clquilt::detail
