@@ -26,6 +26,8 @@ bool is_blank(value x) { return is_blank_part(x); }
 void post(Board place, value x) { *place = not_blank(x); }
 #endif
 
+INLINED void fence_device(void) { asm volatile("membar.gl;" ::: "memory"); }
+
 INLINED void make_blank(Board board, long count) {
   const long words = count_parts(count * sizeof(value), 16);
   for (long word = get_global_id(0); word < words; word += get_global_size(0))
@@ -37,6 +39,7 @@ typedef global value* Board;
 bool is_blank(value x) { return false; }
 void post(Board place, value x) { *place = x; }
 void count_poll(uint* polls) {}
+void fence_device(void) {}
 void make_blank(Board board, long count) {}
 #endif
 

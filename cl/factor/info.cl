@@ -8,10 +8,12 @@ bool is_finite(value x) { return is_zero(x - x); }
 GROUP_KERNEL void find_failure(int may_be_negative, real least, long count, const global value* diagonal,
                                long4 layout, long info_size, global long* info, long info_offset) {
   local long firsts[GROUP];
-  long first = get_local_id(0);
-  for (; first < count; first += GROUP) {
-    const value element = diagonal[position(layout, first, 0)];
-    if (!is_finite(element) || (may_be_negative ? is_zero(element) : real_of(element) <= least)) break;
+  long first = count;
+  // With no early exit, the loads are in flight together.
+  _Pragma("unroll 8") for (long index = get_local_id(0); index < count; index += GROUP) {
+    const value element = diagonal[position(layout, index, 0)];
+    if (!is_finite(element) || (may_be_negative ? is_zero(element) : real_of(element) <= least))
+      first = min(first, index);
   }
   firsts[get_local_id(0)] = first;
   barrier(CLK_LOCAL_MEM_FENCE);

@@ -1,5 +1,7 @@
-// As lu_strip.cl, in one launch: see tiles.cl. The rows stay where they are, and an exchange only changes the
-// numbers that they go by. At the end the board holds every column, with L not yet divided by the pivots.
+// As lu_strip.cl, in one launch: see tiles.cl.
+//
+// The rows stay where they are, and an exchange only changes the numbers that they go by. A pivot's row is
+// stored at once, as a row of U, and becomes 0 in the tile. L is stored at the end, from the board.
 //
 // A line holds a tile's best row: its WIDTH elements, its element of the step's column, and its number.
 #include "common/division.cl"
@@ -8,47 +10,88 @@
 #define CANDIDATE WIDTH
 #define NUMBER (WIDTH + 1)
 
-// Among equal candidates, the least number wins. Rows that are no candidates have the rank 0.
-INLINED Key key_of(value element, int number, int step, int rows) {
+typedef struct {
+  Key votes[VOTERS];
+  value lines[MOST_LINES * LINE];
+  value diagonal[WAITS ? WIDTH : STRIP];  // in the group's columns
+} Shared;
+
+// Among equal sizes the least number wins, and the numbers of finished rows wrap around and come last.
+INLINED Key key_of(real size, uint steps_below) {
 #if DOUBLE
-  const ulong bits = as_ulong(rank_of(element));
+  const Key key = {as_ulong(size), ~steps_below};
 #else
-  const ulong bits = as_uint(rank_of(element));
+  const Key key = {as_uint(size), ~steps_below};
 #endif
-  const Key key = {number >= step && number < rows ? bits + 1 : 0, ~number};
   return key;
 }
 
-INLINED bool beats(Key one, Key other) {
-  return one.rank > other.rank || (one.rank == other.rank && one.tag > other.tag);
-}
+// As on a CPU, a NaN adds nothing to the largest size, but may be chosen.
+INLINED real larger(real largest, value x) { return parts_of(x) > largest ? parts_of(x) : largest; }
 
-INLINED void offer_best_row(const Column* tile, Column x, const int* numbers, int step, int rows,
-                            local Key* votes, local value* line) {
-  Key keys[ROWS];
-  EACH_ROW keys[i] = key_of(x.at[i], numbers[i], step, rows);
-  _Pragma("unroll") for (int reach = ROWS / 2; reach > 0; reach /= 2) {
-    EACH_ROW if (i < reach && beats(keys[i + reach], keys[i])) keys[i] = keys[i + reach];
-  }
-  const int best = ~largest_key(keys[0], votes).tag;
-  if (best == ~keys[0].tag) {
-    EACH_ROW if (numbers[i] == best) {
+INLINED void offer_best_row(const Column* tile, Column x, const int* numbers, int step, local Key* votes,
+                            local value* line) {
+  real upper = 0, lower = 0;
+  UNROLLED(i, ROWS / 2) upper = larger(upper, x.at[i]), lower = larger(lower, x.at[i + ROWS / 2]);
+  const real largest = upper > lower ? upper : lower;
+  uint own = UINT_MAX;
+  EACH_ROW if (!(parts_of(x.at[i]) < largest)) own = min(own, (uint)(numbers[i] - step));
+  if (largest_key(key_of(largest, own), votes).tag == ~own) {
+    EACH_ROW if (numbers[i] == (int)(own + step)) {
       UNROLLED(j, WIDTH)((volatile local value*)line)[j] = tile[j].at[i];
       line[CANDIDATE] = x.at[i];
     }
-    line[NUMBER] = from_real(best);
+    line[NUMBER] = from_real((int)(own + step));
   }
   barrier(CLK_LOCAL_MEM_FENCE);
 }
 
-INLINED const local value* best_line(const local value* lines, int count, int step, int rows) {
-  Key best = {0, 0};
-  int winner = 0;
-  _Pragma("unroll 4") for (int line = 0; line < (count > 1 ? count : 0); ++line) {
-    const Key key = key_of(lines[line * LINE + CANDIDATE], real_of(lines[line * LINE + NUMBER]), step, rows);
-    if (beats(key, best)) best = key, winner = line;
+#if WAITS
+// Each warp finds it for itself.
+INLINED const local value* best_line(const local value* lines, int count, int step) {
+  Key own = {0, 0};
+  uint own_line = 0;
+  _Pragma("unroll 1") for (int line = get_local_id(0) % 32; line < count; line += 32) {
+    const int number = real_of(lines[line * LINE + NUMBER]);
+    const Key key = key_of(larger(0, lines[line * LINE + CANDIDATE]), number - step);
+    if (key.rank > own.rank || (key.rank == own.rank && key.tag > own.tag)) own = key, own_line = line;
   }
-  return lines + winner * LINE;
+  return lines + largest_word_in_warp(largest_in_warp(own).tag == own.tag ? own_line : 0) * LINE;
+}
+#else
+INLINED const local value* best_line(const local value* lines, int count, int step) { return lines; }
+#endif
+
+// No element is larger than the pivot, so only the reciprocal can overflow. A pivot of 0 changes nothing.
+INLINED void divide_column(Column* x, value pivot) {
+  const value reciprocal = quotient(from_real(1), pivot);
+  if (isnormal(parts_of(reciprocal))) {
+    EACH_ROW x->at[i] = fast_quotient(x->at[i], pivot, reciprocal);
+  } else if (!is_zero(pivot)) {
+    EACH_ROW x->at[i] = quotient(x->at[i], pivot);
+  }
+}
+
+// x is the step's column, and the tile starts at column `left`. Returns the number of the pivot's row.
+INLINED int take_step(int step, bool is_own, Column x, Column* tile, int* numbers, int left, Place place,
+                      int cols, global value* a, long ld, Board board, local Shared* shared) {
+  const local value* pivot_row = shared->lines;
+  offer_best_row(tile, x, numbers, step, shared->votes, shared->lines + place.level * LINE);
+  if (place.levels > 1) {
+    exchange_lines(shared->lines, place.levels, place.level, place.level, lines_of(board, place, cols, step));
+    pivot_row = best_line(shared->lines, place.levels, step);
+  }
+  const int item = get_local_id(0), best = real_of(pivot_row[NUMBER]);
+  divide_column(&x, pivot_row[CANDIDATE]);
+  EACH_ROW {
+    if (numbers[i] == best) x.at[i] = from_real(1);
+    numbers[i] = numbers[i] == best ? step : numbers[i] == step ? best : numbers[i];
+  }
+  update_tile(tile, is_own, x, pivot_row);
+  const int col = is_own ? step + item : left + item;
+  if (place.row < WIDTH && col < min(left + WIDTH, cols)) a[step + col * ld] = pivot_row[item];
+  if (is_own && item == 0) shared->diagonal[step - place.begin] = pivot_row[CANDIDATE];
+  return best;
 }
 
 // Only the last stack knows the rows' final numbers. It posts them as one more column.
@@ -68,47 +111,37 @@ INLINED void share_numbers(int* numbers, Place place, int cols, Board columns) {
 GROUP_KERNEL void lu_tiles(long blanks, int rows, int cols, global value* a, long offset, long ld,
                            global long* pivots, long pivots_offset, long first, Board board,
                            long columns_offset) {
-  local Key votes[VOTERS];
-  local value lines[MOST_LINES * LINE], diagonal[WAITS ? WIDTH : STRIP];
+  local Shared shared[1];
   if (WAITS && blanks > 0) return make_blank(board, blanks);
   const Place place = find_place(rows, cols);
   const Board columns = board + columns_offset;
   a += offset;
 
   int numbers[ROWS];
+  Column early;
+  EACH_ROW early.at[i] = 0;
   for (int left = place.begin; left < place.end; left += WIDTH) {
-    Column tile[WIDTH], early;
+    Column tile[WIDTH];
     load_tile(tile, place, cols - left, a + left * ld, ld);
-    EACH_ROW numbers[i] = place.row + i * GROUP, early.at[i] = 0;
-    _Pragma("unroll 1") for (int step = 0; step < min(left + WIDTH, cols); ++step) {
-      Column x = take_column(step, left, tile, &early, place, columns);
-      if (step >= left) post_column(x, place, columns, step);
-      offer_best_row(tile, x, numbers, step, rows, votes, lines + place.level * LINE);
-      if (place.levels > 1)
-        exchange_lines(lines, place.levels, place.level, place.level, lines_of(board, place, cols, step));
-      const local value* const pivot_row = best_line(lines, place.levels, step, rows);
-      const value pivot = pivot_row[CANDIDATE], reciprocal = quotient(from_real(1), pivot);
-      const int best = real_of(pivot_row[NUMBER]);
-      if (step >= left && get_local_id(0) == 0) diagonal[step - place.begin] = pivot;
-      if (step >= left && place.row == 0) pivots[pivots_offset + step] = first + best;
-
-      EACH_ROW {
-        numbers[i] = numbers[i] == best ? step : numbers[i] == step ? best : numbers[i];
-        x.at[i] = numbers[i] > step && !is_zero(pivot) ? divided(x.at[i], pivot, reciprocal) : (value)0;
-      }
-      UNROLLED(j, WIDTH) EACH_ROW tile[j].at[i] -= times(x.at[i], pivot_row[j]);
+    EACH_ROW numbers[i] = place.row + i * GROUP;
+    if (left > 0) peek_column(&early, place, columns, 0);
+    _Pragma("unroll 1") for (int step = 0; step < left; ++step) {
+      const Column x = earlier_column(step, left, &early, place, columns);
+      take_step(step, false, x, tile, numbers, left, place, cols, a, ld, board, shared);
+    }
+    _Pragma("unroll 1") for (int step = left; step < min(left + WIDTH, cols); ++step) {
+      post_column(tile[0], place, columns, step);
+      const int best = take_step(step, true, tile[0], tile, numbers, left, place, cols, a, ld, board, shared);
+      if (place.row == 0) pivots[pivots_offset + step] = first + best;
     }
   }
 
   barrier(ALL_MEMORY);
   if (WAITS && cols > WIDTH) share_numbers(numbers, place, cols, columns);
+  if (place.begin < place.end) peek_column(&early, place, columns, place.begin);
   _Pragma("unroll 1") for (int col = place.begin; col < place.end; ++col) {
-    Column x;
-    peek_column(&x, place, columns, col);
-    const value pivot = diagonal[col - place.begin], reciprocal = quotient(from_real(1), pivot);
-    EACH_ROW_INSIDE(place) {
-      a[numbers[i] + col * ld] =
-          numbers[i] > col && !is_zero(pivot) ? divided(x.at[i], pivot, reciprocal) : x.at[i];
-    }
+    Column x = earlier_column(col, place.end, &early, place, columns);
+    divide_column(&x, shared->diagonal[col - place.begin]);
+    EACH_ROW_INSIDE(place) if (numbers[i] > col) a[numbers[i] + col * ld] = x.at[i];
   }
 }

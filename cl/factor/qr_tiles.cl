@@ -11,15 +11,29 @@
 #define SHARERS (WIDTH > 8 ? 8 : 16)  // work-items that add up one product
 #define TERMS_PITCH (GROUP + SHARERS)
 
-// The power of two at or below the largest element that the group has from the diagonal down.
-INLINED real power_of(Column x, Place place, int step, local Key* votes) {
+// What a step leaves for all work-items. Both are multiples of the tile's scaled tail.
+typedef struct {
+  value reflector;
+  value losses[WIDTH];  // of the columns
+} Multiples;
+
+typedef struct {
+  Key votes[VOTERS];
+  value terms[(WIDTH + 1) * TERMS_PITCH];
+  value sums[(WIDTH + 1) * SHARERS];
+  value lines[MOST_LINES * LINE];
+  Multiples multiples;
+} Shared;
+
+// The power of two at or below the largest element that the group has.
+INLINED real power_of(Column x, local Key* votes) {
   uint largest = 0;
 #if DOUBLE
-  EACH_ROW largest = max(largest, place.row + i * GROUP >= step ? as_uint2(parts_of(x.at[i])).y : 0);
-  return power_below(as_double((uint2)(0, min(largest_word(largest, votes), 0x7ff00000u))));
+  EACH_ROW largest = max(largest, as_uint2(parts_of(x.at[i])).y);
+  return as_double((uint2)(0, clamp(largest_word(largest, votes) >> 20, 1u, 2045u) << 20));
 #else
-  EACH_ROW largest = max(largest, place.row + i * GROUP >= step ? as_uint(parts_of(x.at[i])) : 0);
-  return power_below(as_float(min(largest_word(largest, votes), 0x7f800000u)));
+  EACH_ROW largest = max(largest, as_uint(parts_of(x.at[i])));
+  return as_float(clamp(largest_word(largest, votes) >> 23, 1u, 253u) << 23);
 #endif
 }
 
@@ -29,99 +43,106 @@ INLINED value add_up(const local value* terms, int count, int stride) {
   return even + odd;
 }
 
-INLINED void offer_products(const Column* tile, Column x, Place place, int step, local Key* votes,
-                            local value* terms, local value* sums, local value* line) {
+INLINED void offer_products(const Column* tile, Column tail, real power, local Shared* shared,
+                            local value* line) {
   const int item = get_local_id(0);
-  const real power = power_of(x, place, step, votes), scale = inverse_power(power);
-  EACH_ROW x.at[i] = place.row + i * GROUP > step ? x.at[i] * scale : (value)0;
   UNROLLED(j, WIDTH + 1) {
     value sum = 0;
-    EACH_ROW sum += times(conjugate(x.at[i]), j == OWN_COLUMN ? x.at[i] : tile[j].at[i]);
-    terms[j * TERMS_PITCH + item] = sum;
+    EACH_ROW sum += times(conjugate(tail.at[i]), j == OWN_COLUMN ? tail.at[i] : tile[j].at[i]);
+    shared->terms[j * TERMS_PITCH + item] = sum;
   }
   barrier(CLK_LOCAL_MEM_FENCE);
-  for (int part = item; part < (WIDTH + 1) * SHARERS; part += GROUP)
-    sums[part] = add_up(terms + part / SHARERS * TERMS_PITCH + part % SHARERS, GROUP / SHARERS, SHARERS);
+  for (uint part = item; part < (WIDTH + 1) * SHARERS; part += GROUP) {
+    shared->sums[part] =
+        add_up(shared->terms + part / SHARERS * TERMS_PITCH + part % SHARERS, GROUP / SHARERS, SHARERS);
+  }
   barrier(CLK_LOCAL_MEM_FENCE);
-  if (item <= WIDTH) line[item] = add_up(sums + item * SHARERS, SHARERS, 1);
+  if (item <= WIDTH) line[item] = add_up(shared->sums + item * SHARERS, SHARERS, 1);
   if (item == 0) line[POWER] = from_real(power);
   barrier(CLK_LOCAL_MEM_FENCE);
 }
 
-// What a step leaves for all work-items.
-typedef struct {
-  Reflection reflection;
-  real scale;
-  value shares[WIDTH];  // of the reflector, which each column loses
-} Outcome;
-
-INLINED void find_share(int col, const local value* lines, int levels, local Outcome* outcome) {
-  const local value* const top = lines + levels * LINE;
-  real power = 0, squares = 0;
-  _Pragma("unroll 4") for (int line = 0; line < levels; ++line) {
+// For one column of the tile, from all lines. `r` gets its element of R.
+INLINED Reflection find_multiples(int col, Place place, local Shared* shared, value* r) {
+  const local value *const lines = shared->lines, *const top = lines + place.levels * LINE;
+  real power = power_below(parts_of(top[OWN_COLUMN])), squares = 0;
+  _Pragma("unroll 4") for (int line = 0; line < place.levels; ++line) {
     power = fmax(power, real_of(lines[line * LINE + POWER]));
   }
   const real scale = inverse_power(power);
   value product = 0;
-  _Pragma("unroll 4") for (int line = 0; line < levels; ++line) {
+  _Pragma("unroll 4") for (int line = 0; line < place.levels; ++line) {
     const real weight = real_of(lines[line * LINE + POWER]) * scale;
     squares += real_of(lines[line * LINE + OWN_COLUMN]) * (weight * weight);
     product += lines[line * LINE + col] * weight;
   }
   const Reflection reflection = reflect(top[OWN_COLUMN], power, squares);
-  outcome->shares[col] =
+  const value share =
       times(conjugate(reflection.tau), top[col] + times(conjugate(reflection.factor), product));
-  if (col > 0) return;
-  outcome->reflection.beta = reflection.beta;
-  outcome->reflection.tau = reflection.tau;
-  outcome->reflection.factor = reflection.factor;
-  outcome->scale = scale;
+  const value reflector = reflection.factor * (real_of(lines[place.level * LINE + POWER]) * scale);
+  shared->multiples.losses[col] = times(reflector, share);
+  if (col == 0) shared->multiples.reflector = reflector;
+  *r = top[col] - share;
+  return reflection;
+}
+
+// x is the step's column, and the tile starts at column `left`.
+INLINED void take_step(int step, bool is_own, Column x, Column* tile, int left, Place place, int cols,
+                       global value* a, long ld, global value* tau, Board board, local Shared* shared) {
+  const int item = get_local_id(0);
+  if ((uint)step % GROUP == item) {
+    volatile local value* const top = shared->lines + place.levels * LINE;
+    EACH_ROW if (place.row + i * GROUP == step) {
+      UNROLLED(j, WIDTH) top[j] = tile[j].at[i];
+      top[OWN_COLUMN] = x.at[i];
+    }
+  }
+  if (place.row <= step) EACH_ROW x.at[i] = i * GROUP > step - place.row ? x.at[i] : (value)0;
+  const real power = power_of(x, shared->votes);
+  EACH_ROW x.at[i] *= inverse_power(power);
+  offer_products(tile, x, power, shared, shared->lines + place.level * LINE);
+  if (place.levels > 1) {
+    exchange_lines(shared->lines, place.levels + 1, place.level,
+                   step / HEIGHT == place.level ? place.levels : -1, lines_of(board, place, cols, step));
+  }
+  value r;
+  Reflection reflection;
+  if (item < WIDTH) reflection = find_multiples(item, place, shared, &r);
+  barrier(CLK_LOCAL_MEM_FENCE);
+
+  update_tile(tile, is_own, x, shared->multiples.losses);
+  const int col = is_own ? step + item : left + item;
+  if (place.row < WIDTH && col < min(left + WIDTH, cols))
+    a[step + col * ld] = col == step ? reflection.beta : r;
+  if (!is_own) return;
+  if (place.row == 0) tau[step] = reflection.tau;
+  EACH_ROW_INSIDE(place) {
+    if (i * GROUP > step - place.row)
+      a[place.row + i * GROUP + step * ld] = times(x.at[i], shared->multiples.reflector);
+  }
 }
 
 // With WAITS, a launch that makes `blanks` values of the board blank comes first.
 GROUP_KERNEL void qr_tiles(long blanks, int rows, int cols, global value* a, long offset, long ld,
                            global value* tau, long tau_offset, Board board, long columns_offset) {
-  local Key votes[VOTERS];
-  local value lines[MOST_LINES * LINE], terms[(WIDTH + 1) * TERMS_PITCH], sums[(WIDTH + 1) * SHARERS];
-  local Outcome outcome;
+  local Shared shared[1];
   if (WAITS && blanks > 0) return make_blank(board, blanks);
   const Place place = find_place(rows, cols);
   const Board columns = board + columns_offset;
-  volatile local value* const top = lines + place.levels * LINE;
-  a += offset;
+  a += offset, tau += tau_offset;
 
   for (int left = place.begin; left < place.end; left += WIDTH) {
     Column tile[WIDTH], early;
     load_tile(tile, place, cols - left, a + left * ld, ld);
     EACH_ROW early.at[i] = 0;
-    _Pragma("unroll 1") for (int step = 0; step < min(left + WIDTH, cols); ++step) {
-      const Column x = take_column(step, left, tile, &early, place, columns);
-      if (step >= left && left + WIDTH < cols) post_column(x, place, columns, step);
-      if (step % GROUP == get_local_id(0)) EACH_ROW if (place.row + i * GROUP == step) {
-          UNROLLED(j, WIDTH) top[j] = tile[j].at[i];
-          top[OWN_COLUMN] = x.at[i];
-        }
-      offer_products(tile, x, place, step, votes, terms, sums, lines + place.level * LINE);
-      if (place.levels > 1) {
-        exchange_lines(lines, place.levels + 1, place.level, step / HEIGHT == place.level ? place.levels : -1,
-                       lines_of(board, place, cols, step));
-      }
-      if (get_local_id(0) < WIDTH) find_share(get_local_id(0), lines, place.levels, &outcome);
-      barrier(CLK_LOCAL_MEM_FENCE);
-
-      Column v;
-      EACH_ROW {
-        const int row = place.row + i * GROUP;
-        v.at[i] =
-            row > step ? times(x.at[i] * outcome.scale, outcome.reflection.factor) : from_real(row == step);
-      }
-      UNROLLED(j, WIDTH) EACH_ROW tile[j].at[i] -= times(v.at[i], outcome.shares[j]);
-      if (step < left) continue;
-      if (place.row == 0) tau[tau_offset + step] = outcome.reflection.tau;
-      EACH_ROW_INSIDE(place) {
-        const int row = place.row + i * GROUP;
-        a[row + step * ld] = row > step ? v.at[i] : row == step ? outcome.reflection.beta : x.at[i];
-      }
+    if (left > 0) peek_column(&early, place, columns, 0);
+    _Pragma("unroll 1") for (int step = 0; step < left; ++step) {
+      const Column x = earlier_column(step, left, &early, place, columns);
+      take_step(step, false, x, tile, left, place, cols, a, ld, tau, board, shared);
+    }
+    _Pragma("unroll 1") for (int step = left; step < min(left + WIDTH, cols); ++step) {
+      if (left + WIDTH < cols) post_column(tile[0], place, columns, step);
+      take_step(step, true, tile[0], tile, left, place, cols, a, ld, tau, board, shared);
     }
   }
 }

@@ -51,15 +51,19 @@ INLINED void load_tile(Column* tile, Place place, int cols, const global value* 
     EACH_ROW tile[j].at[i] = 0;
     EACH_ROW_INSIDE(place) if (j < cols) tile[j].at[i] = a[place.row + i * GROUP + j * ld];
   }
+  // Other work-items of the stack will write where this one has read.
+  fence_device();
+  barrier(ALL_MEMORY);
 }
 
 INLINED Board own_rows_of(Board columns, Place place, int col) {
   return columns + (long)col * place.pitch + place.row;
 }
 
+// The rows beyond the strip keep their values.
 INLINED void peek_column(Column* x, Place place, Board columns, int col) {
   const Board own = own_rows_of(columns, place, col);
-  EACH_ROW x->at[i] = i * GROUP < place.rows_left ? own[i * GROUP] : (value)0;
+  EACH_ROW_INSIDE(place) x->at[i] = own[i * GROUP];
 }
 
 // Peeks again while some of x is blank.
@@ -77,19 +81,21 @@ INLINED void post_column(Column x, Place place, Board columns, int col) {
   EACH_ROW_INSIDE(place) post(own + i * GROUP, x.at[i]);
 }
 
-// The column of a step, for the tile that starts at column `left`. `early` is read a step ahead.
-INLINED Column take_column(int step, int left, const Column* tile, Column* early, Place place,
-                           Board columns) {
+// A column before the tile that starts at `left`. Each is read a step ahead, into `early`.
+INLINED Column earlier_column(int col, int left, Column* early, Place place, Board columns) {
+  await_column(early, place, columns, col);
   Column x;
-  if (step == 0 && left > 0) peek_column(early, place, columns, 0);
-  if (step < left) await_column(early, place, columns, step);
   EACH_ROW x.at[i] = early->at[i];
-  if (step >= left) {
-    // An index, or a comparison that the compiler turns into one, would move the tile out of the registers.
-    UNROLLED(j, WIDTH) EACH_ROW x.at[i] = 1 << (step - left) & 1 << j ? tile[j].at[i] : x.at[i];
-  }
-  if (step + 1 < left) peek_column(early, place, columns, step + 1);
+  if (col + 1 < left) peek_column(early, place, columns, col + 1);
   return x;
+}
+
+// Subtracts x times a row from the tile. In a step of its own, the tile also drops its first column. So the
+// next is always the first, and no variable index moves the tile out of the registers.
+INLINED void update_tile(Column* tile, bool is_own, Column x, const local value* row) {
+  UNROLLED(j, WIDTH) {
+    if (j >= is_own) EACH_ROW tile[j - is_own].at[i] = tile[j].at[i] - times(x.at[i], row[j]);
+  }
 }
 
 // Posts the lines with the numbers `own` and `also_own`, and fetches the others. They follow a barrier.

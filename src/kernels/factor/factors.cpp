@@ -2,12 +2,14 @@
 
 #include <fmt/core.h>
 
-#include "cl/factor/exchange.hpp"
+#include "cl/factor/exchange_cpu.hpp"
+#include "cl/factor/exchange_gpu.hpp"
 #include "cl/factor/info.hpp"
 #include "cl/factor/rank.hpp"
 #include "cl/factor/reflectors.hpp"
 #include "cl/factor/scales.hpp"
 #include "kernels/common/segments.hpp"
+#include "kernels/factor/strips.hpp"  // KNOB
 
 namespace clquilt::detail {
 
@@ -22,19 +24,36 @@ void launch_reflectors(Launcher& launcher, const Block& a, std::int64_t top, con
 void launch_exchange(Launcher& launcher, const Block& pivots, std::int64_t first, Order order,
                      const Block& a) {
   constexpr std::int64_t most = 8192;  // in one launch, for Clover's sake
-  const SegmentKernel kernel(launcher, "exchange", cl_source::factor_exchange, a.type, "", 128);
+  const std::int64_t cached_bytes = knob("K_CACHE", 16) << 20;
+  const bool is_serial = segment_group_size(launcher.device()) == 1;
+  const SegmentKernel kernel(launcher, is_serial ? "exchange_cpu" : "exchange_gpu",
+                             is_serial ? cl_source::factor_exchange_cpu : cl_source::factor_exchange_gpu,
+                             a.type);
+  const auto moves = is_serial ? nullptr : launcher.scratch(32 * std::min(pivots.rows, most));
   const std::int64_t launches = std::max<std::int64_t>(ceil_div(pivots.rows, most), 1);
   for (std::int64_t launch = 0; launch < launches; ++launch) {
     const Range rows =
         Range{0, pivots.rows}.part(order == Order::forwards ? launch : launches - 1 - launch, most);
-    kernel.run(ceil_div(a.cols, 8),
-               {std::int32_t{order == Order::backwards}, rows.size(), rows.begin, first, Reads{pivots.buffer},
-                layout_of(pivots.part({rows, {0, 1}})), a.rows, a.cols, Writes{a.buffer}, layout_of(a)});
+    const auto run = [&](std::int64_t tasks, auto... more) {
+      kernel.run(tasks, {std::int32_t{order == Order::backwards}, rows.size(), rows.begin, first,
+                         Reads{pivots.buffer}, layout_of(pivots.part({rows, {0, 1}})), a.rows, a.cols,
+                         Writes{a.buffer}, layout_of(a), more...});
+    };
+    if (is_serial) {
+      run(a.cols);
+      continue;
+    }
+    // A distant row takes a cache line of its own.
+    const std::int64_t column_bytes = std::min(a.rows * size_of(a.type), 64 * rows.size()) + 1;
+    const std::int64_t columns =
+        std::max<std::int64_t>(cached_bytes / column_bytes, launcher.device().info.compute_units);
+    run(2 * ceil_div(rows.size(), kernel.group_size()), std::int32_t{1}, Writes{moves.get()});
+    run(std::min(a.cols, columns), std::int32_t{0}, Writes{moves.get()});
   }
 }
 
 void launch_info(Launcher& launcher, const Block& diagonal, std::optional<double> least, const Block& info) {
-  SegmentKernel(launcher, "find_failure", cl_source::factor_info, diagonal.type, "", 64)
+  SegmentKernel(launcher, "find_failure", cl_source::factor_info, diagonal.type, "", 128)
       .run(1,
            {std::int32_t{!least}, value_argument(real_type(diagonal.type), least.value_or(0)), diagonal.rows,
             Reads{diagonal.buffer}, layout_of(diagonal), info.rows, Writes{info.buffer}, info.offset});

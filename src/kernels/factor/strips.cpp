@@ -80,7 +80,10 @@ std::optional<Tiles> tiles_for(const Launcher& launcher, Waits waits, ElementTyp
   }
   // A tile takes up to half of a compute unit's registers.
   const std::int64_t units = std::min(device.info.compute_units, 255);
-  std::int64_t item_rows = rows <= 2 * group_size ? 2 : rows <= 8 * group_size * units ? 8 : 16;
+  std::int64_t item_rows = rows <= 2 * group_size           ? 2
+                           : rows <= 4 * group_size         ? 4
+                           : rows <= 8 * group_size * units ? 8
+                                                            : 16;
   item_rows = knob("K_ROWS", item_rows);  // KNOB
   const std::int64_t width = width_for(512, item_rows);
   const std::int64_t levels = ceil_div(rows, item_rows * group_size);

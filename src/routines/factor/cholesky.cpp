@@ -12,7 +12,7 @@ Panels cholesky_panels(const Sequence& run, const Operand& a) {
   const bool is_wide = run.is_on_gpu(a) && run.slabs(a).empty();
   return {run,
           a,
-          {.width = is_wide ? knob("K_CW", 4096) : Panels::usual_width(run, a),
+          {.width = is_wide ? knob("K_CW", 2048) : Panels::usual_width(run, a),
            .copies = 2,
            .strip_width = cholesky_width}};
 }
@@ -56,14 +56,19 @@ void cholesky(Sequence& outer, const Panels& panels, const Operand& columns) {
 
 void potrf(const Stream& stream, const View& a_view, const View* info_view) {
   Call call(stream, "potrf");
-  const Operand a = call.output("a", a_view);
-  check_square(call, a);
+  const Operand matrix = call.output("a", a_view);
+  check_square(call, matrix);
   const Info info(call, info_view);
   call.use_full_precision();
-  call.avoid_full_devices(a);
-  call.run(a.type, lu_flops(a) / 2, [&](Sequence& run) {
-    cholesky(run, cholesky_panels(run, a), a);
-    find_failure(run, a.diagonal(), 0, a, info.operand());
+  call.avoid_full_devices(matrix);
+  call.run(matrix.type, lu_flops(matrix) / 2, [&](Sequence& outer) {
+    const Panels panels = cholesky_panels(outer, matrix);
+    outer.group({updates(matrix, lower), overwrites(info.operand())},
+                panels.cost(matrix, lu_flops(matrix) / 2),
+                [panels](Sequence& run, const Operand& a, const Operand& failing) {
+                  cholesky(run, panels, a);
+                  find_failure(run, a.diagonal(), 0, a, failing);
+                });
   });
   info.throw_if_failed(not_positive);
 }

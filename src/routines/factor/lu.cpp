@@ -71,15 +71,20 @@ void lu(Sequence& outer, const Panels& panels, const Operand& columns, const Ope
 
 void getrf(const Stream& stream, const View& a_view, const View& pivots_view, const View* info_view) {
   Call call(stream, "getrf");
-  const Operand pivots = call.output("pivots", pivots_view);
-  const Operand a = call.output("a", a_view);
-  check_one_per_step(call, pivots, a);
+  const Operand its_pivots = call.output("pivots", pivots_view);
+  const Operand matrix = call.output("a", a_view);
+  check_one_per_step(call, its_pivots, matrix);
   const Info info(call, info_view);
   call.use_full_precision();
-  call.avoid_full_devices(a);
-  call.run(a.type, lu_flops(a), [&](Sequence& run) {
-    lu(run, lu_panels(run, a), a, pivots);
-    find_failure(run, a.diagonal(), std::nullopt, a, info.operand());
+  call.avoid_full_devices(matrix);
+  call.run(matrix.type, lu_flops(matrix), [&](Sequence& outer) {
+    const Panels panels = lu_panels(outer, matrix);
+    outer.group({updates(matrix), overwrites(its_pivots), overwrites(info.operand())},
+                panels.cost(matrix, lu_flops(matrix)),
+                [panels](Sequence& run, const Operand& a, const Operand& pivots, const Operand& failing) {
+                  lu(run, panels, a, pivots);
+                  find_failure(run, a.diagonal(), std::nullopt, a, failing);
+                });
   });
   info.throw_if_failed(singular);
 }
