@@ -19,7 +19,7 @@ real not_blank(real x) { return as_float(min(as_uint(x), UINT_MAX - 1)); }
 #endif
 
 #if COMPLEX
-bool is_blank(value x) { return is_blank_part(x.x) | is_blank_part(x.y); }
+bool is_blank(value x) { return is_blank_part(x.x) || is_blank_part(x.y); }
 void post(Board place, value x) { *place = (value)(not_blank(x.x), not_blank(x.y)); }
 #else
 bool is_blank(value x) { return is_blank_part(x); }

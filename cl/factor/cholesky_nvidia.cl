@@ -8,6 +8,7 @@
 // A group draws its tile when it starts, in column-major order. So it only waits for groups that have
 // started.
 #include "factor/waits_nvidia.cl"
+#include "factor/warps_nvidia.cl"
 #include "gemm/nvidia/common.cl"
 
 #define CHUNK (COMPLEX ? 8 : 16)
@@ -105,8 +106,6 @@ INLINE int await_count(const global int* count, int known, int least) {
   return known;
 }
 
-INLINE void meet_warp(void) { asm volatile("bar.warp.sync 0xffffffff;" ::: "memory"); }
-
 // By one warp. Each of its first lanes takes a row.
 INLINE void factor_square(local value* square, local real* reciprocals) {
   const int row = LANE % CHUNK;
@@ -130,7 +129,7 @@ INLINE void factor_square(local value* square, local real* reciprocals) {
 
 // row = row inverse(square.h())
 INLINE void solve_row(local value* row, const local value* square, const local real* reciprocals) {
- value x[CHUNK];
+  value x[CHUNK];
   UNROLLED(k, CHUNK) x[k] = row[a_index(0, k)];
   UNROLLED(k, CHUNK) {
     asm volatile("" ::: "memory");  // or else the whole square is read at once, and spills

@@ -8,12 +8,13 @@ typedef struct {
 } Key;
 
 #if WAITS
-#define VOTERS (GROUP / 32)
+#include "factor/warps_nvidia.cl"
 
-INLINED uint largest_word_in_warp(uint word) {
-  asm volatile("redux.sync.max.u32 %0, %0, 0xffffffff;" : "+r"(word));
-  return word;
-}
+#define WARPS (GROUP / 32)
+
+typedef struct {
+  Key of_warps[WARPS];
+} Votes;
 
 INLINED Key largest_in_warp(Key key) {
   const uint high = DOUBLE ? largest_word_in_warp(key.rank >> 32) : 0;
@@ -23,48 +24,42 @@ INLINED Key largest_in_warp(Key key) {
   return largest;
 }
 
-INLINED Key largest_key(Key key, local Key* votes) {
+INLINED Key largest_key(Key key, local Votes* votes) {
   key = largest_in_warp(key);
-  if (get_local_id(0) % 32 == 0) votes[get_local_id(0) / 32] = key;
+  if (get_local_id(0) % 32 == 0) votes->of_warps[get_local_id(0) / 32] = key;
   barrier(CLK_LOCAL_MEM_FENCE);
-  return largest_in_warp(votes[get_local_id(0) % VOTERS]);
+  return largest_in_warp(votes->of_warps[get_local_id(0) % WARPS]);
 }
 
-INLINED uint largest_word(uint word, local Key* votes) {
+INLINED uint largest_word(uint word, local Votes* votes) {
   word = largest_word_in_warp(word);
-  if (get_local_id(0) % 32 == 0) votes[get_local_id(0) / 32].tag = word;
+  if (get_local_id(0) % 32 == 0) votes->of_warps[get_local_id(0) / 32].tag = word;
   barrier(CLK_LOCAL_MEM_FENCE);
-  return largest_word_in_warp(votes[get_local_id(0) % VOTERS].tag);
+  return largest_word_in_warp(votes->of_warps[get_local_id(0) % WARPS].tag);
 }
 #else
-#define VOTERS (GROUP + 16)
+typedef struct {
+  uint words[GROUP], largest[16];
+} Votes;
 
-INLINED Key largest_among(const local Key* keys, int count, int stride) {
-  ulong rank = 0;
-  uint tag = 0;
-  for (int index = 0; index < count * stride; index += stride) {
-    const bool wins = keys[index].rank > rank || (keys[index].rank == rank && keys[index].tag > tag);
-    rank = wins ? keys[index].rank : rank;
-    tag = wins ? keys[index].tag : tag;
-  }
-  const Key largest = {rank, tag};
-  return largest;
-}
-
-INLINED Key largest_key(Key key, local Key* votes) {
+INLINED uint largest_word(uint word, local Votes* votes) {
   const int item = get_local_id(0);
-  votes[item].rank = key.rank, votes[item].tag = key.tag;
+  votes->words[item] = word;
   barrier(CLK_LOCAL_MEM_FENCE);
   if (item < 16) {
-    key = largest_among(votes + item, GROUP / 16, 16);
-    votes[GROUP + item].rank = key.rank, votes[GROUP + item].tag = key.tag;
+    UNROLLED(part, GROUP / 16) word = max(word, votes->words[16 * part + item]);
+    votes->largest[item] = word;
   }
   barrier(CLK_LOCAL_MEM_FENCE);
-  return largest_among(votes + GROUP, 16, 1);
+  UNROLLED(part, 16) word = max(word, votes->largest[part]);
+  return word;
 }
 
-INLINED uint largest_word(uint word, local Key* votes) {
-  const Key key = {0, word};
-  return largest_key(key, votes).tag;
+INLINED Key largest_key(Key key, local Votes* votes) {
+  const uint high = DOUBLE ? largest_word(key.rank >> 32, votes) : 0;
+  Key largest;
+  largest.rank = upsample(high, largest_word(key.rank >> 32 == high ? (uint)key.rank : 0, votes));
+  largest.tag = largest_word(key.rank == largest.rank ? key.tag : 0, votes);
+  return largest;
 }
 #endif

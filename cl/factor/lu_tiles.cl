@@ -1,19 +1,18 @@
 // As lu_strip.cl, in one launch: see tiles.cl.
 //
 // The rows stay where they are, and an exchange only changes the numbers that they go by. A pivot's row is
-// stored at once, as a row of U, and becomes 0 in the tile. L is stored at the end, from the board.
+// stored at once, as a row of U, and becomes 0 in the tile. The board gets the columns of L, each with the
+// number of its pivot's row in the spare row. They are stored at the end, when the numbers are final.
 //
-// A line holds a tile's best row: its WIDTH elements, its element of the step's column, and its number.
+// A line holds a tile's best row: its elements and its number.
 #include "common/division.cl"
 #include "factor/tiles.cl"
 
-#define CANDIDATE WIDTH
-#define NUMBER (WIDTH + 1)
+#define NUMBER WIDTH
 
 typedef struct {
-  Key votes[VOTERS];
+  Votes votes;
   value lines[MOST_LINES * LINE];
-  value diagonal[WAITS ? WIDTH : STRIP];  // in the group's columns
 } Shared;
 
 // Among equal sizes the least number wins, and the numbers of finished rows wrap around and come last.
@@ -29,17 +28,16 @@ INLINED Key key_of(real size, uint steps_below) {
 // As on a CPU, a NaN adds nothing to the largest size, but may be chosen.
 INLINED real larger(real largest, value x) { return parts_of(x) > largest ? parts_of(x) : largest; }
 
-INLINED void offer_best_row(const Column* tile, Column x, const int* numbers, int step, local Key* votes,
+INLINED void offer_best_row(const Column* tile, const int* numbers, int step, local Votes* votes,
                             local value* line) {
   real upper = 0, lower = 0;
-  UNROLLED(i, ROWS / 2) upper = larger(upper, x.at[i]), lower = larger(lower, x.at[i + ROWS / 2]);
+  UNROLLED(i, ROWS / 2) upper = larger(upper, tile[0].at[i]), lower = larger(lower, tile[0].at[i + ROWS / 2]);
   const real largest = upper > lower ? upper : lower;
   uint own = UINT_MAX;
-  EACH_ROW if (!(parts_of(x.at[i]) < largest)) own = min(own, (uint)(numbers[i] - step));
+  EACH_ROW if (!(parts_of(tile[0].at[i]) < largest)) own = min(own, (uint)(numbers[i] - step));
   if (largest_key(key_of(largest, own), votes).tag == ~own) {
     EACH_ROW if (numbers[i] == (int)(own + step)) {
       UNROLLED(j, WIDTH)((volatile local value*)line)[j] = tile[j].at[i];
-      line[CANDIDATE] = x.at[i];
     }
     line[NUMBER] = from_real((int)(own + step));
   }
@@ -53,7 +51,7 @@ INLINED const local value* best_line(const local value* lines, int count, int st
   uint own_line = 0;
   _Pragma("unroll 1") for (int line = get_local_id(0) % 32; line < count; line += 32) {
     const int number = real_of(lines[line * LINE + NUMBER]);
-    const Key key = key_of(larger(0, lines[line * LINE + CANDIDATE]), number - step);
+    const Key key = key_of(larger(0, lines[line * LINE]), number - step);
     if (key.rank > own.rank || (key.rank == own.rank && key.tag > own.tag)) own = key, own_line = line;
   }
   return lines + largest_word_in_warp(largest_in_warp(own).tag == own.tag ? own_line : 0) * LINE;
@@ -72,26 +70,24 @@ INLINED void divide_column(Column* x, value pivot) {
   }
 }
 
-// x is the step's column, and the tile starts at column `left`. Returns the number of the pivot's row.
-INLINED int take_step(int step, bool is_own, Column x, Column* tile, int* numbers, int left, Place place,
-                      int cols, global value* a, long ld, Board board, local Shared* shared) {
-  const local value* pivot_row = shared->lines;
-  offer_best_row(tile, x, numbers, step, shared->votes, shared->lines + place.level * LINE);
-  if (place.levels > 1) {
-    exchange_lines(shared->lines, place.levels, place.level, place.level, lines_of(board, place, cols, step));
-    pivot_row = best_line(shared->lines, place.levels, step);
+// Passes the row with the number `best` to the whole stack.
+INLINED void share_row(const Column* tile, const int* numbers, int best, int levels, Board board,
+                       local value* line) {
+  EACH_ROW if (numbers[i] == best) {
+    if (levels > 1) UNROLLED(j, WIDTH) post(board + j, tile[j].at[i]);
+    if (levels == 1) UNROLLED(j, WIDTH)((volatile local value*)line)[j] = tile[j].at[i];
   }
-  const int item = get_local_id(0), best = real_of(pivot_row[NUMBER]);
-  divide_column(&x, pivot_row[CANDIDATE]);
-  EACH_ROW {
-    if (numbers[i] == best) x.at[i] = from_real(1);
-    numbers[i] = numbers[i] == best ? step : numbers[i] == step ? best : numbers[i];
-  }
-  update_tile(tile, is_own, x, pivot_row);
-  const int col = is_own ? step + item : left + item;
-  if (place.row < WIDTH && col < min(left + WIDTH, cols)) a[step + col * ld] = pivot_row[item];
-  if (is_own && item == 0) shared->diagonal[step - place.begin] = pivot_row[CANDIDATE];
-  return best;
+  if (levels > 1 && get_local_id(0) < WIDTH) line[get_local_id(0)] = await(board + get_local_id(0));
+  barrier(CLK_LOCAL_MEM_FENCE);
+}
+
+INLINED void exchange_numbers(int* numbers, int step, int best) {
+  EACH_ROW numbers[i] = numbers[i] == best ? step : numbers[i] == step ? best : numbers[i];
+}
+
+// `first` is the place in a of the row's first element.
+INLINED void store_row(const local value* row, int count, Place place, global value* first, long ld) {
+  if (place.row < count) first[place.row * ld] = row[place.row];
 }
 
 // Only the last stack knows the rows' final numbers. It posts them as one more column.
@@ -103,7 +99,7 @@ INLINED void share_numbers(int* numbers, Place place, int cols, Board columns) {
   if (get_local_id(0) == 0) await(own_rows_of(columns, place, cols));
   barrier(CLK_LOCAL_MEM_FENCE);
   peek_column(&x, place, columns, cols);
-  await_column(&x, place, columns, cols);
+  x = await_column(&x, place, columns, cols);
   EACH_ROW numbers[i] = real_of(x.at[i]);
 }
 
@@ -114,34 +110,60 @@ GROUP_KERNEL void lu_tiles(long blanks, int rows, int cols, global value* a, lon
   local Shared shared[1];
   if (WAITS && blanks > 0) return make_blank(board, blanks);
   const Place place = find_place(rows, cols);
-  const Board columns = board + columns_offset;
+  const Board columns = board + columns_offset, bests = columns + rows;
   a += offset;
 
   int numbers[ROWS];
   Column early;
   EACH_ROW early.at[i] = 0;
   for (int left = place.begin; left < place.end; left += WIDTH) {
+    const int own_cols = min(WIDTH, cols - left);
     Column tile[WIDTH];
-    load_tile(tile, place, cols - left, a + left * ld, ld);
+    load_tile(tile, place, own_cols, a + left * ld, ld);
     EACH_ROW numbers[i] = place.row + i * GROUP;
-    if (left > 0) peek_column(&early, place, columns, 0);
+    // The columns on the left. Each is read a step ahead.
+    value early_best = 0;
+    if (left > 0) peek_column(&early, place, columns, 0), early_best = bests[0];
     _Pragma("unroll 1") for (int step = 0; step < left; ++step) {
-      const Column x = earlier_column(step, left, &early, place, columns);
-      take_step(step, false, x, tile, numbers, left, place, cols, a, ld, board, shared);
+      const Column l = await_column(&early, place, columns, step);
+      const int best = real_of(is_blank(early_best) ? await(bests + (long)step * place.pitch) : early_best);
+      if (step + 1 < left)
+        peek_column(&early, place, columns, step + 1), early_best = bests[(step + 1L) * place.pitch];
+      local value* const u = shared->lines + step % 2 * LINE;
+      share_row(tile, numbers, best, place.levels, lines_of(board, place, cols, left, step), u);
+      exchange_numbers(numbers, step, best);
+      update_tile(tile, false, l, u);
+      store_row(u, own_cols, place, a + step + left * ld, ld);
     }
-    _Pragma("unroll 1") for (int step = left; step < min(left + WIDTH, cols); ++step) {
-      post_column(tile[0], place, columns, step);
-      const int best = take_step(step, true, tile[0], tile, numbers, left, place, cols, a, ld, board, shared);
+
+    _Pragma("unroll 1") for (int step = left; step < left + own_cols; ++step) {
+      const local value* u = shared->lines;
+      offer_best_row(tile, numbers, step, &shared->votes, shared->lines + place.level * LINE);
+      if (place.levels > 1) {
+        exchange_lines(shared->lines, place.levels, place.level, -1,
+                       lines_of(board, place, cols, left, step));
+        u = best_line(shared->lines, place.levels, step);
+      }
+      const int best = real_of(u[NUMBER]);
+      if (place.row == 0) post(bests + (long)step * place.pitch, u[NUMBER]);
+      Column l;
+      EACH_ROW l.at[i] = tile[0].at[i];
+      divide_column(&l, u[0]);
+      EACH_ROW l.at[i] = numbers[i] == best ? from_real(1) : l.at[i];
+      post_column(l, place, columns, step);
+      exchange_numbers(numbers, step, best);
+      update_tile(tile, true, l, u);
+      store_row(u, left + own_cols - step, place, a + step + step * ld, ld);
       if (place.row == 0) pivots[pivots_offset + step] = first + best;
     }
   }
 
-  barrier(ALL_MEMORY);
-  if (WAITS && cols > WIDTH) share_numbers(numbers, place, cols, columns);
-  if (place.begin < place.end) peek_column(&early, place, columns, place.begin);
-  _Pragma("unroll 1") for (int col = place.begin; col < place.end; ++col) {
-    Column x = earlier_column(col, place.end, &early, place, columns);
-    divide_column(&x, shared->diagonal[col - place.begin]);
-    EACH_ROW_INSIDE(place) if (numbers[i] > col) a[numbers[i] + col * ld] = x.at[i];
+  if (WAITS && place.end - place.begin < cols) share_numbers(numbers, place, cols, columns);
+  for (int left = place.begin; left < place.end; left += WIDTH) {
+    Column l[WIDTH];
+    UNROLLED(j, WIDTH) peek_column(l + j, place, columns, min(left + j, cols - 1));
+    UNROLLED(j, WIDTH) EACH_ROW_INSIDE(place) {
+      if (left + j < min(numbers[i], cols)) a[numbers[i] + (left + j) * ld] = l[j].at[i];
+    }
   }
 }

@@ -18,29 +18,25 @@ typedef struct {
 } Multiples;
 
 typedef struct {
-  Key votes[VOTERS];
+  Votes votes;
   value terms[(WIDTH + 1) * TERMS_PITCH];
-  value sums[(WIDTH + 1) * SHARERS];
+  value sums[LINE * SHARERS];
   value lines[MOST_LINES * LINE];
   Multiples multiples;
 } Shared;
 
 // The power of two at or below the largest element that the group has.
-INLINED real power_of(Column x, local Key* votes) {
+INLINED real power_of(Column x, local Votes* votes) {
   uint largest = 0;
-#if DOUBLE
-  EACH_ROW largest = max(largest, as_uint2(parts_of(x.at[i])).y);
-  return as_double((uint2)(0, clamp(largest_word(largest, votes) >> 20, 1u, 2045u) << 20));
-#else
-  EACH_ROW largest = max(largest, as_uint(parts_of(x.at[i])));
-  return as_float(clamp(largest_word(largest, votes) >> 23, 1u, 253u) << 23);
-#endif
+  EACH_ROW largest = max(largest, exponent_of(parts_of(x.at[i])));
+  return power_at(largest_word(largest, votes));
 }
 
 INLINED value add_up(const local value* terms, int count, int stride) {
-  value even = 0, odd = 0;
-  UNROLLED(pair, count / 2) even += terms[2 * pair * stride], odd += terms[(2 * pair + 1) * stride];
-  return even + odd;
+  value sums[4];
+  UNROLLED(k, 4) sums[k] = k < count ? terms[k * stride] : (value)0;
+  UNROLLED(k, count - 4) sums[k % 4] += terms[(k + 4) * stride];
+  return (sums[0] + sums[1]) + (sums[2] + sums[3]);
 }
 
 INLINED void offer_products(const Column* tile, Column tail, real power, local Shared* shared,
@@ -57,68 +53,108 @@ INLINED void offer_products(const Column* tile, Column tail, real power, local S
         add_up(shared->terms + part / SHARERS * TERMS_PITCH + part % SHARERS, GROUP / SHARERS, SHARERS);
   }
   barrier(CLK_LOCAL_MEM_FENCE);
-  if (item <= WIDTH) line[item] = add_up(shared->sums + item * SHARERS, SHARERS, 1);
-  if (item == 0) line[POWER] = from_real(power);
+  // PoCL miscompiles this as two conditions.
+  if (item < LINE)
+    line[item] = item == POWER ? from_real(power) : add_up(shared->sums + item * SHARERS, SHARERS, 1);
   barrier(CLK_LOCAL_MEM_FENCE);
 }
 
-// For one column of the tile, from all lines. `r` gets its element of R.
-INLINED Reflection find_multiples(int col, Place place, local Shared* shared, value* r) {
-  const local value *const lines = shared->lines, *const top = lines + place.levels * LINE;
-  real power = power_below(parts_of(top[OWN_COLUMN])), squares = 0;
-  _Pragma("unroll 4") for (int line = 0; line < place.levels; ++line) {
-    power = fmax(power, real_of(lines[line * LINE + POWER]));
+// The sums of all tiles for one column, with the tail divided by one power.
+typedef struct {
+  value product;
+  real squares;
+  real power;
+} Total;
+
+// With WAITS, by the whole first warp, whose lanes share the lines.
+INLINED Total total_of(const local value* lines, int levels, real least_power) {
+  const int lane = get_local_id(0);
+  Total total = {(value)0, 0, least_power};
+  _Pragma("unroll 1") for (int line = WAITS ? lane : 0; line < levels; line += 32) {
+    total.power = fmax(total.power, real_of(lines[line * LINE + POWER]));
   }
-  const real scale = inverse_power(power);
-  value product = 0;
-  _Pragma("unroll 4") for (int line = 0; line < place.levels; ++line) {
+#if WAITS
+  total.power = power_at(largest_word_in_warp(exponent_of(total.power)));
+#endif
+  const real scale = inverse_power(total.power);
+  _Pragma("unroll 2") for (int line = WAITS ? lane / WIDTH : 0; line < levels; line += 32 / WIDTH) {
     const real weight = real_of(lines[line * LINE + POWER]) * scale;
-    squares += real_of(lines[line * LINE + OWN_COLUMN]) * (weight * weight);
-    product += lines[line * LINE + col] * weight;
+    total.squares += real_of(lines[line * LINE + OWN_COLUMN]) * (weight * weight);
+    total.product += lines[line * LINE + lane % WIDTH] * weight;
   }
-  const Reflection reflection = reflect(top[OWN_COLUMN], power, squares);
-  const value share =
-      times(conjugate(reflection.tau), top[col] + times(conjugate(reflection.factor), product));
-  const value reflector = reflection.factor * (real_of(lines[place.level * LINE + POWER]) * scale);
-  shared->multiples.losses[col] = times(reflector, share);
-  if (col == 0) shared->multiples.reflector = reflector;
-  *r = top[col] - share;
-  return reflection;
+#if WAITS
+  for (int reach = WIDTH; reach < min(32, levels * WIDTH); reach *= 2) {
+    total.squares += part_from_lane(total.squares, reach);
+    total.product += from_lane(total.product, reach);
+  }
+#endif
+  return total;
 }
 
-// x is the step's column, and the tile starts at column `left`.
-INLINED void take_step(int step, bool is_own, Column x, Column* tile, int left, Place place, int cols,
-                       global value* a, long ld, global value* tau, Board board, local Shared* shared) {
-  const int item = get_local_id(0);
-  if ((uint)step % GROUP == item) {
-    volatile local value* const top = shared->lines + place.levels * LINE;
+// Fills the multiples for the column at place j of the tile. Returns its element of R.
+INLINED value find_multiples(int j, Reflection reflection, Total total, Place place, local Shared* shared) {
+  const value top = shared->lines[place.levels * LINE + j];
+  const value share =
+      times(conjugate(reflection.tau), top + times(conjugate(reflection.factor), total.product));
+  const real weight = real_of(shared->lines[place.level * LINE + POWER]) * inverse_power(total.power);
+  shared->multiples.losses[j] = times(reflection.factor * weight, share);
+  if (j == 0) shared->multiples.reflector = reflection.factor * weight;
+  return top - share;
+}
+
+// Gives the row of the diagonal its line, and clears x down to there.
+INLINED void offer_top(const Column* tile, Column* x, int step, Place place, volatile local value* top) {
+  if ((uint)step % GROUP == get_local_id(0)) {
     EACH_ROW if (place.row + i * GROUP == step) {
       UNROLLED(j, WIDTH) top[j] = tile[j].at[i];
-      top[OWN_COLUMN] = x.at[i];
+      top[OWN_COLUMN] = x->at[i];
     }
   }
-  if (place.row <= step) EACH_ROW x.at[i] = i * GROUP > step - place.row ? x.at[i] : (value)0;
-  const real power = power_of(x, shared->votes);
+  if (place.row <= step) EACH_ROW x->at[i] = i * GROUP > step - place.row ? x->at[i] : (value)0;
+}
+
+typedef struct {
+  int cols;
+  global value* a;
+  long ld;
+  global value* tau;
+  Board board;
+  Board columns;  // on the board
+} Strip;
+
+// x is the step's column, and the tile starts at column `left`. A column on the left is read a step `early`.
+INLINED void take_step(int step, bool is_own, Column x, Column* tile, Column* early, int left, Place place,
+                       Strip strip, local Shared* shared) {
+  local value* const top = shared->lines + place.levels * LINE;
+  offer_top(tile, &x, step, place, top);
+  const real power = power_of(x, &shared->votes);
   EACH_ROW x.at[i] *= inverse_power(power);
   offer_products(tile, x, power, shared, shared->lines + place.level * LINE);
   if (place.levels > 1) {
     exchange_lines(shared->lines, place.levels + 1, place.level,
-                   step / HEIGHT == place.level ? place.levels : -1, lines_of(board, place, cols, step));
+                   step / HEIGHT == place.level ? place.levels : -1,
+                   lines_of(strip.board, place, strip.cols, left, step));
   }
-  value r;
-  Reflection reflection;
-  if (item < WIDTH) reflection = find_multiples(item, place, shared, &r);
+  if (!is_own && step + 1 < left) peek_column(early, place, strip.columns, step + 1);
+
+  const int j = get_local_id(0), col = column_at(j, step, left);
+  if (j < (WAITS ? 32 : WIDTH)) {
+    const Total total = total_of(shared->lines, place.levels, power_below(parts_of(top[OWN_COLUMN])));
+    if (j < WIDTH) {
+      const Reflection reflection = reflect(top[OWN_COLUMN], total.power, total.squares);
+      const value r = find_multiples(j, reflection, total, place, shared);
+      if (place.level == 0 && col < min(left + WIDTH, strip.cols))
+        strip.a[step + col * strip.ld] = col == step ? reflection.beta : r;
+      if (place.level == 0 && col == step) strip.tau[step] = reflection.tau;
+    }
+  }
   barrier(CLK_LOCAL_MEM_FENCE);
 
   update_tile(tile, is_own, x, shared->multiples.losses);
-  const int col = is_own ? step + item : left + item;
-  if (place.row < WIDTH && col < min(left + WIDTH, cols))
-    a[step + col * ld] = col == step ? reflection.beta : r;
   if (!is_own) return;
-  if (place.row == 0) tau[step] = reflection.tau;
   EACH_ROW_INSIDE(place) {
     if (i * GROUP > step - place.row)
-      a[place.row + i * GROUP + step * ld] = times(x.at[i], shared->multiples.reflector);
+      strip.a[place.row + i * GROUP + step * strip.ld] = times(x.at[i], shared->multiples.reflector);
   }
 }
 
@@ -129,20 +165,20 @@ GROUP_KERNEL void qr_tiles(long blanks, int rows, int cols, global value* a, lon
   if (WAITS && blanks > 0) return make_blank(board, blanks);
   const Place place = find_place(rows, cols);
   const Board columns = board + columns_offset;
-  a += offset, tau += tau_offset;
+  const Strip strip = {cols, a + offset, ld, tau + tau_offset, board, columns};
 
   for (int left = place.begin; left < place.end; left += WIDTH) {
     Column tile[WIDTH], early;
-    load_tile(tile, place, cols - left, a + left * ld, ld);
+    load_tile(tile, place, cols - left, strip.a + left * ld, ld);
     EACH_ROW early.at[i] = 0;
     if (left > 0) peek_column(&early, place, columns, 0);
     _Pragma("unroll 1") for (int step = 0; step < left; ++step) {
-      const Column x = earlier_column(step, left, &early, place, columns);
-      take_step(step, false, x, tile, left, place, cols, a, ld, tau, board, shared);
+      take_step(step, false, await_column(&early, place, columns, step), tile, &early, left, place, strip,
+                shared);
     }
     _Pragma("unroll 1") for (int step = left; step < min(left + WIDTH, cols); ++step) {
       if (left + WIDTH < cols) post_column(tile[0], place, columns, step);
-      take_step(step, true, tile[0], tile, left, place, cols, a, ld, tau, board, shared);
+      take_step(step, true, tile[0], tile, &early, left, place, strip, shared);
     }
   }
 }

@@ -1,12 +1,11 @@
 // What the kernels share that factor a whole strip in one launch, in registers.
 //
 // The strip is cut into tiles of HEIGHT x WIDTH, of which a work-item holds ROWS rows. A tile takes one step
-// for each column up to its own last. It posts its own columns on the board as they come up, and finds the
-// earlier ones there, so all tiles in a row compute the same pivot or reflector. The tiles above each other
-// form a stack, and exchange a line of partial results in each step.
+// for each column up to its own last. It finds the earlier columns on the board, and posts its own there. The
+// tiles above each other form a stack, and exchange a line of partial results in each step.
 //
-// With WAITS each tile has a work-group, and all of those must run at once. Without, the stacks have one
-// tile, and the first group takes them in turn.
+// With WAITS, all work-groups must run at once. There is one for each tile, or else for each tile of a stack,
+// and those take the stacks in turn. Without WAITS a stack has one tile, and the first group takes them all.
 #include "factor/board.cl"
 #include "factor/election.cl"
 
@@ -26,7 +25,7 @@ typedef struct {
   int level;      // which of those is its own
   int row;        // its first
   int rows_left;  // from there to the end of the strip
-  int pitch;      // of the columns on the board
+  int pitch;      // of the columns on the board, which have a spare row
   int begin;      // the columns that its group takes
   int end;
 } Place;
@@ -38,9 +37,10 @@ INLINED Place find_place(int rows, int cols) {
   place.level = group % place.levels;
   place.row = place.level * HEIGHT + get_local_id(0);
   place.rows_left = rows - place.row;
-  place.pitch = (rows + 15) / 16 * 16;
-  place.begin = WAITS ? group / place.levels * WIDTH : 0;
-  place.end = WAITS ? min(place.begin + WIDTH, cols) : group == 0 ? cols : 0;
+  place.pitch = rows / 16 * 16 + 16;
+  const bool shares_columns = WAITS && get_num_groups(0) > place.levels;
+  place.begin = shares_columns ? group / place.levels * WIDTH : 0;
+  place.end = shares_columns ? min(place.begin + WIDTH, cols) : group < place.levels ? cols : 0;
   return place;
 }
 
@@ -66,28 +66,22 @@ INLINED void peek_column(Column* x, Place place, Board columns, int col) {
   EACH_ROW_INSIDE(place) x->at[i] = own[i * GROUP];
 }
 
-// Peeks again while some of x is blank.
-INLINED void await_column(Column* x, Place place, Board columns, int col) {
+// Peeks again while some of x is blank, and returns a copy.
+INLINED Column await_column(Column* x, Place place, Board columns, int col) {
   for (uint polls = 0;; count_poll(&polls)) {
     bool is_missing = false;
     EACH_ROW is_missing |= is_blank(x->at[i]);
-    if (!is_missing) return;
+    if (!is_missing) break;
     peek_column(x, place, columns, col);
   }
+  Column copy;
+  EACH_ROW copy.at[i] = x->at[i];
+  return copy;
 }
 
 INLINED void post_column(Column x, Place place, Board columns, int col) {
   const Board own = own_rows_of(columns, place, col);
   EACH_ROW_INSIDE(place) post(own + i * GROUP, x.at[i]);
-}
-
-// A column before the tile that starts at `left`. Each is read a step ahead, into `early`.
-INLINED Column earlier_column(int col, int left, Column* early, Place place, Board columns) {
-  await_column(early, place, columns, col);
-  Column x;
-  EACH_ROW x.at[i] = early->at[i];
-  if (col + 1 < left) peek_column(early, place, columns, col + 1);
-  return x;
 }
 
 // Subtracts x times a row from the tile. In a step of its own, the tile also drops its first column. So the
@@ -98,18 +92,20 @@ INLINED void update_tile(Column* tile, bool is_own, Column x, const local value*
   }
 }
 
-// Posts the lines with the numbers `own` and `also_own`, and fetches the others. They follow a barrier.
+// The column of the strip that stands at place j of the tile.
+INLINED int column_at(int j, int step, int left) { return max(step, left) + j; }
+
+// Posts the lines with the numbers `own` and `also_own`, and fetches the others. A number may be -1.
 INLINED void exchange_lines(local value* lines, int count, int own, int also_own, Board board) {
-  for (int index = get_local_id(0); index < count * LINE; index += GROUP) {
-    if (index / LINE == own || index / LINE == also_own) post(board + index, lines[index]);
-  }
-  for (int index = get_local_id(0); index < count * LINE; index += GROUP) {
+  const int item = get_local_id(0), posted = item < LINE ? own * LINE + item : (also_own - 1) * LINE + item;
+  if (item < (also_own < 0 ? LINE : 2 * LINE)) post(board + posted, lines[posted]);
+  _Pragma("unroll 1") for (int index = item; index < count * LINE; index += GROUP) {
     if (index / LINE != own && index / LINE != also_own) lines[index] = await(board + index);
   }
   barrier(CLK_LOCAL_MEM_FENCE);
 }
 
 // The board starts with the lines. A stack has one more than tiles for each step.
-INLINED Board lines_of(Board board, Place place, int cols, int step) {
-  return board + (place.begin / WIDTH * cols + step) * (place.levels + 1) * LINE;
+INLINED Board lines_of(Board board, Place place, int cols, int left, int step) {
+  return board + (left / WIDTH * cols + step) * (place.levels + 1) * LINE;
 }

@@ -115,6 +115,8 @@ class Sequence {
   std::int64_t task_budget(const Operand& near) const;
   // The most rows, up to `wanted`, that a square of workspace should have.
   std::int64_t square_limit(ElementType type, std::int64_t wanted) const;
+  // Whether each device has room for `count` such panels.
+  bool has_room_for_panels(ElementType type, std::int64_t rows, std::int64_t cols, std::int64_t count) const;
   // The most columns, up to `wanted`, with which each device has room for `count` panels. Throws if that is
   // none.
   std::int64_t panel_limit(ElementType type, std::int64_t rows, std::int64_t wanted,
@@ -144,6 +146,8 @@ class Sequence {
   std::int64_t staged_bytes(std::span<const Use> uses, const DeviceState& device) const;
 
   std::int64_t room_for(const DeviceState& device, std::int64_t wanted) const;
+  std::int64_t fitting_columns(const DeviceState& device, std::int64_t column_bytes, std::int64_t wanted,
+                               std::int64_t count) const;
   Workspace workspace_at(Home home, std::string_view name, const StorageShape& shape);
 
   Engine& engine_;

@@ -122,6 +122,22 @@ std::int64_t Sequence::square_limit(ElementType type, std::int64_t wanted) const
   return std::max<std::int64_t>(wanted, 1);
 }
 
+std::int64_t Sequence::fitting_columns(const DeviceState& device, std::int64_t column_bytes,
+                                       std::int64_t wanted, std::int64_t count) const {
+  const MemoryPool& pool = device.pool;
+  if (column_bytes > pool.max_allocation()) return 0;
+  wanted = std::clamp<std::int64_t>(
+      std::min(pool.limit() / 3 / count, pool.max_allocation() / 2) / column_bytes, 1, wanted);
+  return room_for(device, wanted * column_bytes * count) / (column_bytes * count);
+}
+
+bool Sequence::has_room_for_panels(ElementType type, std::int64_t rows, std::int64_t cols,
+                                   std::int64_t count) const {
+  return std::ranges::all_of(queue_->usable, [&](std::size_t index) {
+    return fitting_columns(engine_.device(index), padded(rows) * size_of(type), cols, count) == cols;
+  });
+}
+
 std::int64_t Sequence::panel_limit(ElementType type, std::int64_t rows, std::int64_t wanted,
                                    std::int64_t count) const {
   if (rows == 0 || wanted == 0) return 1;
@@ -130,10 +146,8 @@ std::int64_t Sequence::panel_limit(ElementType type, std::int64_t rows, std::int
   for (const std::size_t index : queue_->usable) {
     const DeviceState& device = engine_.device(index);
     const MemoryPool& pool = device.pool;
-    width = std::clamp<std::int64_t>(std::min(pool.limit() / 3 / count, pool.max_allocation() / 2) / column,
-                                     1, width);
-    width = std::min(width, room_for(device, width * column * count) / (column * count));
-    if (width > 0 && column <= pool.max_allocation()) continue;
+    width = fitting_columns(device, column, width, count);
+    if (width > 0) continue;
     const auto text = [](std::int64_t bytes) { return format_bytes(static_cast<double>(bytes)); };
     fail(ErrorKind::out_of_memory,
          "{}: a column of {} rows takes {}, and {} needs room for {} of them, with {} free of {} and "

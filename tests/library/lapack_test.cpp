@@ -271,8 +271,8 @@ TEST_CASE("a matrix that is larger than the devices is factored within their lim
   if (full_or_light(1, 0) == 1) check_all_methods(context, {}, 283, 9);
   for (const cq::DeviceStatistics& device : context.statistics().devices) CHECK(device.peak_bytes <= limit);
   const cq::Matrix<float> tall(cq::pinned(context), limit, 1);
-  check_error(cq::ErrorKind::out_of_memory, {"geqrf", "a column of"},
-              [&] { cq::geqrf(context, tall, cq::Vector<float>(cq::pinned(context), 1)); });
+  check_error(cq::ErrorKind::out_of_memory, {"getrf", "a column of"},
+              [&] { cq::getrf(context, tall, cq::Vector<Index>(cq::pinned(context), 1)); });
 }
 
 TEST_CASE_TEMPLATE("a failing column is thrown, or left in info", T, float, std::complex<double>) {

@@ -57,6 +57,7 @@ struct Tiles {
   std::int64_t item_rows;
   std::int64_t width;
   std::int64_t levels;
+  bool takes_turns;  // whether the groups of one stack take all stacks
   std::int64_t most_cols;
 };
 
@@ -75,8 +76,13 @@ std::optional<Tiles> tiles_for(const Launcher& launcher, Waits waits, ElementTyp
   if (waits == Waits::no || group_size < full_group) {
     const std::int64_t item_rows = rows <= 4 * group_size ? 4 : 8;
     if (rows > item_rows * group_size) return std::nullopt;
-    return Tiles{
-        Waits::no, group_size, item_rows, width_for(256, item_rows), 1, portable_strip_width(device)};
+    return Tiles{Waits::no,
+                 group_size,
+                 item_rows,
+                 width_for(knob("K_PB", 256), item_rows),
+                 1,
+                 true,
+                 portable_strip_width(device)};
   }
   // A tile takes up to half of a compute unit's registers.
   const std::int64_t units = std::min(device.info.compute_units, 255);
@@ -88,9 +94,17 @@ std::optional<Tiles> tiles_for(const Launcher& launcher, Waits waits, ElementTyp
   const std::int64_t width = width_for(512, item_rows);
   const std::int64_t levels = ceil_div(rows, item_rows * group_size);
   if (levels > units) return std::nullopt;
+  if (units / levels == 1)
+    return Tiles{waits, group_size, item_rows, width, levels, true, knob("K_TURNS", 16)};
   const std::int64_t cols = units / levels * width;
   // Products are fastest with whole tiles of their own.
-  return Tiles{waits, group_size, item_rows, width, levels, cols > 64 ? cols - cols % 64 : cols};
+  return Tiles{waits,
+               group_size,
+               item_rows,
+               width,
+               levels,
+               false,
+               cols > 64 ? cols - cols % knob("K_ROUND", 64) : cols};
 }
 
 // The board holds `board_cols` columns. The other arguments follow those of the strip.
@@ -102,17 +116,18 @@ void run_tiles(Launcher& launcher, std::string_view name, std::string_view sourc
       launcher, name, source, a.type,
       fmt::format(" -DROWS={} -DWIDTH={} -DWAITS={:d}", tiles.item_rows, tiles.width, waits),
       SegmentKernel::ExactGroup{tiles.group_size});
-  const std::int64_t stacks = waits ? ceil_div(a.cols, tiles.width) : 1;
+  const std::int64_t stacks = ceil_div(a.cols, tiles.width);
+  const std::int64_t groups = tiles.levels * (tiles.takes_turns ? 1 : stacks);
   const std::int64_t lines =
       tiles.levels > 1 ? round_up(stacks * a.cols * (tiles.levels + 1) * (tiles.width + 2), 32) : 0;
-  const std::int64_t whole = lines + board_cols * round_up(a.rows, 16);
+  const std::int64_t whole = lines + board_cols * round_up(a.rows + 1, 16);
   const auto board = launcher.scratch(whole * size_of(a.type));
-  const auto run = [&](std::int64_t groups, std::int64_t blanks) {
-    kernel.run(groups, {blanks, static_cast<std::int32_t>(a.rows), static_cast<std::int32_t>(a.cols),
-                        Writes{a.buffer}, a.offset, a.col_stride, arguments..., Writes{board.get()}, lines});
+  const auto run = [&](std::int64_t tasks, std::int64_t blanks) {
+    kernel.run(tasks, {blanks, static_cast<std::int32_t>(a.rows), static_cast<std::int32_t>(a.cols),
+                       Writes{a.buffer}, a.offset, a.col_stride, arguments..., Writes{board.get()}, lines});
   };
-  if (stacks * tiles.levels > 1) run(launcher.device().info.compute_units, stacks > 1 ? whole : lines);
-  run(stacks * tiles.levels, 0);
+  if (groups > 1) run(launcher.device().info.compute_units, groups > tiles.levels ? whole : lines);
+  run(groups, 0);
 }
 
 std::int64_t most_cols(const Launcher& launcher, const std::optional<Tiles>& tiles) {

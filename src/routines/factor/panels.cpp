@@ -10,20 +10,23 @@ constexpr std::int64_t look_ahead_panels = 3;
 bool is_packed(const Sequence& run, const Operand& a) {
   if (!run.is_in_task()) return false;
   const Block block = a.block();
-  return a.is_workspace || (run.is_on_gpu(a) && (block.rows == 1 || block.row_stride == 1) && !block.conjugated);
+  return a.is_workspace ||
+         (run.is_on_gpu(a) && (block.rows == 1 || block.row_stride == 1) && !block.conjugated);
+}
+
+std::int64_t workspace_rows(const Operand& a, const Panels::Needs& needs) {
+  return std::max(std::min(a.rows(), needs.most_rows), needs.least_rows);
 }
 
 }  // namespace
 
 Panels::Panels(const Sequence& run, const Operand& a, Needs needs)
     : needs_(needs),
-      width_(run.panel_limit(a.type, std::max(a.rows(), needs.least_rows),
-                             std::min({needs.width, a.rows(), a.cols()}),
+      width_(run.panel_limit(a.type, workspace_rows(a, needs), std::min({needs.width, a.rows(), a.cols()}),
                              needs.copies * (run.slabs(a).empty() ? 1 : look_ahead_panels))) {}
 
 Cost Panels::cost(const Operand& a, double flops) const {
-  return {flops, needs_.copies * std::max(a.rows(), needs_.least_rows) * std::min(width_, a.cols()) *
-                     size_of(a.type)};
+  return {flops, needs_.copies * workspace_rows(a, needs_) * std::min(width_, a.cols()) * size_of(a.type)};
 }
 
 std::int64_t Panels::strip_width(const Sequence& run, const Operand& a) const {

@@ -25,7 +25,8 @@ class Panels {
     std::int64_t copies;  // how many panels of workspace a device holds at once
     // The most columns that one kernel factors, of that many rows.
     std::int64_t (*strip_width)(const Launcher&, Waits, ElementType, std::int64_t);
-    std::int64_t least_rows = 0;  // of a panel of workspace
+    std::int64_t least_rows = 0;         // of a panel of workspace
+    std::int64_t most_rows = Band::far;  // QR cuts a taller panel into blocks of rows
   };
   // Throws if the devices have no room for one column.
   Panels(const Sequence& run, const Operand& a, Needs needs);
@@ -34,6 +35,7 @@ class Panels {
     return run.is_on_gpu(a) ? 512 : 256;
   }
   std::int64_t width() const { return width_; }
+  std::int64_t most_rows() const { return needs_.most_rows; }
   Cost cost(const Operand& a, double flops) const;
 
   // Inside a device task: the most columns of a that one kernel factors.

@@ -4,6 +4,7 @@
 #include <clquilt/lapack.hpp>
 
 #include "routines/factor/info.hpp"
+#include "routines/factor/row_blocks.hpp"
 
 namespace clquilt::detail {
 namespace {
@@ -36,7 +37,7 @@ void factor_qr_panel(Sequence& run, const Panels& panels, const Operand& a, std:
 
 ReflectorSpace factor_qr_panel(Sequence& outer, const Panels& panels, const Operand& panel,
                                const Operand& its_tau, std::int64_t most_rows, Applied applied) {
-  ReflectorSpace space(outer, panel, panel, most_rows, panels.width());
+  ReflectorSpace space(outer, panel, panel, std::min(most_rows, panels.most_rows()), panels.width());
   panels.on_packed_copies(
       outer,
       {updates(panel), overwrites(its_tau), overwrites(space.v), overwrites(space.u), overwrites(space.m)},
@@ -59,9 +60,9 @@ Panels qr_panels(const Sequence& run, const Operand& a) {
 void qr(Sequence& outer, const Panels& panels, const Operand& columns, const Operand& their_tau) {
   outer.group({updates(columns), overwrites(their_tau)}, panels.cost(columns, 2 * lu_flops(columns)),
               [panels](Sequence& run, const Operand& a, const Operand& tau) {
-                ReflectorSpace written_out;  // of the last columns, if those were one panel
+                ReflectorSpace written_out;  // of the last columns, if those were one panel of whole columns
                 const auto update = [&](Range source, Range target) {  // A2 = Q1ᴴ A2
-                  if (source.size() <= panels.width())
+                  if (!written_out.v.empty())
                     return reflect(run, Order::forwards, written_out, a(from(source), target));
                   apply_q(run, panels, Order::forwards, a(from(source), source), tau(source),
                           a(from(source), target));
@@ -73,6 +74,8 @@ void qr(Sequence& outer, const Panels& panels, const Operand& columns, const Ope
                   ReflectorSpace next;
                   if (now.size() > panels.width()) {
                     qr(run, panels, a(from(now), now), tau(now));
+                  } else if (now.size() > 0 && a(from(now)).rows() > panels.most_rows()) {
+                    factor_by_row_blocks(run, panels, a(from(now), now), tau(now));
                   } else if (now.size() > 0) {
                     next = factor_qr_panel(run, panels, a(from(now), now), tau(now), a.rows(),
                                            now.end < a.cols() ? Applied::yes : Applied::no);

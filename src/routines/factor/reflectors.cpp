@@ -3,6 +3,8 @@
 
 #include <clquilt/lapack.hpp>
 
+#include "routines/factor/row_blocks.hpp"
+
 namespace clquilt::detail {
 namespace {
 
@@ -13,20 +15,6 @@ std::vector<Range> panels_in_order(const Panels& panels, std::int64_t count, Ord
   std::vector<Range> ranges = runs_of({0, count}, panels.width());
   if (order == Order::backwards) std::ranges::reverse(ranges);
   return ranges;
-}
-
-ReflectorSpace reflectors_of(Sequence& outer, const Panels& panels, const Operand& panel,
-                             const Operand& its_tau, const Operand& near, std::int64_t most_rows) {
-  ReflectorSpace space(outer, near, panel, most_rows, panels.width());
-  panels.on_packed_copies(
-      outer,
-      {overwrites(space.v), overwrites(space.u), overwrites(space.m), reads_once(panel), reads_once(its_tau)},
-      0,
-      [](Sequence& run, const Operand& v, const Operand& u, const Operand& m, const Operand& a,
-         const Operand& tau) {
-        write_out(run, a, 0, tau, {v, u, m});
-      });
-  return space;
 }
 
 // Replaces the reflectors in a by the first columns of Q.
@@ -41,6 +29,13 @@ void form_q(Sequence& outer, const Panels& panels, const Operand& columns, const
         };
         set_to_identity({tau.rows(), a.cols()});
         for (const Range cols : panels_in_order(panels, tau.rows(), Order::backwards)) {
+          if (a(from(cols)).rows() > panels.most_rows()) {
+            const TallReflectors reflectors(run, panels, a(from(cols), cols), tau(cols), a);
+            reflectors.reflect(run, Order::backwards, a(from(cols), after(cols)));
+            reflectors.form_q(run);
+            fill(run, a({0, cols.begin}, cols), 0);
+            continue;
+          }
           const ReflectorSpace reflectors =
               reflectors_of(run, panels, a(from(cols), cols), tau(cols), a, a.rows());
           set_to_identity(cols);
@@ -61,12 +56,22 @@ ReflectorSpace::ReflectorSpace(Sequence& run, const Operand& near, const Operand
 
 // The copies are V, U, the panel itself, and M⁻¹ Uᴴ C.
 Panels reflector_panels(const Sequence& run, const Operand& a, std::int64_t cols, std::int64_t width) {
-  return {run,
-          a,
-          {.width = width,
-           .copies = 5,
-           .strip_width = strip_width,
-           .least_rows = std::min(cols, reflected_cols)}};
+  constexpr std::int64_t least_good_width = 32;
+  constexpr std::int64_t largest_side = 8192;
+  Panels::Needs needs{
+      .width = width, .copies = 5, .strip_width = strip_width, .least_rows = std::min(cols, reflected_cols)};
+  if (a.empty() ||
+      run.has_room_for_panels(a.type, a.rows(), std::min({width, a.cols(), least_good_width}), needs.copies))
+    return {run, a, needs};
+  // Whole columns would make narrow panels. A block of rows is half of the largest square of workspace.
+  const std::int64_t side = run.square_limit(a.type, largest_side);
+  const std::int64_t block_cols = std::clamp<std::int64_t>(side / 4, 1, std::min(width, a.cols()));
+  const std::int64_t block_rows = std::max(side * side / 2 / block_cols, 8 * block_cols);
+  if (a.rows() > 4 * block_rows) {
+    needs.width = block_cols;
+    needs.most_rows = block_rows;
+  }
+  return {run, a, needs};
 }
 
 // Writing out a panel costs as much as applying it to half as many columns as it has.
@@ -83,6 +88,20 @@ void write_out(Sequence& run, const Operand& panel, std::int64_t top, const Oper
              });
   const Range below{top, panel.rows()};
   run.multiply({.a = to.u(below).h(), .b = to.v(below), .c = to.m});
+}
+
+ReflectorSpace reflectors_of(Sequence& outer, const Panels& panels, const Operand& panel,
+                             const Operand& its_tau, const Operand& near, std::int64_t most_rows) {
+  ReflectorSpace space(outer, near, panel, std::min(most_rows, panels.most_rows()), panels.width());
+  panels.on_packed_copies(
+      outer,
+      {overwrites(space.v), overwrites(space.u), overwrites(space.m), reads_once(panel), reads_once(its_tau)},
+      0,
+      [](Sequence& run, const Operand& v, const Operand& u, const Operand& m, const Operand& a,
+         const Operand& tau) {
+        write_out(run, a, 0, tau, {v, u, m});
+      });
+  return space;
 }
 
 void reflect(Sequence& outer, Order order, const Reflectors& reflectors, const Operand& columns) {
@@ -124,10 +143,15 @@ void apply_q(Sequence& outer, const Panels& panels, Order order, const Operand& 
                   for (const Range cols : {first, second})
                     apply_q(run, panels, order, a(from(cols), cols), tau(cols), c(from(cols)));
                 } else {
-                  for (const Range cols : panels_in_order(panels, tau.rows(), order))
-                    reflect(run, order,
-                            reflectors_of(run, panels, a(from(cols), cols), tau(cols), c, a.rows()),
-                            c(from(cols)));
+                  for (const Range cols : panels_in_order(panels, tau.rows(), order)) {
+                    const Operand panel = a(from(cols), cols);
+                    if (panel.rows() > panels.most_rows()) {
+                      TallReflectors(run, panels, panel, tau(cols), c).reflect(run, order, c(from(cols)));
+                    } else {
+                      reflect(run, order, reflectors_of(run, panels, panel, tau(cols), c, a.rows()),
+                              c(from(cols)));
+                    }
+                  }
                 }
               });
 }

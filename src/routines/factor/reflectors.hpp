@@ -36,6 +36,9 @@ Panels panels_to_apply(const Sequence& run, const Operand& a, const Operand& c);
 // Inside a device task: writes out the reflectors of a packed panel, whose diagonal starts at row `top`.
 void write_out(Sequence& run, const Operand& panel, std::int64_t top, const Operand& tau,
                const Reflectors& to);
+// Writes out the reflectors of a panel, into workspace of up to `most_rows` rows near an operand.
+ReflectorSpace reflectors_of(Sequence& outer, const Panels& panels, const Operand& panel,
+                             const Operand& its_tau, const Operand& near, std::int64_t most_rows);
 // Multiplies the columns by Qᴴ, or backwards by Q.
 void reflect(Sequence& outer, Order order, const Reflectors& reflectors, const Operand& columns);
 // The same for all the reflectors that geqrf has left.
