@@ -155,17 +155,53 @@ void add_routine_flags(CLI::App& command, Options& options, Lists& lists) {
   add_choices(command, "names", routine_names, "The routines (default: all)", [&](std::size_t index) {
     options.routines.push_back(static_cast<Routine>(index));
   })->delimiter(',');
-  command.add_option("-n", options.routine_sizes, "Lengths of vectors, or orders of matrices")
-      ->delimiter(',')
-      ->allow_extra_args(false)
-      ->transform(whole_number(1));
+  CLI::Option* const n =
+      command.add_option("-n", options.routine_sizes, "Lengths of vectors, or orders of matrices")
+          ->delimiter(',')
+          ->allow_extra_args(false)
+          ->transform(whole_number(1));
+  CLI::Option* const m = command.add_option("-m", options.routine_rows, "Rows of a tall geqrf (default: n)")
+                             ->transform(whole_number(1))
+                             ->needs(n);
+  add_choices(command, "--suite", Words{"factorizations"}, "A sweep over sizes, with a summary of the ratios",
+              [&](std::size_t /*index*/) { options.suite = true; })
+      ->expected(1)
+      ->excludes(m);
   add_choices(command, "--home", Words{"device", "spread"}, "Where the operands live (default: device)",
               [&](std::size_t index) { options.home = static_cast<Home>(index); })
       ->expected(1);
-  add_choices(command, "--type", Words{"float", "double"}, "Element types (default: float)",
+  add_choices(command, "--type", Words{"float", "double", "complex-float", "complex-double"},
+              "Element types (default: float)",
               [&](std::size_t index) { lists.types.push_back(static_cast<Type>(index)); })
       ->delimiter(',');
   add_peer_flags(command, options, {"openblas", "cublas", "cusolver", "one-device"});
+  add_path(command, "--svg", options.svg_path, "Where to draw the ratios against n")
+      ->needs("--vs")
+      ->excludes(m);
+}
+
+// Fills in the default names, and refuses flags that one of the routines does not take.
+void complete_routines(Options& options, const Lists& lists) {
+  if (options.routines.empty() && options.suite)
+    options.routines = {Routine::potrf, Routine::getrf, Routine::geqrf};
+  if (options.routines.empty()) {
+    for (std::size_t index = 0; index < routine_names.size(); ++index)
+      options.routines.push_back(static_cast<Routine>(index));
+  }
+  const bool has_complex = std::ranges::any_of(lists.types, [](Type type) { return facts(type).parts == 2; });
+  for (const Routine routine : options.routines) {
+    const std::string name(name_of(routine, routine_names));
+    if (routine < Routine::potrf && has_complex)
+      throw CLI::ValidationError("--type", name + " is timed only in float and double");
+    if (routine < Routine::potrf && options.suite)
+      throw CLI::ValidationError("--suite", name + " is no factorization");
+    if (routine != Routine::geqrf && options.routine_rows)
+      throw CLI::ValidationError("-m", "it is for geqrf alone, and not for " + name);
+  }
+  for (const std::int64_t n : options.routine_sizes) {
+    if (options.routine_rows.value_or(n) < n)
+      throw CLI::ValidationError("-m", fmt::format("{} is less than n = {}", *options.routine_rows, n));
+  }
 }
 
 void add_check_flags(CLI::App& check, Options& options, Lists& lists) {
@@ -204,10 +240,6 @@ void expand(const Lists& lists, Options& options) {
     for (const std::int64_t m : lists.m.empty() ? same_as_n : lists.m) {
       for (const std::int64_t k : lists.k.empty() ? same_as_n : lists.k) options.sizes.push_back({m, n, k});
     }
-  }
-  if (options.routines.empty()) {
-    for (std::size_t index = 0; index < routine_names.size(); ++index)
-      options.routines.push_back(static_cast<Routine>(index));
   }
   if (!lists.types.empty()) {
     options.types = lists.types;
@@ -276,6 +308,7 @@ std::variant<Options, ExitStatus> parse_options(Words arguments) {
     app.parse(arguments);
     if (options.a_path && lists.orientations.size() > 1)
       throw CLI::ValidationError("--trans", "with files it takes one value");
+    if (options.command == Command::routine) complete_routines(options, lists);
   } catch (const CLI::ParseError& error) {
     return app.exit(error) == 0 ? exit_success : exit_usage;
   }

@@ -25,7 +25,7 @@ struct Options {
   clquilt::ContextOptions context;
 
   std::vector<Extents> sizes;
-  bool suite = false;  ///< The shape suite takes the place of `sizes`.
+  bool suite = false;  ///< The command's suite takes the place of its sizes.
   std::vector<Type> types{Type::float32};
   std::vector<Orientation> orientations{{}};
   std::int64_t batch = 1;
@@ -40,7 +40,8 @@ struct Options {
   bool plan = false;
 
   std::vector<Routine> routines;
-  std::vector<std::int64_t> routine_sizes;  ///< If empty, each routine has its usual size.
+  std::vector<std::int64_t> routine_sizes;   ///< If empty, each routine has its usual size.
+  std::optional<std::int64_t> routine_rows;  ///< Of a tall geqrf.
 
   std::vector<std::string> checked_routines;  ///< If empty, `check` runs them all.
 

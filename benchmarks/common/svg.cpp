@@ -42,6 +42,14 @@ void Svg::box(double x, double y, double width, double height, std::string_view 
                        width, height, colour, '\n');
 }
 
+void Svg::line(const std::vector<SvgPoint>& corners, std::string_view colour, double width) {
+  std::string points;
+  for (const auto& [x, y] : corners)
+    points += fmt::format("{}{:.2f},{:.2f}", points.empty() ? "" : " ", x, y);
+  body_ += fmt::format(R"(<polyline points="{}" fill="none" stroke="{}" stroke-width="{}"/>{})", points,
+                       colour, width, '\n');
+}
+
 void Svg::text(double x, double y, std::string_view words, Anchor anchor, int size) {
   constexpr std::array anchors{"start", "middle", "end"};
   body_ += fmt::format(R"(<text x="{:.2f}" y="{:.2f}" text-anchor="{}" font-size="{}">{}</text>{})", x, y,

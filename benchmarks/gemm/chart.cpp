@@ -5,7 +5,6 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <array>
 
 namespace bench {
 namespace {
@@ -16,10 +15,6 @@ constexpr double longest_bar = 440;
 constexpr double bars_top = 62;
 constexpr double bar_height = 15;
 constexpr double group_gap = 9;
-
-// Okabe and Ito's, which colour-blind readers can tell apart. The first is clquilt's.
-constexpr std::array<std::string_view, 7> bar_colours{"#0072b2", "#e69f00", "#009e73", "#cc79a7",
-                                                      "#56b4e9", "#d55e00", "#f0e442"};
 
 std::string chart_title(const GemmRun& run) {
   const std::size_t others = run.devices.size() - 1;
@@ -42,8 +37,8 @@ std::string draw_chart(const GemmRun& run) {
     height += bar_height * static_cast<double>(1 + measurement.peers.size()) + group_gap;
   }
   const auto colour_of = [&](const std::string& name) {
-    return bar_colours[static_cast<std::size_t>(std::ranges::find(names, name) - names.begin()) %
-                       bar_colours.size()];
+    return series_colours[static_cast<std::size_t>(std::ranges::find(names, name) - names.begin()) %
+                          series_colours.size()];
   };
 
   Svg svg(chart_width, height + 4, chart_title(run));

@@ -1,3 +1,4 @@
+#include "common/parallel.hpp"
 #include "common/workload.hpp"
 #include "routine/routine.hpp"
 
@@ -8,81 +9,119 @@
 namespace bench {
 namespace {
 
-using Column = std::vector<long double>;
-
 template <class T>
-class Square {
+using Wide = std::conditional_t<is_complex<T>, std::complex<long double>, long double>;
+template <class T>
+using Column = std::vector<Wide<T>>;
+
+long double conjugate(long double value) { return value; }
+std::complex<long double> conjugate(const std::complex<long double>& value) { return std::conj(value); }
+
+// The elements whose row - col is from `lowest` to `highest`.
+struct Diagonals {
+  static constexpr std::int64_t far = std::int64_t{1} << 40;
+  std::int64_t lowest = -far;
+  std::int64_t highest = far;
+};
+constexpr Diagonals lower_triangle{.lowest = 0};
+constexpr Diagonals upper_triangle{.highest = 0};
+constexpr Diagonals below_diagonal{.lowest = 1};
+
+// One of a problem's m x n arrays. Its products run on all cores.
+template <class T>
+class WideMatrix {
  public:
-  Square(const Bytes& elements, std::size_t size) : elements_(elements.as<T>()), size_(size) {}
+  WideMatrix(const Bytes& elements, const RoutineProblem& problem)
+      : elements_(elements.as<T>()),
+        rows_(static_cast<std::size_t>(problem.m)),
+        cols_(static_cast<std::size_t>(problem.n)) {}
 
-  long double operator()(std::size_t row, std::size_t col) const { return elements_[row + col * size_]; }
+  Wide<T> operator()(std::size_t row, std::size_t col) const { return elements_[row + col * rows_]; }
 
-  // y += the part of the matrix whose row - col is from `lowest` to `highest`, or its transpose, times x.
-  void add_product(std::int64_t lowest, std::int64_t highest, bool transposed, const Column& x,
-                   Column& y) const {
-    const auto bound = [&](std::size_t col, std::int64_t distance) {
-      return static_cast<std::size_t>(
-          std::clamp<std::int64_t>(static_cast<std::int64_t>(col) + distance, 0, std::ssize(x)));
-    };
-    for (std::size_t col = 0; col < size_; ++col) {
-      for (std::size_t row = bound(col, lowest), end = bound(col, highest + 1); row < end; ++row)
-        y[transposed ? col : row] += (*this)(row, col) * x[transposed ? row : col];
-    }
+  // y + a x, for a part of the matrix. An empty y stands for zeros.
+  Column<T> times(Diagonals part, const Column<T>& x, Column<T> y = {}) const {
+    y.resize(rows_);
+    in_parallel(rows_, 256, [&](std::size_t begin, std::size_t end) {
+      for (std::size_t col = 0; col < cols_; ++col) {
+        const std::size_t last = std::min(end, row_at(col, part.highest + 1));
+        for (std::size_t row = std::max(begin, row_at(col, part.lowest)); row < last; ++row)
+          y[row] += (*this)(row, col) * x[col];
+      }
+    });
+    return y;
+  }
+
+  // a.h() x, for a part of the matrix.
+  Column<T> adjoint_times(Diagonals part, const Column<T>& x) const {
+    Column<T> y(cols_);
+    in_parallel(cols_, 64, [&](std::size_t begin, std::size_t end) {
+      for (std::size_t col = begin; col < end; ++col) y[col] = column_times(part, col, x);
+    });
+    return y;
+  }
+
+  Wide<T> column_times(Diagonals part, std::size_t col, const Column<T>& x) const {
+    Wide<T> sum = 0;
+    for (std::size_t row = row_at(col, part.lowest), end = row_at(col, part.highest + 1); row < end; ++row)
+      sum += conjugate((*this)(row, col)) * x[row];
+    return sum;
   }
 
  private:
+  std::size_t row_at(std::size_t col, std::int64_t diagonal) const {
+    return static_cast<std::size_t>(std::clamp<std::int64_t>(static_cast<std::int64_t>(col) + diagonal, 0,
+                                                             static_cast<std::int64_t>(rows_)));
+  }
+
   std::span<T> elements_;
-  std::size_t size_;
+  std::size_t rows_;
+  std::size_t cols_;
 };
 
 template <class T>
-Column factors_times(const RoutineData& data, const Column& x) {
-  const std::int64_t n = data.problem.n;
+Column<T> factors_times(const RoutineData& data, const Column<T>& x) {
   const Routine routine = data.problem.routine;
-  const Square<T> factors(data.c, x.size());
-  Column upper(x.size());
-  if (routine == Routine::potrf) {
-    Column y(x.size());
-    factors.add_product(0, n, true, x, upper);
-    factors.add_product(0, n, false, upper, y);
-    return y;
-  }
-  factors.add_product(-n, 0, false, x, upper);
-  Column y = upper;
-  if (routine == Routine::getrf) factors.add_product(1, n, false, upper, y);
+  const WideMatrix<T> factors(data.c, data.problem);
+  if (routine == Routine::potrf)
+    return factors.times(lower_triangle, factors.adjoint_times(lower_triangle, x));
+  Column<T> y = factors.times(upper_triangle, x);
+  if (routine == Routine::getrf) y = factors.times(below_diagonal, y, y);
   for (std::size_t col = x.size(); col-- > 0;) {
     if (routine == Routine::getrf) {
       std::swap(y[col], y.at(static_cast<std::size_t>(data.pivots[col])));
       continue;
     }
-    long double share = y[col];
-    for (std::size_t row = col + 1; row < x.size(); ++row) share += factors(row, col) * y[row];
-    share *= data.tau.as<T>()[col];
+    const Wide<T> share =
+        Wide<T>(data.tau.as<T>()[col]) * (y[col] + factors.column_times(below_diagonal, col, y));
     y[col] -= share;
-    for (std::size_t row = col + 1; row < x.size(); ++row) y[row] -= share * factors(row, col);
+    for (std::size_t row = col + 1; row < y.size(); ++row) y[row] -= share * factors(row, col);
   }
   return y;
 }
 
-template <class T>
-double relative_residual(const RoutineData& data) {
-  const std::int64_t n = data.problem.n;
-  Column x(static_cast<std::size_t>(n));
-  for (std::size_t row = 0; row < x.size(); ++row)
-    x[row] = std::copysign(1.0, random_number(row)) + random_number(row) / 2;
-  const bool is_symmetric = data.problem.routine == Routine::potrf;
-  const Square<T> original(data.b, x.size());
-  Column expected(x.size());
-  original.add_product(is_symmetric ? 0 : -n, n, false, x, expected);
-  if (is_symmetric) original.add_product(1, n, true, x, expected);
-  const Column actual = factors_times<T>(data, x);
+// The length of actual - expected, relative to that of expected.
+template <class Number>
+double relative_distance(const std::vector<Number>& actual, const std::vector<Number>& expected) {
   long double error = 0;
   long double length = 0;
-  for (std::size_t row = 0; row < x.size(); ++row) {
-    error += (actual[row] - expected[row]) * (actual[row] - expected[row]);
-    length += expected[row] * expected[row];
+  for (std::size_t row = 0; row < expected.size(); ++row) {
+    error += std::norm(actual[row] - expected[row]);
+    length += std::norm(expected[row]);
   }
   return static_cast<double>(std::sqrt(error / length));
+}
+
+template <class T>
+double relative_residual(const RoutineData& data) {
+  Column<T> x(static_cast<std::size_t>(data.problem.n));
+  for (std::size_t row = 0; row < x.size(); ++row)
+    x[row] = std::copysign(1.0, random_number(row)) + random_number(row) / 2;
+  const WideMatrix<T> original(data.b, data.problem);
+  const Column<T> expected =
+      data.problem.routine == Routine::potrf
+          ? original.times(lower_triangle, x, original.adjoint_times(below_diagonal, x))
+          : original.times({}, x);
+  return relative_distance(factors_times<T>(data, x), expected);
 }
 
 }  // namespace
@@ -91,11 +130,11 @@ CheckResult check_factors(const RoutineData& data) {
   const RoutineProblem& problem = data.problem;
   CheckResult checked;
   checked.relative_error =
-      problem.type == Type::float32 ? relative_residual<float>(data) : relative_residual<double>(data);
-  // The elements of LU's factors grow with n.
-  const auto n = static_cast<double>(problem.n);
-  const double limit = (problem.routine == Routine::getrf ? 2 * n + 16 : 8 * (std::sqrt(n) + 1)) *
-                       facts(problem.type).roundoff;
+      with_standard_type(problem.type, [&]<class T>(T) { return relative_residual<T>(data); });
+  // The elements of LU's factors grow with the size.
+  const auto m = static_cast<double>(problem.m);
+  const double limit =
+      (problem.has_pivots() ? 2 * m + 16 : 8 * (std::sqrt(m) + 1)) * facts(problem.type).roundoff;
   if (!(checked.relative_error <= limit)) {
     checked.fault = fmt::format("the factors have a relative error of {:.3g}, and rounding explains {:.3g}",
                                 checked.relative_error, limit);

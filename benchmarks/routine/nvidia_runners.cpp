@@ -71,7 +71,7 @@ class CusolverRunner final : public RoutineRunner {
     if (routine == Routine::potrf) call(query, lower, n_, type_, a, n_, type_, &device_bytes_, &host_bytes_);
     if (routine == Routine::getrf) call(query, n_, n_, type_, a, n_, type_, &device_bytes_, &host_bytes_);
     if (routine == Routine::geqrf)
-      call(query, n_, n_, type_, a, n_, type_, tau, type_, &device_bytes_, &host_bytes_);
+      call(query, m_, n_, type_, a, m_, type_, tau, type_, &device_bytes_, &host_bytes_);
     if (device_bytes_ > 0) device_workspace_ = cuda_.allocate_on_device(device_bytes_);
     if (host_bytes_ > 0) host_workspace_ = cuda_.allocate_pinned(host_bytes_);
   }
@@ -87,7 +87,7 @@ class CusolverRunner final : public RoutineRunner {
     const Routine routine = data_.problem.routine;
     if (routine == Routine::potrf) factor(lower, n_, type_, c_.get(), n_);
     if (routine == Routine::getrf) factor(n_, n_, type_, c_.get(), n_, pivots_.get());
-    if (routine == Routine::geqrf) factor(n_, n_, type_, c_.get(), n_, type_, tau_.get());
+    if (routine == Routine::geqrf) factor(m_, n_, type_, c_.get(), m_, type_, tau_.get());
     cuda_.synchronize();
   }
 
@@ -119,6 +119,7 @@ class CusolverRunner final : public RoutineRunner {
   }
 
   RoutineData& data_;
+  std::int64_t m_ = data_.problem.m;
   std::int64_t n_ = data_.problem.n;
   int type_ = cuda_data_type(data_.problem.type);
   Cuda cuda_;
@@ -129,7 +130,8 @@ class CusolverRunner final : public RoutineRunner {
   CudaOwned<std::byte> b_ = cuda_.allocate_on_device(data_.b.size());
   CudaOwned<std::byte> c_ = cuda_.allocate_on_device(data_.c.size());
   CudaOwned<std::byte> tau_ = cuda_.allocate_on_device(data_.tau.size());
-  CudaOwned<std::byte> pivots_ = cuda_.allocate_on_device(data_.pivots.size() * sizeof(std::int64_t));
+  CudaOwned<std::byte> pivots_ =
+      cuda_.allocate_on_device(static_cast<std::size_t>(n_) * sizeof(std::int64_t));
   CudaOwned<std::byte> info_ = cuda_.allocate_on_device(sizeof(int));
   std::size_t device_bytes_ = 0;
   std::size_t host_bytes_ = 0;

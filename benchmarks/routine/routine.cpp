@@ -1,6 +1,7 @@
 #include "routine/routine.hpp"
 
 #include "common/parallel.hpp"
+#include "common/printing.hpp"
 #include "common/workload.hpp"
 
 #include <fmt/core.h>
@@ -27,8 +28,12 @@ void fill_operands(RoutineData& data) {
         double value = random_number(2 * index + is_a);
         // A dominant diagonal keeps a triangle well conditioned.
         if (is_a && is_triangular) value = index % (n + 1) == 0 ? 2 + value : value / static_cast<double>(n);
-        if (!is_a && routine == Routine::potrf && index % (n + 1) == 0) value += static_cast<double>(n + 1);
-        elements[index] = static_cast<T>(value);
+        double imaginary = is_complex<T> ? random_number(~index) : 0;
+        if (!is_a && routine == Routine::potrf && index % (n + 1) == 0) {
+          value += static_cast<double>(n * facts(data.problem.type).parts + 1);
+          imaginary = 0;
+        }
+        elements[index] = from_complex<T>({value, imaginary});
       }
     });
   }
@@ -74,10 +79,21 @@ Equation equation_at(const RoutineData& data, std::int64_t row, std::int64_t col
 
 }  // namespace
 
+std::string RoutineProblem::name() const {
+  return fmt::format("{} {}", facts(type).name, name_of(routine, routine_names));
+}
+
+std::string RoutineProblem::size_text() const {
+  return is_tall() ? fmt::format("{} x {}", m, n) : fmt::format("n = {}", n);
+}
+
 double RoutineProblem::work() const {
   const auto size = static_cast<double>(n);
-  if (is_factorization())
-    return (routine == Routine::potrf ? 1 : routine == Routine::getrf ? 2 : 4) * size * size * size / 3;
+  const double lu_flops =
+      (facts(type).parts == 1 ? 1 : 4) * size * size * (static_cast<double>(m) - size / 3);
+  if (routine == Routine::potrf) return lu_flops / 2;
+  if (routine == Routine::getrf) return lu_flops;
+  if (routine == Routine::geqrf) return 2 * lu_flops;
   if (is_level_3()) return (routine == Routine::symm ? 2 : 1) * size * size * size;
   const double passes = routine == Routine::axpy  ? 3
                         : routine == Routine::dot ? 2
@@ -87,12 +103,12 @@ double RoutineProblem::work() const {
 
 RoutineData::RoutineData(const RoutineProblem& given)
     : problem(given),
-      a(allocate_matrix(problem.type, problem.n, problem.a_cols())),
-      b(allocate_matrix(problem.type, problem.n, problem.b_cols())),
+      a(allocate_matrix(problem.type, problem.m, problem.a_cols())),
+      b(allocate_matrix(problem.type, problem.m, problem.b_cols())),
       c(allocate_matrix(problem.type, problem.c_rows(), problem.b_cols())),
       tau(allocate_matrix(problem.type, problem.is_factorization() ? problem.n : 1, 1)),
-      pivots(problem.is_factorization() ? static_cast<std::size_t>(problem.n) : 0) {
-  problem.type == Type::float32 ? fill_operands<float>(*this) : fill_operands<double>(*this);
+      pivots(problem.has_pivots() ? static_cast<std::size_t>(problem.n) : 0) {
+  with_standard_type(problem.type, [&]<class T>(T) { fill_operands<T>(*this); });
 }
 
 CheckResult RoutineData::check() const {

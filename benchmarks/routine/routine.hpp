@@ -36,19 +36,36 @@ inline std::string blas_name(Routine routine) {
   return std::string(name.substr(0, name.find('-')));
 }
 
+/// As with_type, for the types of LAPACK.
+template <class Function>
+auto with_standard_type(Type type, const Function& function) {
+  if (type == Type::float64) return function(0.0);
+  if (type == Type::complex64) return function(std::complex<float>());
+  if (type == Type::complex128) return function(std::complex<double>());
+  return function(0.0F);
+}
+
 struct RoutineProblem {
   Routine routine;
-  Type type;  ///< float or double
+  Type type;  ///< Complex only for a factorization, and never of 16 bits.
   std::int64_t n;
+  std::int64_t m = n;      ///< More only for geqrf.
+  bool is_in_mean = true;  ///< The odd sizes of the suite count only for its worst ratio.
 
+  /// Such as "double geqrf".
+  std::string name() const;
+  /// Such as "n = 500" or "500000 x 100".
+  std::string size_text() const;
+  bool is_tall() const { return m > n; }
+  bool has_pivots() const { return routine == Routine::getrf; }
   bool is_level_3() const { return routine >= Routine::symm; }
   bool is_factorization() const { return routine >= Routine::potrf; }
   /// Then c starts as a copy of b, and otherwise as zeros.
   bool is_in_place() const { return routine == Routine::axpy || routine >= Routine::trmm; }
-  /// Every operand has n rows, but c has one where it is a number.
+  /// Every operand has m rows, but c has one where it is a number.
   std::int64_t a_cols() const { return routine >= Routine::gemv && !is_factorization() ? n : 1; }
   std::int64_t b_cols() const { return is_level_3() ? n : 1; }
-  std::int64_t c_rows() const { return routine == Routine::dot || routine == Routine::nrm2 ? 1 : n; }
+  std::int64_t c_rows() const { return routine == Routine::dot || routine == Routine::nrm2 ? 1 : m; }
   /// Operations for level 3, and otherwise the bytes that must pass through memory.
   double work() const;
 };
@@ -77,9 +94,11 @@ class RoutineRunner {
   /// Each returns when the devices have finished. After reset(), a run gains nothing from earlier ones.
   virtual void reset() = 0;
   virtual void run() = 0;
-  /// Leaves the result in the data's c, and stops using the processor.
+  /// Stops using the processor.
+  virtual void become_idle() {}
+  /// Leaves the result in the data's c.
   virtual void fetch() = 0;
-  /// After fetch(), the bytes that the last run sent from one device to another. Only clquilt counts them.
+  /// The bytes that the last run sent from one device to another. Only clquilt counts them.
   virtual std::optional<std::int64_t> bytes_between_devices() const { return std::nullopt; }
 };
 

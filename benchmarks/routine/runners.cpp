@@ -4,6 +4,7 @@
 
 #include <clquilt/clquilt.hpp>
 
+#include <cctype>
 #include <cstring>
 
 namespace bench {
@@ -28,21 +29,11 @@ class LibraryRunner final : public RoutineRunner {
   }
 
   void run() override {
-    constexpr auto left = clquilt::Side::left;
-    constexpr auto lower = clquilt::Uplo::lower;
     const Routine routine = problem_.routine;
-    if (routine == Routine::axpy) axpy(stream_, 1, a_, c_);
-    if (routine == Routine::dot) number_ = dot(stream_, a_.col(0), b_.col(0));
-    if (routine == Routine::nrm2) number_ = nrm2(stream_, a_.col(0));
-    if (routine == Routine::gemv) gemv(stream_, 1, a_, b_.col(0), 0, c_.col(0));
-    if (routine == Routine::gemv_transposed) gemv(stream_, 1, a_.t(), b_.col(0), 0, c_.col(0));
-    if (routine == Routine::symm) symm(stream_, left, lower, 1, a_, b_, 0, c_);
-    if (routine == Routine::syrk) syrk(stream_, lower, 1, a_, 0, c_);
-    if (routine == Routine::trmm) trmm(stream_, left, lower, clquilt::Diag::non_unit, 1, a_, c_);
-    if (routine == Routine::trsm) trsm(stream_, left, lower, clquilt::Diag::non_unit, 1, a_, c_);
     if (routine == Routine::potrf) potrf(stream_, lower, c_);
     if (routine == Routine::getrf) getrf(stream_, c_, pivots_);
     if (routine == Routine::geqrf) geqrf(stream_, c_, tau_);
+    if constexpr (!is_complex<T>) run_blas(routine);
     stream_.wait();
   }
 
@@ -58,6 +49,21 @@ class LibraryRunner final : public RoutineRunner {
   }
 
  private:
+  static constexpr clquilt::Side left = clquilt::Side::left;
+  static constexpr clquilt::Uplo lower = clquilt::Uplo::lower;
+
+  void run_blas(Routine routine) {
+    if (routine == Routine::axpy) axpy(stream_, 1, a_, c_);
+    if (routine == Routine::dot) number_ = dot(stream_, a_.col(0), b_.col(0));
+    if (routine == Routine::nrm2) number_ = nrm2(stream_, a_.col(0));
+    if (routine == Routine::gemv) gemv(stream_, 1, a_, b_.col(0), 0, c_.col(0));
+    if (routine == Routine::gemv_transposed) gemv(stream_, 1, a_.t(), b_.col(0), 0, c_.col(0));
+    if (routine == Routine::symm) symm(stream_, left, lower, 1, a_, b_, 0, c_);
+    if (routine == Routine::syrk) syrk(stream_, lower, 1, a_, 0, c_);
+    if (routine == Routine::trmm) trmm(stream_, left, lower, clquilt::Diag::non_unit, 1, a_, c_);
+    if (routine == Routine::trsm) trsm(stream_, left, lower, clquilt::Diag::non_unit, 1, a_, c_);
+  }
+
   void write_inputs() {
     a_.write(data_.a.as<T>());
     b_.write(data_.b.as<T>());
@@ -74,8 +80,8 @@ class LibraryRunner final : public RoutineRunner {
   std::int64_t bytes_at_reset_ = bytes_so_far();
   clquilt::Stream stream_;
   clquilt::Placement home_;
-  clquilt::Matrix<T> a_{home_, problem_.n, problem_.a_cols()};
-  clquilt::Matrix<T> b_{home_, problem_.n, problem_.b_cols()};
+  clquilt::Matrix<T> a_{home_, problem_.m, problem_.a_cols()};
+  clquilt::Matrix<T> b_{home_, problem_.m, problem_.b_cols()};
   clquilt::Matrix<T> c_{home_, problem_.c_rows(), problem_.b_cols()};
   clquilt::Vector<std::int64_t> pivots_{home_.devices().front(), std::ssize(data_.pivots)};
   clquilt::Vector<T> tau_{home_.devices().front(), std::ssize(data_.tau.as<T>())};
@@ -108,9 +114,10 @@ class OpenblasRunner final : public RoutineRunner {
     if (routine >= Routine::trmm) call(order, left, lower, plain, non_unit, n, n, T(1), a, n, c, n);
   }
 
+  void become_idle() override { wait_until_idle(); }
+
   void fetch() override {
     std::ranges::transform(pivots_, data_.pivots.begin(), [](int pivot) { return pivot - 1; });
-    wait_until_idle();
   }
 
  private:
@@ -120,12 +127,13 @@ class OpenblasRunner final : public RoutineRunner {
     if (routine == Routine::potrf) call("L", &n, c, &n, &info, std::size_t{1});
     if (routine == Routine::getrf) call(&n, &n, c, &n, pivots_.data(), &info);
     if (routine != Routine::geqrf) return;
+    int m = narrow(data_.problem.m);
     int room = -1;
     T wanted = 0;
-    call(&n, &n, c, &n, data_.tau.as<T>().data(), &wanted, &room, &info);
-    work_.resize(static_cast<std::size_t>(wanted) + 1);
+    call(&m, &n, c, &m, data_.tau.as<T>().data(), &wanted, &room, &info);
+    work_.resize(static_cast<std::size_t>(std::real(wanted)) + 1);
     room = narrow(std::ssize(work_));
-    call(&n, &n, c, &n, data_.tau.as<T>().data(), work_.data(), &room, &info);
+    call(&m, &n, c, &m, data_.tau.as<T>().data(), work_.data(), &room, &info);
   }
 
   template <class Result = void, class... Parameters>
@@ -135,7 +143,8 @@ class OpenblasRunner final : public RoutineRunner {
 
   RoutineData& data_;
   SharedLibrary library_ = open_openblas();
-  std::string stem_ = (sizeof(T) == 4 ? 's' : 'd') + blas_name(data_.problem.routine);
+  std::string stem_ =
+      static_cast<char>(std::tolower(blas_letter(data_.problem.type))) + blas_name(data_.problem.routine);
   std::string name_ = data_.problem.is_factorization() ? stem_ + "_" : "cblas_" + stem_;
   std::vector<int> pivots_ = std::vector<int>(data_.pivots.size());
   std::vector<T> work_;
@@ -145,14 +154,15 @@ class OpenblasRunner final : public RoutineRunner {
 
 std::unique_ptr<RoutineRunner> library_runner(RoutineData& data, const clquilt::Context& context,
                                               const clquilt::Stream& stream, const clquilt::Placement& home) {
-  if (data.problem.type == Type::float32)
-    return std::make_unique<LibraryRunner<float>>(data, context, stream, home);
-  return std::make_unique<LibraryRunner<double>>(data, context, stream, home);
+  return with_standard_type(data.problem.type, [&]<class T>(T) -> std::unique_ptr<RoutineRunner> {
+    return std::make_unique<LibraryRunner<T>>(data, context, stream, home);
+  });
 }
 
 std::unique_ptr<RoutineRunner> openblas_runner(RoutineData& data) {
-  if (data.problem.type == Type::float32) return std::make_unique<OpenblasRunner<float>>(data);
-  return std::make_unique<OpenblasRunner<double>>(data);
+  return with_standard_type(data.problem.type, [&]<class T>(T) -> std::unique_ptr<RoutineRunner> {
+    return std::make_unique<OpenblasRunner<T>>(data);
+  });
 }
 
 }  // namespace bench

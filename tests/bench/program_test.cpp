@@ -107,6 +107,37 @@ TEST_CASE("a routine runs at each size of a list, and each ratio stands beside i
   check_mentions(last_line, " x one-device");
 }
 
+TEST_CASE("the factorizations are timed in complex types, and QR on a tall matrix") {
+  const std::string flags = " --devices 0 --repeats 1 --vs openblas";
+  // A result that fails its check would fail the run.
+  CHECK(run_json("routine potrf,getrf,geqrf -n 40 --type complex-float" + flags)["results"].size() == 3);
+  check_mentions(run("routine geqrf -m 600 -n 20" + flags).out, "float geqrf 600 x 20");
+  check_failure(run("routine trsm --type complex-float"), 2, "trsm is timed only in float and double");
+  check_failure(run("routine getrf -m 600 -n 20"), 2, "for geqrf alone");
+  check_failure(run("routine geqrf -m 19 -n 20"), 2, "19 is less than n = 20");
+  check_failure(run("routine axpy --suite factorizations"), 2, "axpy is no factorization");
+}
+
+TEST_CASE("the summaries and the chart of the factorizations follow from their ratios") {
+  const Folder folder;
+  const std::string arguments =
+      "routine --suite factorizations -n 40,9 --devices 0 --repeats 1 --vs one-device";
+  const Json report = run_json(arguments + " --svg chart.svg", folder);
+  REQUIRE(report["summaries"].size() == 3);
+  const double first = report["results"][2]["one-device"]["ratio"];
+  const double second = report["results"][3]["one-device"]["ratio"];
+  const Json& summary = report["summaries"][1];
+  CHECK(summary["routine"] == "getrf");
+  CHECK(summary["geometric_mean"].get<double>() == doctest::Approx(std::sqrt(first * second)));
+  CHECK(summary["worst"] == std::min(first, second));
+  CHECK(summary["worst_n"] == (first < second ? 40 : 9));
+  check_mentions(folder.get("chart.svg"), "float geqrf");
+  CHECK(folder.get("chart.svg").find("nan") == std::string::npos);
+  check_mentions(run(arguments).out, "float geqrf against one-device: geometric mean");
+  check_failure(run("routine potrf --svg chart.svg"), 2, "--vs");
+  check_failure(run(arguments + " --svg no/such/chart.svg"), 1, "no/such");
+}
+
 TEST_CASE("every timed run of a routine pays for the inputs that other devices need") {
   // Each device holds half of the columns of A. Either one fetches the other half, or the second fetches x
   // and sends back its half of the result. With replicas left over, only that half would move.
