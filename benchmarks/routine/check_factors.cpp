@@ -5,6 +5,7 @@
 #include <fmt/core.h>
 
 #include <cmath>
+#include <numeric>
 
 namespace bench {
 namespace {
@@ -67,6 +68,17 @@ class WideMatrix {
     return sum;
   }
 
+  // The root of the mean of their squares.
+  double typical_column_length() const {
+    std::vector<long double> squares(cols_);
+    in_parallel(cols_, 64, [&](std::size_t begin, std::size_t end) {
+      for (std::size_t col = begin; col < end; ++col) {
+        for (std::size_t row = 0; row < rows_; ++row) squares[col] += std::norm((*this)(row, col));
+      }
+    });
+    return static_cast<double>(std::sqrt(std::reduce(squares.begin(), squares.end()) / cols_));
+  }
+
  private:
   std::size_t row_at(std::size_t col, std::int64_t diagonal) const {
     return static_cast<std::size_t>(std::clamp<std::int64_t>(static_cast<std::int64_t>(col) + diagonal, 0,
@@ -99,16 +111,24 @@ Column<T> factors_times(const RoutineData& data, const Column<T>& x) {
   return y;
 }
 
-// The length of actual - expected, relative to that of expected.
 template <class Number>
-double relative_distance(const std::vector<Number>& actual, const std::vector<Number>& expected) {
-  long double error = 0;
-  long double length = 0;
-  for (std::size_t row = 0; row < expected.size(); ++row) {
-    error += std::norm(actual[row] - expected[row]);
-    length += std::norm(expected[row]);
-  }
-  return static_cast<double>(std::sqrt(error / length));
+double distance_between(const std::vector<Number>& first, const std::vector<Number>& second) {
+  long double squares = 0;
+  for (std::size_t row = 0; row < first.size(); ++row) squares += std::norm(first[row] - second[row]);
+  return static_cast<double>(std::sqrt(squares));
+}
+
+template <class Number>
+double length_of(const std::vector<Number>& x) {
+  return distance_between(x, std::vector<Number>(x.size()));
+}
+
+// A stable method makes one of A C - I and C A - I small beside |A| |C|, and which one depends on the method.
+template <class T>
+double inverse_residual(const WideMatrix<T>& a, const WideMatrix<T>& c, const Column<T>& x) {
+  const double right = distance_between(a.times({}, c.times({}, x)), x);
+  const double left = distance_between(c.times({}, a.times({}, x)), x);
+  return std::min(left, right) / (a.typical_column_length() * c.typical_column_length() * length_of(x));
 }
 
 template <class T>
@@ -117,11 +137,13 @@ double relative_residual(const RoutineData& data) {
   for (std::size_t row = 0; row < x.size(); ++row)
     x[row] = std::copysign(1.0, random_number(row)) + random_number(row) / 2;
   const WideMatrix<T> original(data.b, data.problem);
+  if (data.problem.routine == Routine::inverse)
+    return inverse_residual<T>(original, {data.c, data.problem}, x);
   const Column<T> expected =
       data.problem.routine == Routine::potrf
           ? original.times(lower_triangle, x, original.adjoint_times(below_diagonal, x))
           : original.times({}, x);
-  return relative_distance(factors_times<T>(data, x), expected);
+  return distance_between(factors_times<T>(data, x), expected) / length_of(expected);
 }
 
 }  // namespace
@@ -136,7 +158,8 @@ CheckResult check_factors(const RoutineData& data) {
   const double limit =
       (problem.has_pivots() ? 2 * m + 16 : 8 * (std::sqrt(m) + 1)) * facts(problem.type).roundoff;
   if (!(checked.relative_error <= limit)) {
-    checked.fault = fmt::format("the factors have a relative error of {:.3g}, and rounding explains {:.3g}",
+    checked.fault = fmt::format("the {} a relative error of {:.3g}, and rounding explains {:.3g}",
+                                problem.routine == Routine::inverse ? "inverse has" : "factors have",
                                 checked.relative_error, limit);
   }
   return checked;

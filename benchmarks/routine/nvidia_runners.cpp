@@ -4,6 +4,7 @@
 #include "routine/routine.hpp"
 
 #include <algorithm>
+#include <cstring>
 
 namespace bench {
 namespace {
@@ -69,14 +70,18 @@ class CusolverRunner final : public RoutineRunner {
     const std::string query = name_ + "_bufferSize";
     std::byte *a = c_.get(), *tau = tau_.get();
     if (routine == Routine::potrf) call(query, lower, n_, type_, a, n_, type_, &device_bytes_, &host_bytes_);
-    if (routine == Routine::getrf) call(query, n_, n_, type_, a, n_, type_, &device_bytes_, &host_bytes_);
+    if (data.problem.has_pivots()) call(query, n_, n_, type_, a, n_, type_, &device_bytes_, &host_bytes_);
     if (routine == Routine::geqrf)
       call(query, m_, n_, type_, a, m_, type_, tau, type_, &device_bytes_, &host_bytes_);
     if (device_bytes_ > 0) device_workspace_ = cuda_.allocate_on_device(device_bytes_);
     if (host_bytes_ > 0) host_workspace_ = cuda_.allocate_pinned(host_bytes_);
+    if (routine == Routine::inverse) prepare_inverse();
   }
 
-  void reset() override { cuda_.copy(c_.get(), b_.get(), data_.c.size()); }
+  void reset() override {
+    cuda_.copy(c_.get(), b_.get(), data_.c.size());
+    if (inverse_) cuda_.copy(inverse_.get(), identity_.get(), data_.c.size());
+  }
 
   void run() override {
     // Every routine ends with the same arguments. The first of them is the type to compute in.
@@ -86,13 +91,17 @@ class CusolverRunner final : public RoutineRunner {
     };
     const Routine routine = data_.problem.routine;
     if (routine == Routine::potrf) factor(lower, n_, type_, c_.get(), n_);
-    if (routine == Routine::getrf) factor(n_, n_, type_, c_.get(), n_, pivots_.get());
+    if (data_.problem.has_pivots()) factor(n_, n_, type_, c_.get(), n_, pivots_.get());
     if (routine == Routine::geqrf) factor(m_, n_, type_, c_.get(), m_, type_, tau_.get());
+    if (routine == Routine::inverse) {
+      call("cusolverDnXgetrs", plain, n_, n_, type_, c_.get(), n_, pivots_.get(), type_, inverse_.get(), n_,
+           info_.get());
+    }
     cuda_.synchronize();
   }
 
   void fetch() override {
-    cuda_.copy(data_.c.data(), c_.get(), data_.c.size());
+    cuda_.copy(data_.c.data(), inverse_ ? inverse_.get() : c_.get(), data_.c.size());
     if (data_.problem.routine == Routine::geqrf) cuda_.copy(data_.tau.data(), tau_.get(), data_.tau.size());
     if (data_.problem.routine != Routine::getrf) return;
     const std::span<std::byte> pivots = std::as_writable_bytes(std::span(data_.pivots));
@@ -104,6 +113,20 @@ class CusolverRunner final : public RoutineRunner {
   struct Handle;                   // what cusolverDnHandle_t points to
   struct Params;                   // what cusolverDnParams_t points to
   static constexpr int lower = 0;  // CUBLAS_FILL_MODE_LOWER
+  static constexpr int plain = 0;  // CUBLAS_OP_N
+
+  // cuSOLVER has no getri, so it solves for an identity. That is made in the data's c, which is free until a
+  // fetch.
+  void prepare_inverse() {
+    const std::size_t size = data_.c.size();
+    const std::size_t element = facts(data_.problem.type).bytes;
+    std::memset(data_.c.data(), 0, size);
+    for (std::size_t offset = 0; offset < size; offset += static_cast<std::size_t>(n_ + 1) * element)
+      std::memcpy(data_.c.data() + offset, address_of_one(data_.problem.type), element);
+    identity_ = cuda_.allocate_on_device(size);
+    inverse_ = cuda_.allocate_on_device(size);
+    cuda_.copy(identity_.get(), data_.c.data(), size);
+  }
 
   template <class Object>
   CudaOwned<Object> create_object(const std::string& create, const std::string& destroy) const {
@@ -124,7 +147,8 @@ class CusolverRunner final : public RoutineRunner {
   int type_ = cuda_data_type(data_.problem.type);
   Cuda cuda_;
   SharedLibrary library_ = open_toolkit_library("cusolver");
-  std::string name_ = "cusolverDnX" + blas_name(data_.problem.routine);
+  std::string name_ =
+      "cusolverDnX" + (data_.problem.has_pivots() ? "getrf" : blas_name(data_.problem.routine));
   CudaOwned<Handle> handle_ = create_object<Handle>("cusolverDnCreate", "cusolverDnDestroy");
   CudaOwned<Params> params_ = create_object<Params>("cusolverDnCreateParams", "cusolverDnDestroyParams");
   CudaOwned<std::byte> b_ = cuda_.allocate_on_device(data_.b.size());
@@ -137,6 +161,8 @@ class CusolverRunner final : public RoutineRunner {
   std::size_t host_bytes_ = 0;
   CudaOwned<std::byte> device_workspace_{nullptr, nullptr};
   CudaOwned<std::byte> host_workspace_{nullptr, nullptr};
+  CudaOwned<std::byte> identity_{nullptr, nullptr};
+  CudaOwned<std::byte> inverse_{nullptr, nullptr};
 };
 
 }  // namespace

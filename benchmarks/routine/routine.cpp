@@ -94,6 +94,7 @@ double RoutineProblem::work() const {
   if (routine == Routine::potrf) return lu_flops / 2;
   if (routine == Routine::getrf) return lu_flops;
   if (routine == Routine::geqrf) return 2 * lu_flops;
+  if (routine == Routine::inverse) return 3 * lu_flops;
   if (is_level_3()) return (routine == Routine::symm ? 2 : 1) * size * size * size;
   const double passes = routine == Routine::axpy  ? 3
                         : routine == Routine::dot ? 2

@@ -26,9 +26,11 @@ enum class Routine {
   potrf,            // c = the factors of b
   getrf,
   geqrf,
+  inverse,  // c = the inverse of b
 };
-inline constexpr std::array<std::string_view, 12> routine_names{
-    "axpy", "dot", "nrm2", "gemv", "gemv-t", "symm", "syrk", "trmm", "trsm", "potrf", "getrf", "geqrf"};
+inline constexpr std::array<std::string_view, 13> routine_names{"axpy",  "dot",   "nrm2",   "gemv", "gemv-t",
+                                                                "symm",  "syrk",  "trmm",   "trsm", "potrf",
+                                                                "getrf", "geqrf", "inverse"};
 
 /// Without a letter for the type, or a prefix.
 inline std::string blas_name(Routine routine) {
@@ -57,8 +59,9 @@ struct RoutineProblem {
   /// Such as "n = 500" or "500000 x 100".
   std::string size_text() const;
   bool is_tall() const { return m > n; }
-  bool has_pivots() const { return routine == Routine::getrf; }
+  bool has_pivots() const { return routine == Routine::getrf || routine == Routine::inverse; }
   bool is_level_3() const { return routine >= Routine::symm; }
+  /// The inverse counts as one.
   bool is_factorization() const { return routine >= Routine::potrf; }
   /// Then c starts as a copy of b, and otherwise as zeros.
   bool is_in_place() const { return routine == Routine::axpy || routine >= Routine::trmm; }
@@ -83,7 +86,7 @@ struct RoutineData {
   std::vector<std::int64_t> pivots;  ///< From 0.
 };
 
-/// Compares b x with the factors times x, for a random x.
+/// Compares b x with the factors times x, or x with b times the inverse times x, for a random x.
 CheckResult check_factors(const RoutineData& data);
 
 /// One library, with the operands resident where it computes.

@@ -23,7 +23,11 @@ class LibraryRunner final : public RoutineRunner {
   // transfers free. Writing the inputs drops them.
   void reset() override {
     if (bytes_so_far() != bytes_at_reset_) write_inputs();
-    problem_.is_in_place() ? copy(stream_, b_, c_) : fill(stream_, 0, c_);
+    if (problem_.routine == Routine::inverse) {
+      c_ = {};
+    } else {
+      problem_.is_in_place() ? copy(stream_, b_, c_) : fill(stream_, 0, c_);
+    }
     context_.wait();
     bytes_at_reset_ = bytes_so_far();
   }
@@ -33,6 +37,7 @@ class LibraryRunner final : public RoutineRunner {
     if (routine == Routine::potrf) potrf(stream_, lower, c_);
     if (routine == Routine::getrf) getrf(stream_, c_, pivots_);
     if (routine == Routine::geqrf) geqrf(stream_, c_, tau_);
+    if (routine == Routine::inverse) c_ = inverse(stream_, b_);
     if constexpr (!is_complex<T>) run_blas(routine);
     stream_.wait();
   }
@@ -123,29 +128,39 @@ class OpenblasRunner final : public RoutineRunner {
  private:
   void factor(int n, T* c) {
     const Routine routine = data_.problem.routine;
+    const int m = narrow(data_.problem.m);
     int info = 0;
-    if (routine == Routine::potrf) call("L", &n, c, &n, &info, std::size_t{1});
-    if (routine == Routine::getrf) call(&n, &n, c, &n, pivots_.data(), &info);
-    if (routine != Routine::geqrf) return;
-    int m = narrow(data_.problem.m);
+    if (routine == Routine::potrf) call_lapack("potrf", "L", &n, c, &n, &info, std::size_t{1});
+    if (data_.problem.has_pivots()) call_lapack("getrf", &n, &n, c, &n, pivots_.data(), &info);
+    if (routine == Routine::inverse) call_with_workspace("getri", &n, c, &n, pivots_.data());
+    if (routine == Routine::geqrf) call_with_workspace("geqrf", &m, &n, c, &m, data_.tau.as<T>().data());
+  }
+
+  template <class... Parameters>
+  void call_with_workspace(const std::string& name, Parameters... first) {
     int room = -1;
+    int info = 0;
     T wanted = 0;
-    call(&m, &n, c, &m, data_.tau.as<T>().data(), &wanted, &room, &info);
+    call_lapack(name, first..., &wanted, &room, &info);
     work_.resize(static_cast<std::size_t>(std::real(wanted)) + 1);
     room = narrow(std::ssize(work_));
-    call(&m, &n, c, &m, data_.tau.as<T>().data(), work_.data(), &room, &info);
+    call_lapack(name, first..., work_.data(), &room, &info);
+  }
+
+  template <class... Parameters>
+  void call_lapack(const std::string& name, Parameters... arguments) const {
+    library_.function<void(Parameters...)>(letter_ + name + "_")(arguments...);
   }
 
   template <class Result = void, class... Parameters>
   Result call(Parameters... arguments) const {
-    return library_.function<Result(Parameters...)>(name_)(arguments...);
+    return library_.function<Result(Parameters...)>(cblas_name_)(arguments...);
   }
 
   RoutineData& data_;
   SharedLibrary library_ = open_openblas();
-  std::string stem_ =
-      static_cast<char>(std::tolower(blas_letter(data_.problem.type))) + blas_name(data_.problem.routine);
-  std::string name_ = data_.problem.is_factorization() ? stem_ + "_" : "cblas_" + stem_;
+  char letter_ = static_cast<char>(std::tolower(blas_letter(data_.problem.type)));
+  std::string cblas_name_ = "cblas_" + (letter_ + blas_name(data_.problem.routine));
   std::vector<int> pivots_ = std::vector<int>(data_.pivots.size());
   std::vector<T> work_;
 };

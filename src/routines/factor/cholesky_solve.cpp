@@ -26,14 +26,14 @@ Solver::Method cholesky_method(const Sequence& outer, const Operand& matrix, con
 
 }  // namespace
 
-void potrs(const Stream& stream, const View& a_view, const View& b_view) {
+void potrs(const Stream& stream, Uplo uplo, const View& a_view, const View& b_view) {
   Call call(stream, "potrs");
-  const Operand a = call.input("a", a_view, lower);
+  const Operand a = call.input("a", a_view, Band::of(uplo));
   const Operand b = call.output("b", b_view);
   call.check_square_fits(Side::left, a, b);
   call.use_full_precision();
   call.run(b.type, product_flops(b.type, b.rows(), b.cols(), a.rows()),
-           [&](Sequence& run) { solve_cholesky(run, a, b); });
+           [&](Sequence& run) { solve_cholesky(run, as_lower(uplo, a), b); });
 }
 
 View solve_positive_definite(const Stream& stream, const System& system) {

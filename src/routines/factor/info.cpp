@@ -16,6 +16,18 @@ void check_one_per_step(const Call& call, const Operand& vector, const Operand& 
          vector.rows(), a.rows(), a.cols(), steps);
 }
 
+void check_pivots(Sequence& run, const Operand& pivots, const Operand& result) {
+  run.on_host({updates(result), reads(pivots)}, [pivots](Machine& machine) {
+    const HostValues values(ElementType::int64, pivots.rows(), 1);
+    read_elements(machine, pivots, values);
+    for (std::int64_t row = 0; row < pivots.rows(); ++row) {
+      const double pivot = values.get(row, 0).real();
+      if (pivot < 0 || pivot >= static_cast<double>(pivots.rows()))
+        reject("pivots[{}] is {:.0f}, but the rows of a count from 0 to {}", row, pivot, pivots.rows() - 1);
+    }
+  });
+}
+
 void find_failure(Sequence& run, const Operand& values, std::optional<double> least, const Operand& result,
                   const Operand& info) {
   run.kernel({reads_once(values), overwrites(info), depends_on(result)},

@@ -8,6 +8,8 @@ namespace clquilt::detail {
 void check_square(const Call& call, const Operand& a);
 // Throws unless the vector, of pivots or tau, has an element for each column that a's factorization takes.
 void check_one_per_step(const Call& call, const Operand& vector, const Operand& a);
+// A step that fails, and so leaves `result` invalid, if a pivot is no row.
+void check_pivots(Sequence& run, const Operand& pivots, const Operand& result);
 
 // Writes the number of the first failing column, plus 1, or else 0 to `info`. The kernels never stop early,
 // so that column is found afterwards, from one value for each. A value fails if it is not finite, and if it

@@ -17,19 +17,6 @@ void solve_lu(Sequence& run, Side side, const Operand& factors, const Operand& p
   exchange_rows(run, pivots, 0, Order::backwards, b.t());
 }
 
-// A step that fails, and so leaves b without a result, if a pivot is no row.
-void check_pivots(Sequence& run, const Operand& pivots, const Operand& b) {
-  run.on_host({updates(b), reads(pivots)}, [pivots](Machine& machine) {
-    const HostValues values(ElementType::int64, pivots.rows(), 1);
-    read_elements(machine, pivots, values);
-    for (std::int64_t row = 0; row < pivots.rows(); ++row) {
-      const double pivot = values.get(row, 0).real();
-      if (pivot < 0 || pivot >= static_cast<double>(pivots.rows()))
-        reject("pivots[{}] is {:.0f}, but the rows of a count from 0 to {}", row, pivot, pivots.rows() - 1);
-    }
-  });
-}
-
 Solver::Method lu_method(const Sequence& outer, const Operand& matrix, const Operand& /*b*/) {
   const Panels panels = lu_panels(outer, matrix);
   return {panels.cost(matrix, 0),
@@ -44,9 +31,9 @@ Solver::Method lu_method(const Sequence& outer, const Operand& matrix, const Ope
           }};
 }
 
-}  // namespace
-
-void getrs(const Stream& stream, Side side, const View& a_view, const View& pivots_view, const View& b_view) {
+// With an Op, the side is the left.
+void run_getrs(const Stream& stream, Side side, Op op, const View& a_view, const View& pivots_view,
+               const View& b_view) {
   Call call(stream, "getrs");
   const Operand a = call.input("a", a_view);
   const Operand pivots = call.input("pivots", pivots_view);
@@ -56,8 +43,19 @@ void getrs(const Stream& stream, Side side, const View& a_view, const View& pivo
   call.use_full_precision();
   call.run(b.type, product_flops(b.type, b.rows(), b.cols(), a.rows()), [&](Sequence& run) {
     check_pivots(run, pivots, b);
-    solve_lu(run, side, a, pivots, b);
+    if (op == Op::none) return solve_lu(run, side, a, pivots, b);
+    solve_lu(run, Side::right, a, pivots, op == Op::transpose ? b.t() : b.h());  // op(x) a = op(b)
   });
+}
+
+}  // namespace
+
+void getrs(const Stream& stream, Side side, const View& a, const View& pivots, const View& b) {
+  run_getrs(stream, side, Op::none, a, pivots, b);
+}
+
+void getrs(const Stream& stream, Op op, const View& a, const View& pivots, const View& b) {
+  run_getrs(stream, Side::left, op, a, pivots, b);
 }
 
 View solve(const Stream& stream, const System& system) {

@@ -6,9 +6,10 @@ namespace clquilt::detail {
 namespace {
 
 View try_solver(Call& call, const System& system, const Solver& solver) {
-  const Operand a = call.input("a", system.a);
+  const Operand given = call.input("a", system.a);
   const Operand b = call.input("b", system.b);
-  if (solver.needs_square) check_square(call, a);
+  if (solver.needs_square) check_square(call, given);
+  const Operand a = as_lower(system.uplo, given);
   if (b.rows() != a.rows())
     reject("{}: a is {} x {}, but b has {} rows", solver.routine, a.rows(), a.cols(), b.rows());
   const Info info(call, system.info);
@@ -32,16 +33,21 @@ View try_solver(Call& call, const System& system, const Solver& solver) {
 }  // namespace
 
 View solve_system(const Stream& stream, const System& system, const Solver& solver) {
+  return with_result_placed_like(stream, solver.routine, system.b,
+                                 [&](Call& call) { return try_solver(call, system, solver); });
+}
+
+View with_result_placed_like(const Stream& stream, std::string_view routine, const View& model,
+                             const std::function<View(Call&)>& attempt) {
   while (true) {
-    Call call(stream, solver.routine);
+    Call call(stream, routine);
     const std::int64_t devices = call.count_working_devices();
     try {
-      return try_solver(call, system, solver);
+      return attempt(call);
     } catch (const Error& error) {
-      // For a borrowed b the result's device was our choice, so another can take the place of a lost one.
       const std::int64_t left = call.count_working_devices();
-      if (error.kind() != ErrorKind::device_failure ||
-          system.b.placement().kind() != PlacementKind::borrowed || left == devices || left == 0)
+      if (error.kind() != ErrorKind::device_failure || model.placement().kind() != PlacementKind::borrowed ||
+          left == devices || left == 0)
         throw;
     }
   }

@@ -1,4 +1,4 @@
-// What solve, solve_positive_definite and least_squares share.
+// What the solvers and the inverses share.
 #pragma once
 
 #include <clquilt/lapack.hpp>
@@ -20,11 +20,19 @@ struct Solver {
   std::string_view routine;
   std::string_view failure;  // see Info::throw_if_failed
   bool needs_square = true;
-  Band band{};          // of a
+  Band band{};          // of a, as_lower
   double factor_flops;  // as a multiple of lu_flops
   Method (*method_for)(const Sequence& run, const Operand& a, const Operand& b);
 };
 
 View solve_system(const Stream& stream, const System& system, const Solver& solver);
+
+// Returns what `attempt` returns: a result from Call::new_matrix with this model. For a borrowed model the
+// result's device was our choice, so if that is lost, another attempt takes another.
+View with_result_placed_like(const Stream& stream, std::string_view routine, const View& model,
+                             const std::function<View(Call&)>& attempt);
+
+// The view of a Hermitian matrix, or of its Cholesky factor, that has the given triangle as its lower one.
+inline Operand as_lower(Uplo uplo, const Operand& a) { return uplo == Uplo::lower ? a : a.h(); }
 
 }  // namespace clquilt::detail
