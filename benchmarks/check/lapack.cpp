@@ -2,10 +2,14 @@
 // solutions.
 #include "check/routines.hpp"
 
+#include <cmath>
+
 namespace bench {
 namespace {
 
 constexpr std::int64_t right_sides = 7;
+// For the routines that add few steps to a factorization. It is odd, and still above a setup's tile.
+constexpr std::int64_t smaller_order = extent::n;
 
 HostMatrix cholesky_factor(Inputs& in) {
   return with_real_diagonal(lower_triangle(in.well_conditioned(extent::order, extent::order)));
@@ -34,6 +38,47 @@ struct KnownLu {
   HostMatrix pivots;
   HostMatrix matrix;
 };
+
+// The upper triangle of a goes unused.
+HostMatrix inverse_of_lower(const HostMatrix& a) {
+  HostMatrix x = identity(a.rows, a.rows);
+  for (std::int64_t col = 0; col < a.rows; ++col) {
+    for (std::int64_t step = col; step < a.rows; ++step) {
+      const Complex solved = x(step, col) /= a(step, step);
+      for (std::int64_t row = step + 1; row < a.rows; ++row) x(row, col) -= a(row, step) * solved;
+    }
+  }
+  return x;
+}
+
+HostMatrix inverse_of(const KnownLu& lu) {
+  HostMatrix x = inverse_of_lower(lu.factors.t()).t() * inverse_of_lower(KnownLu::unit_lower(lu.factors));
+  for (std::int64_t col = x.cols; col-- > 0;) {
+    const auto pivot = static_cast<std::int64_t>(lu.pivots(col, 0).real());
+    for (std::int64_t row = 0; row < x.rows; ++row) std::swap(x(row, col), x(row, pivot));
+  }
+  return x;
+}
+
+// A triangle with its first and last rows exchanged, so that LU rounds nothing. The product of the triangle's
+// diagonal is -1/4.
+HostMatrix with_determinant_of_a_quarter(Inputs& in) {
+  HostMatrix a = lower_triangle(in.well_conditioned(smaller_order, smaller_order)).t();
+  for (std::int64_t index = 0; index < a.rows; ++index) a(index, index) = index % 2 == 0 ? 0.5 : 2;
+  a(0, 0) = -0.25;
+  for (std::int64_t col = 0; col < a.cols; ++col) std::swap(a(0, col), a(a.rows - 1, col));
+  return a;
+}
+
+double one_norm(const HostMatrix& a) {
+  double largest = 0;
+  for (std::int64_t col = 0; col < a.cols; ++col) {
+    double sum = 0;
+    for (std::int64_t row = 0; row < a.rows; ++row) sum += std::abs(a(row, col));
+    largest = std::max(largest, sum);
+  }
+  return largest;
+}
 
 // Columns that are orthogonal to all of those that were factored.
 HostMatrix orthogonal_residual(const HostQr& qr, Inputs& in) {
@@ -124,6 +169,54 @@ std::vector<CheckedRoutine> lapack_routines() {
           [](auto& call) {
             call.returned(2, solve_positive_definite(call.stream, call.matrix(0), call.matrix(1)));
           }),
+      table_row(
+          "inverse",
+          [](Inputs& in) {
+            const KnownLu lu(in);
+            return Example{{input(lu.matrix), output(inverse_of(lu))}};
+          },
+          [](auto& call) { call.returned(1, inverse(call.stream, call.matrix(0))); }),
+      table_row(
+          "getri",
+          [](Inputs& in) {
+            const KnownLu lu(in);
+            return Example{{updated(lu.factors, inverse_of(lu)), input(lu.pivots)}};
+          },
+          [](auto& call) { getri(call.stream, call.matrix(0), call.template vector<std::int64_t>(1)); }),
+      table_row(
+          "potri",
+          [](Inputs& in) {
+            const HostMatrix l = cholesky_factor(in);
+            const HostMatrix w = inverse_of_lower(l);
+            return Example{{updated(l, lower_triangle(w.h() * w))}};
+          },
+          [](auto& call) { potri(call.stream, lower, call.matrix(0)); }),
+      table_row(
+          "det",
+          [](Inputs& in) {
+            return Example{{input(with_determinant_of_a_quarter(in)), output(number(0.25))}};
+          },
+          [](auto& call) { call.returned(1, det(call.stream, call.matrix(0))); }),
+      table_row(
+          "slogdet",
+          [](Inputs& in) {
+            return Example{{input(with_determinant_of_a_quarter(in)), output(number(1)),
+                            output(number(std::log(0.25)))}};
+          },
+          [](auto& call) {
+            const auto result = slogdet(call.stream, call.matrix(0));
+            call.returned(1, result.sign);
+            call.returned(2, result.log_abs);
+          }),
+      table_row(
+          "rcond",
+          [](Inputs& in) {
+            // One column of the inverse is far the largest, so the estimate is exact.
+            HostMatrix l = lower_triangle(in.well_conditioned(smaller_order, smaller_order));
+            l(5, 5) = 1.0 / 64;
+            return Example{{input(l), output(number(1 / (one_norm(l) * one_norm(inverse_of_lower(l)))))}};
+          },
+          [](auto& call) { call.returned(1, rcond(call.stream, call.matrix(0))); }),
       table_row(
           "least_squares",
           [](Inputs& in) {

@@ -19,7 +19,7 @@ TEST_CASE("every routine passes in every setup, and each route carries bytes") {
   const Json& setups = report["setups"];
   REQUIRE(setups.size() == 10);
   for (const Json& setup : setups) {
-    CHECK(setup["types"]["complex-float"]["right"] >= 49);
+    CHECK(setup["types"]["complex-float"]["right"] >= 55);
     CHECK(setup["types"]["half"]["right"] >= 7);
   }
   CHECK(setups[0]["migrated_bytes"] == 0);

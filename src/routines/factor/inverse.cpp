@@ -25,6 +25,23 @@ void set_identity(Sequence& run, const Operand& a, Band band = {}) {
   fill(run, a.diagonal(), 1);
 }
 
+// The columns of an inverse do not depend on each other, so each device takes its own slabs.
+std::vector<Range> slabs_or_all(const Sequence& run, const Operand& a) {
+  const std::vector<Range> slabs = run.slabs(a);
+  return slabs.empty() ? std::vector{Range{0, a.cols()}} : slabs;
+}
+
+// The first rows of x become U1⁻¹ (x1 - U2 x2), where U1 is the triangle at the start of u.
+void substitute_back(Sequence& outer, const Operand& rows_of_u, const Operand& columns) {
+  const Range top{0, rows_of_u.rows()};
+  outer.group({updates(columns(top)), reads_once(columns(after(top))), reads(rows_of_u)},
+              {product_flops(columns.type, top.size(), columns.cols(), columns.rows() - top.size() / 2)},
+              [top](Sequence& run, const Operand& x1, const Operand& x2, const Operand& u) {
+                subtract_product(run, u(all, after(top)), x2, x1);
+                solve_triangular(run, Uplo::upper, Diag::non_unit, u(all, top), x1);
+              });
+}
+
 // L becomes W = L⁻¹, by forward substitution in L W = I. Each turn finishes some rows of W, and frees as many
 // columns of L.
 void invert_lower(Sequence& run, std::int64_t width, Diag diag, const Operand& a) {
@@ -52,11 +69,10 @@ void divide_by_upper(Sequence& run, std::int64_t width, const Operand& a) {
   const Workspace row_panel = run.workspace(a, a.type, width, a.cols());
   for (std::int64_t panel = ceil_div(a.rows(), width); panel-- > 0;) {
     const Range now = Range{0, a.rows()}.part(panel, width);
-    const Operand u = row_panel(Range{0, now.size()});
-    copy(run, a(now, from(now)), u(all, from(now)));
+    const Operand u = row_panel({0, now.size()}, from(now));
+    copy(run, a(now, from(now)), u);
     set_identity(run, a(now, from(now)), Band::of(Uplo::upper));
-    subtract_product(run, u(all, after(now)), a(after(now)), a(now));         // W1 -= U12 X2
-    solve_triangular(run, Uplo::upper, Diag::non_unit, u(all, now), a(now));  // X1 = U11⁻¹ W1
+    for (const Range cols : slabs_or_all(run, a)) substitute_back(run, u, a(from(now), cols));
   }
 }
 
