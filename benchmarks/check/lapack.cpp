@@ -8,23 +8,24 @@ namespace bench {
 namespace {
 
 constexpr std::int64_t right_sides = 7;
-// For the routines that add few steps to a factorization. It is odd, and still above a setup's tile.
+// For the routines on top of the factorizations, which take several times as long. It is above a setup's
+// tile.
 constexpr std::int64_t smaller_order = extent::n;
 
-HostMatrix cholesky_factor(Inputs& in) {
-  return with_real_diagonal(lower_triangle(in.well_conditioned(extent::order, extent::order)));
+HostMatrix cholesky_factor(Inputs& in, std::int64_t order = extent::order) {
+  return with_real_diagonal(lower_triangle(in.well_conditioned(order, order)));
 }
 
 // matrix = p l u. The elements below l's diagonal are far smaller than 1, so pivoting must find this p.
 struct KnownLu {
-  explicit KnownLu(Inputs& in)
-      : factors(in.well_conditioned(extent::order, extent::order)),
-        pivots(extent::order, 1),
+  explicit KnownLu(Inputs& in, std::int64_t order = extent::order)
+      : factors(in.well_conditioned(order, order)),
+        pivots(order, 1),
         matrix(unit_lower(factors) * lower_triangle(factors.t()).t()) {
-    for (std::int64_t row = extent::order; row-- > 0;) {
-      const std::int64_t pivot = row + (37 * row + 11) % (extent::order - row);
+    for (std::int64_t row = order; row-- > 0;) {
+      const std::int64_t pivot = row + (37 * row + 11) % (order - row);
       pivots(row, 0) = static_cast<double>(pivot);
-      for (std::int64_t col = 0; col < extent::order; ++col) std::swap(matrix(row, col), matrix(pivot, col));
+      for (std::int64_t col = 0; col < order; ++col) std::swap(matrix(row, col), matrix(pivot, col));
     }
   }
 
@@ -172,21 +173,21 @@ std::vector<CheckedRoutine> lapack_routines() {
       table_row(
           "inverse",
           [](Inputs& in) {
-            const KnownLu lu(in);
+            const KnownLu lu(in, smaller_order);
             return Example{{input(lu.matrix), output(inverse_of(lu))}};
           },
           [](auto& call) { call.returned(1, inverse(call.stream, call.matrix(0))); }),
       table_row(
           "getri",
           [](Inputs& in) {
-            const KnownLu lu(in);
+            const KnownLu lu(in, smaller_order);
             return Example{{updated(lu.factors, inverse_of(lu)), input(lu.pivots)}};
           },
           [](auto& call) { getri(call.stream, call.matrix(0), call.template vector<std::int64_t>(1)); }),
       table_row(
           "potri",
           [](Inputs& in) {
-            const HostMatrix l = cholesky_factor(in);
+            const HostMatrix l = cholesky_factor(in, smaller_order);
             const HostMatrix w = inverse_of_lower(l);
             return Example{{updated(l, lower_triangle(w.h() * w))}};
           },

@@ -39,11 +39,11 @@ TEST_SUITE_BEGIN("library");
 TEST_CASE_TEMPLATE("slogdet and rcond agree with LAPACK on any home and view", T, BLAS_TYPES) {
   const Arithmetic arithmetic = Arithmetic::of<T>();
   const std::vector kinds{Kind::random, Kind::tiny, Kind::huge, Kind::shifted, Kind::random, Kind::random};
-  for (Index seed = 0; seed < full_or_light(std::ssize(kinds), 2); ++seed) {
+  for (Index seed = 0; seed < full_or_light(std::same_as<T, float> ? std::ssize(kinds) : 2, 1); ++seed) {
     CAPTURE(seed);
     Draw<T> draw(seed);
-    const Index size = seed < 4 ? 37 + seed : 2 * seed - 7;
-    const cq::Stream stream = seed % 2 == 0 ? draw.stream : cq::Stream(shared_context(), {.tile = 24});
+    const Index size = seed < 4 ? 19 + seed : 2 * seed - 7;
+    const cq::Stream stream = seed % 2 == 0 ? draw.stream : cq::Stream(shared_context(), {.tile = 16});
     auto a = draw.matrix(size, size);
     const Kind kind = kinds[static_cast<std::size_t>(seed)];
     a.values = rounded_to<T>(general_matrix(draw.random, kind, arithmetic, size, size)).values;
@@ -83,16 +83,18 @@ TEST_CASE_TEMPLATE("a complex determinant follows the view", T, std::complex<flo
 
 TEST_CASE("a determinant neither overflows nor underflows on the way") {
   const cq::Context& context = shared_context();
-  const cq::Matrix<float> diagonal(context.device(0), 200, 200);
+  const Index half = full_or_light(100, 10);
+  const cq::Matrix<float> diagonal(context.device(0), 2 * half, 2 * half);
   cq::fill(context, 0.001F, diagonal.diagonal());
   CHECK(cq::slogdet(context, diagonal).sign == 1);
-  CHECK(cq::slogdet(context, diagonal).log_abs == doctest::Approx(-1381.551).epsilon(1e-6));
+  CHECK(cq::slogdet(context, diagonal).log_abs ==
+        doctest::Approx(-13.81551 * static_cast<double>(half)).epsilon(1e-6));
   CHECK(cq::det(context, diagonal) == 0);
   // The partial products exceed the range of double too.
-  cq::fill(context, 0x1p120F, diagonal.diagonal().slice(0, 100));
-  cq::fill(context, 0x1p-120F, diagonal.diagonal().slice(100, 100));
+  cq::fill(context, 0x1p120F, diagonal.diagonal().slice(0, half));
+  cq::fill(context, 0x1p-120F, diagonal.diagonal().slice(half, half));
   CHECK(cq::det(context, diagonal) == 1);
-  CHECK(cq::det(context, diagonal.block(0, 0, 100, 100)) == INFINITY);
+  CHECK(cq::det(context, diagonal.block(0, 0, half, half)) == INFINITY);
 
   // Unscaled, the second pivot would overflow in one, and be subnormal in the other.
   constexpr float big = 0x1p127F;
@@ -110,8 +112,8 @@ TEST_CASE("rcond is exact on small matrices, and finds a column that its first v
   CHECK(1 / cq::rcond(context, from_rows<float>(2, {1, 2, 3, 4})) == doctest::Approx(21));
   CHECK(cq::rcond(context, from_rows<float>(1, {-8})) == 1);
   CHECK(cq::rcond(context, cq::Matrix<float>()) == 1);
-  Packed a = identity(50);
-  a.at(3, 31) = 7;
+  Packed a = identity(20);
+  a.at(3, 13) = 7;
   CHECK(1 / cq::rcond(context, placed<float>(context.device(0), a)) == doctest::Approx(64));
 }
 

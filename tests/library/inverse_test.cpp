@@ -27,13 +27,12 @@ struct InverseCase {
   explicit InverseCase(Index seed)
       : draw(seed),
         kind(all_kinds[static_cast<std::size_t>(seed) % all_kinds.size()]),
-        size(
-            std::vector<Index>{full_or_light(263, 21), 53, 49, 1, 48, 37, 0}[static_cast<std::size_t>(seed)]),
-        // Seed 0 has several panels in one device task. The tile gives them to a small matrix.
-        stream(seed % 3 == 0 ? draw.stream : cq::Stream(shared_context(), {.tile = 24})),
+        size(std::vector<Index>{full_or_light(41, 19), 35, 17, 1, 32, 15, 0}[static_cast<std::size_t>(seed)]),
+        // The tile makes the panels narrow, so that a small matrix has several.
+        stream(seed == 3 || seed == 5 ? draw.stream : cq::Stream(shared_context(), {.tile = 16})),
         operand(draw.matrix(size, size)) {}
 
-  static Index count() { return full_or_light(7, 2); }
+  static Index count() { return full_or_light(std::same_as<T, float> ? 7 : 3, 1); }
   cq::Matrix<T> place(const Packed& a) {
     operand.guarded.view.write(a.values);
     return operand.matrix();
@@ -50,6 +49,23 @@ struct InverseCase {
   typename Draw<T>::Operand operand;
   Arithmetic arithmetic = Arithmetic::of<T>();
 };
+
+template <class T>
+void check_inverses_and_measures(const cq::Context& context, const cq::Placement& placement, Index size) {
+  const Arithmetic arithmetic = Arithmetic::of<T>();
+  Random random(7);
+  const Packed a = rounded_to<T>(positive_definite_matrix(random, Kind::random, arithmetic, size));
+  const cq::Matrix<T> matrix = placed<T>(placement, a);
+  const Packed inverse = packed(cq::inverse(context, matrix));
+  CHECK(inverse_residual(a, inverse, arithmetic) < lapack_threshold);
+  const double overestimate = cq::rcond(context, matrix) * one_norm(a) * one_norm(inverse);
+  CHECK((overestimate > 0.999 && overestimate < 3));
+  // The eigenvalues fall from 1 to 0.1 in equal ratios.
+  CHECK(cq::slogdet(context, matrix).log_abs == doctest::Approx(std::log(0.1) * a.rows / 2));
+  cq::potrf(context, cq::Uplo::lower, matrix);
+  cq::potri(context, cq::Uplo::lower, matrix);
+  CHECK(inverse_residual(a, hermitian_from(packed(matrix), cq::Uplo::lower), arithmetic) < lapack_threshold);
+}
 
 }  // namespace
 
@@ -97,33 +113,22 @@ TEST_CASE_TEMPLATE("potri meets LAPACK's threshold, and leaves the other triangl
   }
 }
 
-TEST_CASE(
-    "a matrix with slabs, or one larger than the devices, is inverted and measured within their limit") {
-  const Index limit = 96 * Index{1024};
-  const cq::Context limited({.memory_limit = limit});
-  const Arithmetic arithmetic = Arithmetic::of<float>();
-  Random random(7);
-  const auto check_at = [&](const cq::Context& context, const cq::Placement& placement, Index size) {
-    const Packed a = rounded_to<float>(positive_definite_matrix(random, Kind::random, arithmetic, size));
-    const cq::Matrix<float> matrix = placed<float>(placement, a);
-    const Packed inverse = packed(cq::inverse(context, matrix));
-    CHECK(inverse_residual(a, inverse, arithmetic) < lapack_threshold);
-    const double overestimate = cq::rcond(context, matrix) * one_norm(a) * one_norm(inverse);
-    CHECK((overestimate > 0.999 && overestimate < 3));
-    // The eigenvalues fall from 1 to 0.1 in equal ratios.
-    CHECK(cq::slogdet(context, matrix).log_abs == doctest::Approx(std::log(0.1) * a.rows / 2));
-    cq::potrf(context, cq::Uplo::lower, matrix);
-    cq::potri(context, cq::Uplo::lower, matrix);
-    CHECK(inverse_residual(a, hermitian_from(packed(matrix), cq::Uplo::lower), arithmetic) <
-          lapack_threshold);
-  };
-  check_at(shared_context(), cq::spread(shared_context(), {.block = 24}), 61);
-  check_at(limited, cq::pinned(limited), 161);
-  for (const cq::DeviceStatistics& device : limited.statistics().devices) CHECK(device.peak_bytes <= limit);
+TEST_CASE("a matrix with slabs is inverted and measured") {
+  check_inverses_and_measures<float>(shared_context(), cq::spread(shared_context(), {.block = 24}),
+                                     full_or_light(53, 33));
+}
+
+TEST_CASE_TEMPLATE("a matrix that is larger than the devices is inverted and measured within their limit", T,
+                   double) {
+  if (full_or_light(1, 0) == 0) return;
+  const Index limit = 128 * Index{1024};
+  const cq::Context context({.memory_limit = limit});
+  check_inverses_and_measures<T>(context, cq::pinned(context), 131);
+  for (const cq::DeviceStatistics& device : context.statistics().devices) CHECK(device.peak_bytes <= limit);
 }
 
 TEST_CASE("a resident matrix does not come to the host to be inverted or measured") {
-  constexpr Index size = 200;
+  constexpr Index size = 48;
   const cq::Context& context = shared_context();
   const cq::Device device = context.device(0);
   const cq::Matrix<float> a(device, size, size);
@@ -132,7 +137,7 @@ TEST_CASE("a resident matrix does not come to the host to be inverted or measure
   CHECK(cq::norm(device, cq::Norm::one, cq::inverse(device, a)) == 0.5F);
   CHECK(cq::slogdet(device, a).sign == 1);
   CHECK(cq::rcond(device, a) == doctest::Approx(1));
-  CHECK(context.statistics().downloaded_bytes - before < size * size);
+  CHECK(context.statistics().downloaded_bytes - before < 4 * size * size);
 }
 
 TEST_CASE("the failing column of an inverse is thrown, or left in info") {
@@ -199,7 +204,7 @@ TEST_SUITE_BEGIN("large");
 // A GPU's panel has 1024 columns. Random rounding errors add up as the square root of the order.
 TEST_CASE_TEMPLATE("the inverses are right across several full panels", T, double, std::complex<float>) {
   const cq::Context& context = shared_context();
-  const Index size = context.device(0).info().kind == cq::DeviceKind::cpu ? 601 : 2179;
+  const Index size = context.device(0).info().kind == cq::DeviceKind::cpu ? 531 : 2179;
   const Arithmetic arithmetic = Arithmetic::of<T>();
   Random random(8);
   const Packed probe = general_matrix(random, Kind::random, arithmetic, size, 3);

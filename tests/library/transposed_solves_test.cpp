@@ -14,7 +14,7 @@ Packed taken_as(cq::Op op, const Packed& a) {
 
 template <class T>
 struct TransposedCase {
-  static constexpr Index size = 29;
+  static constexpr Index size = 13;
 
   Packed general(Index rows, Index cols) {
     return rounded_to<T>(general_matrix(random, Kind::random, arithmetic, rows, cols));

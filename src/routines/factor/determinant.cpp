@@ -23,7 +23,6 @@ struct WideNumber {
   std::int64_t exponent = 0;
 
   static WideNumber of(std::complex<double> value) {
-    if (!std::isfinite(value.real()) || !std::isfinite(value.imag())) return {{NAN, NAN}};
     if (value == 0.0) return {0};
     const int exponent = std::ilogb(std::max(std::abs(value.real()), std::abs(value.imag())));
     return {times_power_of_two(value, -exponent), exponent};
@@ -44,24 +43,28 @@ WideNumber wide_determinant(const Stream& stream, std::string_view routine, cons
   if (a.empty()) return {};
   const HostValues diagonal(a.type, a.rows(), 1);
   const HostValues pivots(ElementType::int64, a.rows(), 1);
+  const HostValues largest_factor(real_type(a.type), 1, 1);
+  const Operand largest_operand = call.output_on_host("largest", largest_factor);
   const Operand diagonal_operand = call.output_on_host("diagonal", diagonal);
   const Operand pivots_operand = call.output_on_host("pivots", pivots);
   call.run(a.type, lu_flops(a), [&](Sequence& run) {
     const Workspace factors = scaled_lu.scaled_copy(run);
     copy(run, ScaledLu::factor(run, factors), pivots_operand);
     copy(run, factors.diagonal(), diagonal_operand);
+    reduce(run, Reduction::largest_modulus, factors, {}, largest_operand);
   });
-  if (std::isnan(scaled_lu.largest())) return WideNumber::of(NAN);
+  if (!std::isfinite(largest_factor.get(0, 0).real())) {
+    // Small elements can matter to a determinant, so a is scaled down only once its factors have overflowed.
+    if (scaling == ScaledLu::Scaling::only_up && scaled_lu.largest() >= 2)
+      return wide_determinant(stream, routine, a_view, ScaledLu::Scaling::up_or_down);
+    return {.mantissa = {NAN, NAN}};
+  }
 
   WideNumber product{.exponent = -a.rows() * scaled_lu.exponent()};
   for (std::int64_t row = 0; row < a.rows(); ++row) {
     const bool is_exchanged = pivots.get(row, 0) != static_cast<double>(row);
     product *= is_exchanged ? -diagonal.get(row, 0) : diagonal.get(row, 0);
   }
-  // Small elements can matter to a determinant, so a is scaled down only if its factors overflow.
-  if (std::isnan(product.mantissa.real()) && scaling == ScaledLu::Scaling::only_up &&
-      scaled_lu.largest() >= 2)
-    return wide_determinant(stream, routine, a_view, ScaledLu::Scaling::up_or_down);
   return product;
 }
 
