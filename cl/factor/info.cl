@@ -9,8 +9,8 @@ GROUP_KERNEL void find_failure(int may_be_negative, real least, long count, cons
                                long4 layout, long info_size, global long* info, long info_offset) {
   local long firsts[GROUP];
   long first = count;
-  // With no early exit, the loads are in flight together.
-  _Pragma("unroll 8") for (long index = get_local_id(0); index < count; index += GROUP) {
+  // With no early exit, several loads can be in flight.
+  for (long index = get_local_id(0); index < count; index += GROUP) {
     const value element = diagonal[position(layout, index, 0)];
     if (!is_finite(element) || (may_be_negative ? is_zero(element) : real_of(element) <= least))
       first = min(first, index);

@@ -1,4 +1,4 @@
-// As lu_strip.cl, in one launch: see tiles.cl.
+// As lu_cpu.cl, in the registers of a GPU: see tiles.cl.
 //
 // The rows stay where they are, and an exchange only changes the numbers that they go by. A pivot's row is
 // stored at once, as a row of U, and becomes 0 in the tile. The board gets the columns of L, each with the

@@ -1,4 +1,4 @@
-// As qr_strip.cl, in one launch: see tiles.cl.
+// As qr_cpu.cl, in the registers of a GPU: see tiles.cl.
 //
 // A tile's line holds the products of its part of the step's tail with each of its columns, the sum of that
 // part's squares, and the power of two by which the part was divided. One more line holds the row of the

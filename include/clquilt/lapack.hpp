@@ -20,7 +20,7 @@ enum class Op { none, transpose, conjugate_transpose };
 namespace detail {
 
 // `info` may be null.
-CLQUILT_API void potrf(const Stream& stream, const View& a, const View* info);
+CLQUILT_API void potrf(const Stream& stream, Uplo uplo, const View& a, const View* info);
 CLQUILT_API void getrf(const Stream& stream, const View& a, const View& pivots, const View* info);
 CLQUILT_API void geqrf(const Stream& stream, const View& a, const View& tau);
 CLQUILT_API void potrs(const Stream& stream, Uplo uplo, const View& a, const View& b);
@@ -41,21 +41,16 @@ CLQUILT_API View solve(const Stream& stream, const System& system);
 CLQUILT_API View solve_positive_definite(const Stream& stream, const System& system);
 CLQUILT_API View least_squares(const Stream& stream, const System& system);
 
-template <class T>
-View lower_of(Uplo uplo, const Matrix<T>& a) {
-  return view_of(uplo == Uplo::lower ? a : a.h());
-}
-
 }  // namespace detail
 
 /// Replaces the lower triangle by the l of a = l l.h(), or the upper one by the u of a = u.h() u.
 template <detail::Output T>
 void potrf(const Stream& stream, Uplo uplo, const Matrix<T>& a) {
-  detail::potrf(stream, detail::lower_of(uplo, a), nullptr);
+  detail::potrf(stream, uplo, view_of(a), nullptr);
 }
 template <detail::Output T>
 void potrf(const Stream& stream, Uplo uplo, const Matrix<T>& a, const Vector<std::int64_t>& info) {
-  detail::potrf(stream, detail::lower_of(uplo, a), &view_of(info));
+  detail::potrf(stream, uplo, view_of(a), &view_of(info));
 }
 
 /// Replaces b by the x of a x = b, given the result of potrf.

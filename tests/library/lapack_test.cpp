@@ -324,6 +324,7 @@ TEST_CASE("the factorizations check their arguments first") {
   const auto b = filled(context.device(0), 4, 1, 2.0F);
   const cq::Vector<Index> pivots(context.device(0), 4);
   check_rejected({"potrf", "5 x 4", "square"}, [&] { cq::potrf(context, lower_part, a); });
+  check_rejected({"potrf", "5 x 4", "square"}, [&] { cq::potrf(context, upper_part, a); });
   check_rejected({"getrf", "pivots has 3", "must have 4"},
                  [&] { cq::getrf(context, a, pivots.slice(0, 3)); });
   check_rejected({"getrf", "info has 4"}, [&] { cq::getrf(context, a, pivots, pivots); });

@@ -1,12 +1,12 @@
 // Chooses and launches the kernel for a strip of Cholesky.
-#include "cl/factor/cholesky.hpp"
-
 #include <fmt/core.h>
 
 #include <bit>
 #include <cmath>
 
+#include "cl/factor/cholesky_cpu.hpp"
 #include "cl/factor/cholesky_nvidia.hpp"
+#include "cl/factor/cholesky_square.hpp"
 #include "kernels/common/segments.hpp"
 #include "kernels/factor/strips.hpp"
 #include "kernels/gemm/family.hpp"
@@ -23,7 +23,7 @@ bool takes_nvidia_kernel(const Launcher& launcher, Waits waits) {
 // TILE of cl/factor/cholesky_nvidia.cl.
 std::int64_t nvidia_tile(ElementType type) { return is_complex(type) ? 64 : 128; }
 
-// SIDE of cl/factor/cholesky.cl.
+// SIDE of cl/factor/cholesky_square.cl.
 std::int64_t cholesky_side(std::int64_t group_size) {
   return std::int64_t{1} << std::countr_zero(static_cast<std::uint64_t>(group_size)) / 2;
 }
@@ -57,16 +57,20 @@ bool launch_cholesky_nvidia(Launcher& launcher, const Block& a) {
 }
 
 std::int64_t cholesky_size(const DeviceProperties& device) {
-  const std::int64_t side = cholesky_side(segment_group_size(device));
-  return side == 1 ? 32 : 8 * side;
+  const std::int64_t group_size = segment_group_size(device);
+  return group_size == 1 ? knob("K_CS", 128) : 8 * cholesky_side(group_size);
 }
 
 void launch_cholesky(Launcher& launcher, const Block& a) {
-  const std::int64_t side = cholesky_side(segment_group_size(launcher, "cholesky"));
+  if (segment_group_size(launcher.device()) == 1) {
+    return SegmentKernel(launcher, "cholesky_cpu", cl_source::factor_cholesky_cpu, a.type)
+        .run(1, {a.rows, static_cast<std::int32_t>(a.cols), Writes{a.buffer}, a.offset, a.col_stride});
+  }
+  const std::int64_t side = cholesky_side(segment_group_size(launcher, "cholesky_square"));
   const std::int64_t each = cholesky_size(launcher.device()) / side;
   // Unrolled, the elements stay in registers. That takes a CPU's compiler too long.
   const bool unrolls = launcher.device().driver != Driver::pocl && each == 8;
-  SegmentKernel(launcher, "cholesky", cl_source::factor_cholesky, a.type,
+  SegmentKernel(launcher, "cholesky_square", cl_source::factor_cholesky_square, a.type,
                 fmt::format(" -DSIDE={} -DEACH={} -DUNROLLS={:d}", side, each, unrolls),
                 SegmentKernel::ExactGroup{side * side})
       .run(1, {static_cast<std::int32_t>(a.cols), Writes{a.buffer}, a.offset, a.col_stride});

@@ -9,7 +9,6 @@
 #include "cl/factor/reflectors.hpp"
 #include "cl/factor/scales.hpp"
 #include "kernels/common/segments.hpp"
-#include "kernels/factor/strips.hpp"  // KNOB
 
 namespace clquilt::detail {
 
@@ -24,11 +23,11 @@ void launch_reflectors(Launcher& launcher, const Block& a, std::int64_t top, con
 void launch_exchange(Launcher& launcher, const Block& pivots, std::int64_t first, Order order,
                      const Block& a) {
   constexpr std::int64_t most = 8192;  // in one launch, for Clover's sake
-  const std::int64_t cached_bytes = knob("K_CACHE", 16) << 20;
+  constexpr std::int64_t cached_bytes = 16 << 20;
   const bool is_serial = segment_group_size(launcher.device()) == 1;
   const SegmentKernel kernel(launcher, is_serial ? "exchange_cpu" : "exchange_gpu",
                              is_serial ? cl_source::factor_exchange_cpu : cl_source::factor_exchange_gpu,
-                             a.type);
+                             a.type, a.rows >> 31 == 0 ? " -DROW=int" : " -DROW=long");
   const auto moves = is_serial ? nullptr : launcher.scratch(32 * std::min(pivots.rows, most));
   const std::int64_t launches = std::max<std::int64_t>(ceil_div(pivots.rows, most), 1);
   for (std::int64_t launch = 0; launch < launches; ++launch) {

@@ -14,17 +14,19 @@ inline long knob(const char* name, long usual) { return getenv(name) ? atol(gete
 // Whether NVIDIA's kernels may run, whose work-groups wait for each other.
 enum class Waits { no, yes };
 
-// The most columns of a strip for LU or QR.
-std::int64_t strip_width(const Launcher& launcher, Waits waits, ElementType type, std::int64_t rows);
+// The most columns of a strip with that many rows.
+std::int64_t lu_width(const Launcher& launcher, Waits waits, ElementType type, std::int64_t rows);
+std::int64_t qr_width(const Launcher& launcher, Waits waits, ElementType type, std::int64_t rows);
+std::int64_t cholesky_width(const Launcher& launcher, Waits waits, ElementType type, std::int64_t rows);
+
 // Row 0 of the strip has the number `first` in the pivots.
 bool launch_lu_strip(Launcher& launcher, Waits waits, const Block& a, const Block& pivots,
                      std::int64_t first);
 bool launch_qr_strip(Launcher& launcher, Waits waits, const Block& a, const Block& tau);
 
-std::int64_t cholesky_width(const Launcher& launcher, Waits waits, ElementType type, std::int64_t rows);
 // Takes the whole strip.
 bool launch_cholesky_nvidia(Launcher& launcher, const Block& a);
-// Takes the square on the diagonal, of up to cholesky_size rows.
+// Takes the square on the diagonal, of up to cholesky_size rows. On a CPU it overwrites the upper triangle.
 void launch_cholesky(Launcher& launcher, const Block& a);
 std::int64_t cholesky_size(const DeviceProperties& device);
 

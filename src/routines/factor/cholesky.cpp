@@ -3,7 +3,7 @@
 
 #include <clquilt/lapack.hpp>
 
-#include "routines/factor/info.hpp"
+#include "routines/factor/solver.hpp"
 
 namespace clquilt::detail {
 
@@ -54,10 +54,11 @@ void cholesky(Sequence& outer, const Panels& panels, const Operand& columns) {
                });
 }
 
-void potrf(const Stream& stream, const View& a_view, const View* info_view) {
+void potrf(const Stream& stream, Uplo uplo, const View& a_view, const View* info_view) {
   Call call(stream, "potrf");
-  const Operand matrix = call.output("a", a_view);
-  check_square(call, matrix);
+  const Operand given = call.output("a", a_view);
+  check_square(call, given);
+  const Operand matrix = as_lower(uplo, given);
   const Info info(call, info_view);
   call.use_full_precision();
   call.avoid_full_devices(matrix);

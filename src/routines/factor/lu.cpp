@@ -11,9 +11,9 @@ namespace clquilt::detail {
 Panels lu_panels(const Sequence& run, const Operand& a) {
   return {run,
           a,
-          {.width = run.is_on_gpu(a) ? knob("K_LW", 1024) : 256,
+          {.width = run.is_on_gpu(a) ? knob("K_LW", 2048) : 256,
            .copies = run.is_on_gpu(a) ? 3 : 2,
-           .strip_width = strip_width}};
+           .strip_width = lu_width}};
 }
 
 void exchange_rows(Sequence& run, const Operand& pivots, std::int64_t first, Order order, const Operand& a) {

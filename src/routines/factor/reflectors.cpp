@@ -1,4 +1,4 @@
-// The reflectors' steps, with ormqr and orgqr.
+// The reflectors' steps, with orgqr.
 #include "routines/factor/reflectors.hpp"
 
 #include <clquilt/lapack.hpp>
@@ -59,7 +59,7 @@ Panels reflector_panels(const Sequence& run, const Operand& a, std::int64_t cols
   constexpr std::int64_t least_good_width = 32;
   constexpr std::int64_t largest_side = 8192;
   Panels::Needs needs{
-      .width = width, .copies = 5, .strip_width = strip_width, .least_rows = std::min(cols, reflected_cols)};
+      .width = width, .copies = 5, .strip_width = qr_width, .least_rows = std::min(cols, reflected_cols)};
   if (a.empty() ||
       run.has_room_for_panels(a.type, a.rows(), std::min({width, a.cols(), least_good_width}), needs.copies))
     return {run, a, needs};
@@ -154,27 +154,6 @@ void apply_q(Sequence& outer, const Panels& panels, Order order, const Operand& 
                   }
                 }
               });
-}
-
-void ormqr(const Stream& stream, Side side, const View& a_view, const View& tau_view, const View& c_view) {
-  Call call(stream, "ormqr");
-  const Operand a = call.input("a", a_view);
-  const Operand tau = call.input("tau", tau_view);
-  const Operand c = call.output("c", c_view);
-  const bool is_left = side == Side::left;
-  const Operand columns = is_left ? c : c.h();
-  if (a.rows() != columns.rows()) {
-    reject("ormqr: a has {0} rows, so q is {0} x {0} and cannot stand on the {1} of c ({2} x {3})", a.rows(),
-           is_left ? "left" : "right", c.rows(), c.cols());
-  }
-  if (tau.rows() > std::min(a.rows(), a.cols()))
-    reject("ormqr: tau has {} elements, but a is only {} x {}", tau.rows(), a.rows(), a.cols());
-  call.use_full_precision();
-  call.avoid_full_devices(a);
-  call.run(c.type, 2 * product_flops(c.type, c.rows(), c.cols(), tau.rows()), [&](Sequence& run) {
-    apply_q(run, panels_to_apply(run, a(all, {0, tau.rows()}), columns),
-            is_left ? Order::backwards : Order::forwards, a, tau, columns);
-  });
 }
 
 void orgqr(const Stream& stream, const View& a_view, const View& tau_view) {

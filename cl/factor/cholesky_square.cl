@@ -13,7 +13,7 @@
 #define OWN(i, first) for (int i = (first); i < EACH; ++i)
 #endif
 
-GROUP_KERNEL void cholesky(int size, global value* a, long offset, long ld) {
+GROUP_KERNEL void cholesky_square(int size, global value* a, long offset, long ld) {
   local value columns[2][SIZE];
   const int row = get_local_id(0) % SIDE, col = get_local_id(0) / SIDE;
   const int rows = get_group_id(0) == 0 ? size : 0;
@@ -26,9 +26,7 @@ GROUP_KERNEL void cholesky(int size, global value* a, long offset, long ld) {
     for (int turn = 0; turn < min(SIDE, rows - lap * SIDE); ++turn) {
       local value* const column = columns[turn % 2];
       if (col == turn) OWN(i, lap) column[row + i * SIDE] = own[lap][i];
-#if GROUP > 1
       barrier(CLK_LOCAL_MEM_FENCE);
-#endif
       const real pivot = real_of(column[turn + lap * SIDE]);
       const real scale = rsqrt(pivot);
       value factors[EACH];

@@ -1,33 +1,8 @@
-// LU with partial pivoting of one strip. The pivots count from `first`. A zero pivot leaves its column as it
-// is.
-#include "factor/strips.cl"
+// As lu_cpu.cl, with a launch for each column: see steps.cl.
+#include "factor/steps.cl"
 
-#if GROUP == 1
-GROUP_KERNEL void lu_strip(int step, long rows, int cols, global value* a, long offset, long ld,
-                           global long* pivots, long pivots_offset, long first, global value* board,
-                           global long* leaders) {
-  if (get_group_id(0) > 0) return;
-  a += offset;
-  for (int j = 0; j < cols; ++j) {
-    global value* column = a + j * ld;
-    for (int k = 0; k < j; ++k)
-      subtract_multiple(rows - k - 1, column[k], a + k * ld + k + 1, column + k + 1);
+real rank_of(value x) { return isnan(parts_of(x)) ? INFINITY : parts_of(x); }
 
-    const real largest = largest_size(rows - j, column + j);
-    long best = j;
-    while (parts_of(column[best]) < largest) ++best;
-    pivots[pivots_offset + j] = first + best;
-    for (int k = 0; k < cols; ++k) {
-      const value other = a[best + k * ld];
-      a[best + k * ld] = a[j + k * ld];
-      a[j + k * ld] = other;
-    }
-    const value pivot = column[j];
-    if (is_zero(pivot)) continue;
-    for (long row = j + 1; row < rows; ++row) column[row] = quotient(column[row], pivot);
-  }
-}
-#else
 // Brings the largest rank to the front, with the least of its numbers.
 INLINED void elect(local real* ranks, local long* numbers) {
   const int item = get_local_id(0);
@@ -42,7 +17,7 @@ INLINED void elect(local real* ranks, local long* numbers) {
 }
 
 // A group's line holds the best of its rows, and `leaders` that row's number, or -1.
-GROUP_KERNEL void lu_strip(int step, long rows, int cols, global value* a, long offset, long ld,
+GROUP_KERNEL void lu_steps(int step, long rows, int cols, global value* a, long offset, long ld,
                            global long* pivots, long pivots_offset, long first, global value* board,
                            global long* leaders) {
   local real ranks[GROUP];
@@ -94,4 +69,3 @@ GROUP_KERNEL void lu_strip(int step, long rows, int cols, global value* a, long 
   if (item < cols && own.begin <= next && next < own.end)
     board[line_at(next, groups) * STRIP + item] = a[next + item * ld];
 }
-#endif

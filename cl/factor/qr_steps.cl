@@ -1,52 +1,12 @@
-// Householder QR of one strip, stored as in LAPACK.
+// As qr_cpu.cl, with a launch for each column: see steps.cl.
 #include "factor/householder.cl"
+#include "factor/steps.cl"
 
-#if GROUP == 1
-// The sum of conj(scale x) (scale y). Summing in stretches keeps the error of a tall column small.
-INLINED value inner_product(long count, real scale, const global value* x, const global value* y) {
-  value sum = 0;
-  long row = 0;
-  while (row + LANES <= count) {
-    value lanes[LANES];
-    EACH_LANE lanes[lane] = 0;
-    const long end = min(count, row + 64 * LANES);
-    LANE_BY_LANE(; row + LANES <= end; row += LANES) {
-      EACH_LANE lanes[lane] += times(conjugate(x[row + lane] * scale), y[row + lane] * scale);
-    }
-    value stretch = 0;
-    EACH_LANE stretch += lanes[lane];
-    sum += stretch;
-  }
-  value rest = 0;
-  for (; row < count; ++row) rest += times(conjugate(x[row] * scale), y[row] * scale);
-  return sum + rest;
-}
-
-GROUP_KERNEL void qr_strip(int step, long rows, int cols, global value* a, long offset, long ld,
-                           global value* tau, long tau_offset, global value* board, global real* powers) {
-  if (get_group_id(0) > 0) return;
-  for (int j = 0; j < cols; ++j) {
-    global value* top = a + offset + j + j * ld;
-    const long count = rows - j - 1;
-    const real power = power_below(largest_size(count + 1, top)), scale = 1 / power;
-    const Reflection step = reflect(*top, power, real_of(inner_product(count, scale, top + 1, top + 1)));
-    *top = step.beta;
-    tau[tau_offset + j] = step.tau;
-    for (long row = 1; row <= count; ++row) top[row] = times(top[row] * scale, step.factor);
-    for (int k = 1; k < cols - j; ++k) {
-      global value* other = top + k * ld;
-      const value share = times(conjugate(step.tau), *other + inner_product(count, 1, top + 1, other + 1));
-      *other -= share;
-      subtract_multiple(count, share, top + 1, other + 1);
-    }
-  }
-}
-#else
 #define SHARERS (GROUP / STRIP)
 
 // A group's line holds the products of its part of the tail, divided by its entry of `powers`, with each
 // column to the right, and the sum of that part's squares.
-GROUP_KERNEL void qr_strip(int step, long rows, int cols, global value* a, long offset, long ld,
+GROUP_KERNEL void qr_steps(int step, long rows, int cols, global value* a, long offset, long ld,
                            global value* tau, long tau_offset, global value* board, global real* powers) {
   local real sizes[GROUP];
   local value sums[GROUP], shares[STRIP];
@@ -125,4 +85,3 @@ GROUP_KERNEL void qr_strip(int step, long rows, int cols, global value* a, long 
       board[line_at(next, groups) * STRIP + item] = a[next + item * ld];
   }
 }
-#endif
