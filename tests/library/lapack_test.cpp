@@ -188,8 +188,7 @@ TEST_CASE_TEMPLATE("kernels: LU meets LAPACK's thresholds", T, BLAS_TYPES) {
   }
 }
 
-// A GPU shares these rows among many work-groups, and has too few compute units for a group to each part of
-// the taller.
+// A portable GPU holds the shorter in one work-group, and shares the taller among many.
 TEST_CASE_TEMPLATE("the pivots of a tall matrix are the largest, and the first of equals", T, BLAS_TYPES) {
   const cq::Context& context = shared_context();
   const Arithmetic arithmetic = Arithmetic::of<T>();

@@ -1,5 +1,7 @@
-// Random matrices of more than two panels on a GPU, where LU's panel has 1024 columns and the others' 512.
+// Matrices of more than one panel on a GPU, where QR's panel has 512 columns and the others' 2048.
 // The factors are checked through their product with a few random vectors, which takes the host n² steps.
+#include <bit>
+
 #include "support/systems.hpp"
 
 namespace {
@@ -16,6 +18,8 @@ struct LargeCase {
   }
 
   const cq::Context& context = shared_context();
+  // A CPU has narrower panels, and one kernel for strips of every height.
+  bool is_gpu = context.device(0).info().kind == cq::DeviceKind::gpu;
   Random random{200};
   Arithmetic arithmetic = Arithmetic::of<T>();
 };
@@ -25,8 +29,8 @@ struct LargeCase {
 TEST_SUITE_BEGIN("large");
 
 TEST_CASE_TEMPLATE("Cholesky and its solvers are right across several full panels", T, BLAS_TYPES) {
-  constexpr Index n = 1171;
   LargeCase<T> test;
+  const Index n = test.is_gpu ? 2179 : 811;
   // The eigenvalues of g + gᴴ lie within 2.4 √n of 0, so a is positive definite and far from diagonal.
   const Packed g = test.general(n, n);
   const Packed a = rounded_to<T>(3 * std::sqrt(n) * identity(n) - g - adjoint(g));
@@ -46,8 +50,8 @@ TEST_CASE_TEMPLATE("Cholesky and its solvers are right across several full panel
 }
 
 TEST_CASE_TEMPLATE("LU and its solvers are right across several full panels", T, BLAS_TYPES) {
-  constexpr Index n = 2179;
   LargeCase<T> test;
+  const Index n = test.is_gpu ? 2179 : 811;
   const Packed a = test.general(n, n);
   const Packed b = test.general(n, 3);
   const auto factors = test.place(a);
@@ -101,6 +105,65 @@ TEST_CASE_TEMPLATE("QR and least squares are right across several full panels", 
   const Packed shortest = packed(cq::least_squares(test.context, test.place(adjoint(a)), test.place(probe)));
   test.check_product(adjoint(a), shortest, probe);
   test.check_product(q, adjoint(q) * shortest, shortest);
+}
+
+// On an H100 these take several work-groups for each column, one stack of them for all columns, twice the
+// rows in each group, and a launch for each column.
+TEST_CASE_TEMPLATE("LU and QR are right for tall strips of every kind", T, BLAS_TYPES) {
+  LargeCase<T> test;
+  for (const auto& [rows, cols, kind] :
+       {std::tuple(4099, 41, Kind::graded), std::tuple(4099, 41, Kind::tiny),
+        std::tuple(4099, 41, Kind::huge), std::tuple(140001, 19, Kind::graded),
+        std::tuple(280001, 9, Kind::random), std::tuple(550001, 3, Kind::random)}) {
+    if (rows > 4099 && !test.is_gpu) break;
+    const Packed a = rounded_to<T>(general_matrix(test.random, kind, test.arithmetic, rows, cols));
+    CAPTURE(a.rows);
+    const auto factors = test.place(a);
+    const cq::Vector<Index> pivots(test.context.device(0), cols);
+    cq::getrf(test.context, factors, pivots);
+    CHECK(lu_residual(a, packed(factors), pivots.read(), test.arithmetic) < lapack_threshold);
+
+    factors.write(narrow<T>(a.values));
+    const cq::Vector<T> tau(test.context.device(0), cols);
+    cq::geqrf(test.context, factors, tau);
+    const Packed r = triangle_of(corner_of(packed(factors), cols, cols), cq::Uplo::upper);
+    cq::orgqr(test.context, factors, tau);
+    const Packed q = packed(factors);
+    const auto size = static_cast<Index>(std::sqrt(rows));
+    CHECK(scaled_residual(q * r - a, size, one_norm(a), test.arithmetic) < lapack_threshold);
+    CHECK(scaled_residual(adjoint(q) * q - identity(cols), size, 1, test.arithmetic) < lapack_threshold);
+  }
+}
+
+// The work-groups that wait for each other take all bits set for a value that has not yet come.
+TEST_CASE_TEMPLATE("a large matrix names its failing column, also for a NaN of all ones", T, BLAS_TYPES) {
+  constexpr Index column = 333;
+  LargeCase<T> test;
+  const Index n = test.is_gpu ? 2179 : 401;
+  const cq::Context& context = test.context;
+  const auto original =
+      test.place(rounded_to<T>(-2.0 * static_cast<double>(n) * identity(n) - test.general(n, n)));
+  cq::scal(context, -1, original);
+  const cq::Matrix<T> a(context.device(0), n, n);
+  const cq::Vector<Index> pivots(context.device(0), n);
+  const cq::Vector<Index> info(context.device(0), 1);
+  std::array<std::byte, sizeof(T)> ones{};
+  ones.fill(std::byte{0xff});
+  for (const T value : {T(0), std::bit_cast<T>(ones)}) {
+    original.col(column).write(std::vector<T>(static_cast<std::size_t>(n), value));
+    cq::copy(context, original, a);
+    cq::potrf(context, cq::Uplo::lower, a, info);
+    CHECK(info.read().front() == column + 1);
+    cq::copy(context, original, a);
+    cq::getrf(context, a, pivots, info);
+    CHECK(info.read().front() == column + 1);
+    cq::least_squares(context, original.block(0, 0, n, 400), original.col(0), info).read();
+    CHECK(info.read().front() == column + 1);
+  }
+  original.col(0).write(std::vector<T>(static_cast<std::size_t>(n), std::bit_cast<T>(ones)));
+  cq::getrf(context, original, pivots, info);
+  CHECK(info.read().front() == 1);
+  CHECK(std::ranges::all_of(pivots.read(), [n](Index pivot) { return pivot >= 0 && pivot < n; }));
 }
 
 TEST_SUITE_END();

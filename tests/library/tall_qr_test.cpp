@@ -11,8 +11,8 @@ TEST_CASE_TEMPLATE("a tall matrix is factored by blocks of rows", T, float, std:
   const cq::Context context({.memory_limit = limit});
   Random random(15);
   for (const auto& [rows, cols, kind] :
-       {std::tuple(Index{full_or_light(701, 531)}, Index{full_or_light(37, 18)}, Kind::graded),
-        std::tuple(Index{full_or_light(2003, 650)}, Index{full_or_light(15, 13)}, Kind::ill_conditioned)}) {
+       {std::tuple(Index{531}, Index{19}, Kind::graded),
+        std::tuple(full_or_light(1153, 650), Index{16}, Kind::ill_conditioned)}) {
     const Packed a = rounded_to<T>(general_matrix(random, kind, arithmetic, rows, cols));
     CAPTURE(a.rows);
     const auto is_small = [&](const Packed& error, double scale) {
