@@ -2,8 +2,9 @@ find_package(doctest REQUIRED)
 
 # Some vendors install a loader of their own that ignores layers, so the one found at build time goes first.
 get_filename_component(loader_folder "${OpenCL_LIBRARY}" DIRECTORY)
-set(strict_environment "OPENCL_LAYERS=$<TARGET_FILE:clquilt_strict_layer>"
-    "LD_LIBRARY_PATH=${loader_folder}:$ENV{LD_LIBRARY_PATH}" OCL_ICD_VENDORS=pocl.icd OCL_ICD_FILENAMES=)
+set(strict_layer "OPENCL_LAYERS=$<TARGET_FILE:clquilt_strict_layer>"
+    "LD_LIBRARY_PATH=${loader_folder}:$ENV{LD_LIBRARY_PATH}")
+set(strict_environment ${strict_layer} OCL_ICD_VENDORS=pocl.icd OCL_ICD_FILENAMES=)
 # Keeps every test away from the tuning file of whoever runs it.
 set(own_cache "CLQUILT_CACHE_DIR=${CMAKE_CURRENT_BINARY_DIR}/cache")
 add_subdirectory(layer)
@@ -125,6 +126,7 @@ list(JOIN patterns , patterns)
 add_run(gpu gpu SUITES library,threads,large FILTERS "--test-case-exclude=${patterns}" ${gpu_alone})
 add_run(gpu-memory gpu SUITES gpu-memory ${gpu_alone})
 set_tests_properties(gpu-memory PROPERTIES RUN_SERIAL ON SKIP_REGULAR_EXPRESSION SKIPPED) # it fills the GPU
+add_run(gpu-refusals gpu SUITES gpu-refusals ${gpu_alone} ${strict_layer})
 add_run(gpu-twice gpu SUITES library,threads ${topology} ENV ${gpu} CLQUILT_DEVICES=0,0)
 add_run(gpu-with-pocl gpu SUITES library,threads ${topology} ENV ${gpu} CLQUILT_DEVICES=0,pocl)
 set(gpu_portable ${gpu_alone} CLQUILT_KERNELS=portable)

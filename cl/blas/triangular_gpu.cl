@@ -40,23 +40,20 @@ INLINED void add_terms(value* sums, int terms, const local value* square, const 
   }
 }
 
-// Solves for the first `rows` elements of one column, rounded up to whole runs.
-INLINED void substitute(int has_unit_diagonal, int rows, const local value* square,
-                        const local value* reciprocals, local value* column) {
-  for (int top = 0; top < rows; top += RUN) {
-    value x[RUN];
-    UNROLLED(i, RUN) x[i] = column[(top + i) * PITCH];
-    for (int left = 0; left < top; left += RUN) {
-      UNROLLED(k, RUN) {
-        UNROLLED(i, RUN) x[i] -= times(SQUARE(top + i, left + k), column[(left + k) * PITCH]);
-      }
-    }
+// Solves for RUN elements of one column, with the triangle at the start of `square`.
+INLINED void substitute(int has_unit_diagonal, const local value* square, const local value* reciprocals,
+                        local value* column) {
+  value x[RUN];
+  UNROLLED(i, RUN) x[i] = column[i * PITCH];
+  if (has_unit_diagonal) {
+    UNROLLED(k, RUN) UNROLLED(i, RUN) if (i > k) x[i] -= times(SQUARE(i, k), x[k]);
+  } else {
     UNROLLED(k, RUN) {
-      if (!has_unit_diagonal) x[k] = divided(x[k], SQUARE(top + k, top + k), reciprocals[top + k]);
-      UNROLLED(i, RUN) if (i > k) x[i] -= times(SQUARE(top + i, top + k), x[k]);
+      x[k] = divided(x[k], SQUARE(k, k), reciprocals[k]);
+      UNROLLED(i, RUN) if (i > k) x[i] -= times(SQUARE(i, k), x[k]);
     }
-    UNROLLED(i, RUN) column[(top + i) * PITCH] = x[i];
   }
+  UNROLLED(i, RUN) column[i * PITCH] = x[i];
 }
 
 GROUP_KERNEL void triangular_gpu(int solves, int has_unit_diagonal, int rows, long cols,
@@ -100,12 +97,17 @@ GROUP_KERNEL void triangular_gpu(int solves, int has_unit_diagonal, int rows, lo
         if (left == top && !solves) add_terms(sums, row, &SQUARE(row, 0), lines);
       }
       if (solves && item < STEP) reciprocals[item] = quotient(from_real(1), SQUARE(item, item));
-      barrier(CLK_LOCAL_MEM_FENCE);
       local value* const mine = x + (top + row) * PITCH + col;
-      UNROLLED(j, WIDTH) mine[j] = solves ? mine[j] - sums[j] : sums[j] + scaled(SQUARE(row, row), mine[j]);
-      barrier(CLK_LOCAL_MEM_FENCE);
-      for (int j = item; j < (solves ? COLS : 0); j += GROUP)
-        substitute(has_unit_diagonal, min(rows - top, STEP), square, reciprocals, x + top * PITCH + j);
+      // A product has one turn. In a solve, each finishes a run of rows.
+      _Pragma("unroll 1") for (int run = 0; run < (solves ? min(rows - top, STEP) : 1); run += RUN) {
+        if (run > 0) add_terms(sums, RUN, &SQUARE(row, run - RUN), x + (top + run - RUN) * PITCH + col);
+        if (solves && row / RUN == run / RUN) UNROLLED(j, WIDTH) mine[j] -= sums[j];
+        barrier(CLK_LOCAL_MEM_FENCE);
+        for (int j = item; j < (solves ? COLS : 0); j += GROUP)
+          substitute(has_unit_diagonal, &SQUARE(run, run), reciprocals + run, x + (top + run) * PITCH + j);
+        if (!solves) UNROLLED(j, WIDTH) mine[j] = sums[j] + scaled(SQUARE(row, row), mine[j]);
+        barrier(CLK_LOCAL_MEM_FENCE);
+      }
     }
 
     barrier(CLK_LOCAL_MEM_FENCE);

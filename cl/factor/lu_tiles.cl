@@ -159,11 +159,12 @@ GROUP_KERNEL void lu_tiles(long blanks, int rows, int cols, global value* a, lon
   }
 
   if (WAITS && place.end - place.begin < cols) share_numbers(numbers, place, cols, columns);
-  for (int left = place.begin; left < place.end; left += WIDTH) {
-    Column l[WIDTH];
-    UNROLLED(j, WIDTH) peek_column(l + j, place, columns, min(left + j, cols - 1));
-    UNROLLED(j, WIDTH) EACH_ROW_INSIDE(place) {
-      if (left + j < min(numbers[i], cols)) a[numbers[i] + (left + j) * ld] = l[j].at[i];
+  _Pragma("unroll 1") for (int left = place.begin; left < place.end; left += WIDTH / 2) {
+    Column l[WIDTH / 2];
+    UNROLLED(j, WIDTH / 2) peek_column(l + j, place, columns, min(left + j, cols - 1));
+    UNROLLED(j, WIDTH / 2) {
+      global value* const column = a + (left + j) * ld;
+      EACH_ROW_INSIDE(place) if (left + j < min(numbers[i], cols)) column[numbers[i]] = l[j].at[i];
     }
   }
 }

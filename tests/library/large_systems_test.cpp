@@ -1,6 +1,7 @@
 // Matrices of more than one panel on a GPU, where QR's panel has 512 columns and the others' 2048.
 // The factors are checked through their product with a few random vectors, which takes the host n² steps.
 #include <bit>
+#include <future>
 
 #include "support/systems.hpp"
 
@@ -164,6 +165,28 @@ TEST_CASE_TEMPLATE("a large matrix names its failing column, also for a NaN of a
   cq::getrf(context, original, pivots, info);
   CHECK(info.read().front() == 1);
   CHECK(std::ranges::all_of(pivots.read(), [n](Index pivot) { return pivot >= 0 && pivot < n; }));
+}
+
+// Each of these needs all compute units of an NVIDIA GPU at once.
+TEST_CASE("factorizations on two queues of one device give the same bits as alone") {
+  const Index n = LargeCase<double>().is_gpu ? 3001 : 301;
+  const cq::Context context({.devices = "0,0"});
+  const std::vector<double> values = narrow<double>(LargeCase<double>().general(n, n).values);
+  const auto factor = [&](std::size_t device) {
+    const cq::Stream stream(context.device(device));
+    const cq::Matrix<double> a(context.device(device), n, n);
+    a.write(values);
+    for (int round = 0; round < 3; ++round) {
+      cq::geqrf(stream, a, cq::Vector<double>(context.device(device), n));
+      cq::getrf(stream, a, cq::Vector<Index>(context.device(device), n),
+                cq::Vector<Index>(context.device(device), 1));
+    }
+    return a.read();
+  };
+  const std::vector<double> alone = factor(0);
+  auto other = std::async(std::launch::async, factor, 1);
+  CHECK((factor(0) == alone));
+  CHECK((other.get() == alone));
 }
 
 TEST_SUITE_END();

@@ -22,6 +22,19 @@ void check_product(const cq::Context& context, Index size) {
   CHECK(run_guarded<float>(context, {size, size, size, {device, device, device}, {}, 2, 3}, random) == "");
 }
 
+void check_solvers(Index size) {
+  const cq::Context context({.devices = "0"});
+  const Arithmetic arithmetic = Arithmetic::of<float>();
+  Random random(91);
+  const Packed a = rounded_to<float>(positive_definite_matrix(random, Kind::random, arithmetic, size));
+  const Packed b = rounded_to<float>(general_matrix(random, Kind::random, arithmetic, size, 1));
+  const auto left = placed<float>(context.device(0), a);
+  const auto right = placed<float>(context.device(0), b);
+  for (const auto& x : {cq::solve(context, left, right), cq::solve_positive_definite(context, left, right),
+                        cq::least_squares(context, left, right)})
+    CHECK(solve_residual(a, packed(x), b, arithmetic) < lapack_threshold);
+}
+
 }  // namespace
 
 TEST_SUITE_BEGIN("provoked");
@@ -82,17 +95,16 @@ TEST_CASE("the other kernels take smaller work-groups too" * doctest::test_suite
         strict::KernelLimit{.text = "-DGROUP=64", .launch_status = launch_refused}}) {
     const strict::Provoke refusing(
         {.poses = {{.gpu = true, .work_group_size = 64}}, .kernel_limits = {limit}});
-    const cq::Context context({.devices = "0"});
-    const Arithmetic arithmetic = Arithmetic::of<float>();
-    Random random(91);
-    const Packed a = rounded_to<float>(positive_definite_matrix(random, Kind::random, arithmetic, 150));
-    const Packed b = rounded_to<float>(general_matrix(random, Kind::random, arithmetic, 150, 1));
-    const auto left = placed<float>(context.device(0), a);
-    const auto right = placed<float>(context.device(0), b);
-    for (const auto& x : {cq::solve(context, left, right), cq::solve_positive_definite(context, left, right),
-                          cq::least_squares(context, left, right)})
-      CHECK(solve_residual(a, packed(x), b, arithmetic) < lapack_threshold);
+    check_solvers(150);
   }
+}
+
+TEST_CASE("the portable strips take over from those that wait across work-groups" *
+          doctest::test_suite("gpu-refusals")) {
+  const strict::Provoke refusing(
+      {.kernel_limits = {{.text = "-DWAITS=1", .launch_status = launch_refused},
+                         {.text = "void cholesky_nvidia", .launch_status = launch_refused}}});
+  check_solvers(601);
 }
 
 TEST_CASE("a kernel that is refused at every size is named") {

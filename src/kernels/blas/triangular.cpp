@@ -30,8 +30,10 @@ void launch_triangular(Launcher& launcher, TriangularAction action, const Block&
                              upside_down(b));
   }
   const std::int64_t group_size = segment_group_size(launcher, "triangular_gpu");
-  // Of a work-group on a GPU. More would not fit in local memory.
-  const std::int64_t cols = ceil_div(group_size, 32) * (size_of(b.type) == 16 ? 1 : 4);
+  // Of a work-group on a GPU. More would not fit in local memory, and fewer take less time while compute
+  // units are idle.
+  const bool is_narrow = group_size > 64 && b.cols <= std::int64_t{16} * launcher.device().info.compute_units;
+  const std::int64_t cols = ceil_div(group_size, 32) * (size_of(b.type) == 16 || is_narrow ? 1 : 4);
   const std::string options = " -DSIZE=" + std::to_string(max_triangle_size) +
                               " -DCOLS=" + std::to_string(cols) + residency_options(launcher.device(), 2);
   const SegmentKernel kernel(

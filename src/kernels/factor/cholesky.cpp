@@ -58,7 +58,12 @@ bool launch_cholesky_nvidia(Launcher& launcher, const Block& a) {
 
 std::int64_t cholesky_size(const DeviceProperties& device) {
   const std::int64_t group_size = segment_group_size(device);
-  return group_size == 1 ? knob("K_CS", 128) : 8 * cholesky_side(group_size);
+  return group_size == 1 ? 128 : 8 * cholesky_side(group_size);
+}
+
+// One core finishes a short strip before the launches of a triangular solve would end.
+std::int64_t cholesky_rows(const DeviceProperties& device, std::int64_t rows, std::int64_t cols) {
+  return segment_group_size(device) == 1 && rows * device.info.compute_units <= 2048 ? rows : cols;
 }
 
 void launch_cholesky(Launcher& launcher, const Block& a) {

@@ -124,10 +124,8 @@ void run_tiles(Launcher& launcher, const Method& method, const Tiles& tiles, con
 std::int64_t width_of(const Launcher& launcher, const Method& method, Waits waits, ElementType type,
                       std::int64_t rows) {
   if (is_serial(launcher))
-    return power_below(
-        std::clamp<std::int64_t>(knob(&method == &lu_method ? "K_LC" : "K_QC", method.cached_bytes) /
-                                     size_of(type) / std::max<std::int64_t>(rows, 1),
-                                 16, knob("K_MOST", 64)));
+    return power_below(std::clamp<std::int64_t>(
+        method.cached_bytes / size_of(type) / std::max<std::int64_t>(rows, 1), 16, 64));
   const std::optional<Tiles> tiles = tiles_for(launcher, method, waits, type, rows);
   return tiles ? tiles->most_cols : steps_width(launcher);
 }

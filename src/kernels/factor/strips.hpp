@@ -10,7 +10,6 @@
 
 namespace clquilt::detail {
 
-inline long knob(const char* name, long usual) { return getenv(name) ? atol(getenv(name)) : usual; }  // KNOB
 // Whether NVIDIA's kernels may run, whose work-groups wait for each other.
 enum class Waits { no, yes };
 
@@ -26,8 +25,10 @@ bool launch_qr_strip(Launcher& launcher, Waits waits, const Block& a, const Bloc
 
 // Takes the whole strip.
 bool launch_cholesky_nvidia(Launcher& launcher, const Block& a);
-// Takes the square on the diagonal, of up to cholesky_size rows. On a CPU it overwrites the upper triangle.
+// Takes the first cholesky_rows of a strip of up to cholesky_size columns. On a CPU it overwrites the upper
+// triangle.
 void launch_cholesky(Launcher& launcher, const Block& a);
 std::int64_t cholesky_size(const DeviceProperties& device);
+std::int64_t cholesky_rows(const DeviceProperties& device, std::int64_t rows, std::int64_t cols);
 
 }  // namespace clquilt::detail

@@ -8,13 +8,7 @@
 namespace clquilt::detail {
 
 Panels cholesky_panels(const Sequence& run, const Operand& a) {
-  // NVIDIA's kernel is nearly as fast as a product. Slabs need narrow panels, to keep all devices busy.
-  const bool is_wide = run.is_on_gpu(a) && run.slabs(a).empty();
-  return {run,
-          a,
-          {.width = is_wide ? knob("K_CW", 2048) : Panels::usual_width(run, a),
-           .copies = 2,
-           .strip_width = cholesky_width}};
+  return {run, a, {.width = Panels::greatest_width(run, a), .copies = 2, .strip_width = cholesky_width}};
 }
 
 namespace {
@@ -34,8 +28,9 @@ bool factor_cholesky_strip(Sequence& run, const Operand& a) {
   if (waits_for(run, a) == Waits::yes && run.try_kernel(launch_cholesky_nvidia, a)) return true;
   if (a.cols() > cholesky_size(run.launcher().device())) return false;
   const Range top{0, a.cols()};
-  run.kernel({updates(a(top))}, launch_cholesky);                                 // A11 = L11 L11ᴴ
-  solve_triangular(run, Uplo::lower, Diag::non_unit, a(top), a(after(top)).h());  // L21 = A21 L11⁻ᴴ
+  const Range first{0, cholesky_rows(run.launcher().device(), a.rows(), a.cols())};
+  run.kernel({updates(a(first))}, launch_cholesky);                                 // A11 = L11 L11ᴴ
+  solve_triangular(run, Uplo::lower, Diag::non_unit, a(top), a(after(first)).h());  // L21 = A21 L11⁻ᴴ
   return true;
 }
 

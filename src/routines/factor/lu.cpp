@@ -7,13 +7,10 @@
 
 namespace clquilt::detail {
 
-// On a GPU, wider panels save launches that it would wait for.
+// On a GPU, a strip's board takes up to two more panels.
 Panels lu_panels(const Sequence& run, const Operand& a) {
-  return {run,
-          a,
-          {.width = run.is_on_gpu(a) ? knob("K_LW", 2048) : 256,
-           .copies = run.is_on_gpu(a) ? 3 : 2,
-           .strip_width = lu_width}};
+  const std::int64_t copies = run.is_on_gpu(a) ? 3 : 2;
+  return {run, a, {.width = Panels::greatest_width(run, a), .copies = copies, .strip_width = lu_width}};
 }
 
 void exchange_rows(Sequence& run, const Operand& pivots, std::int64_t first, Order order, const Operand& a) {

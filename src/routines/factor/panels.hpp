@@ -34,6 +34,11 @@ class Panels {
   static std::int64_t usual_width(const Sequence& run, const Operand& a) {
     return run.is_on_gpu(a) ? 512 : 256;
   }
+  // For LU and Cholesky, whose strips on a GPU can be this wide. Slabs need narrow panels, to keep all
+  // devices busy.
+  static std::int64_t greatest_width(const Sequence& run, const Operand& a) {
+    return run.is_on_gpu(a) && run.slabs(a).empty() ? 2048 : usual_width(run, a);
+  }
   std::int64_t width() const { return width_; }
   std::int64_t most_rows() const { return needs_.most_rows; }
   Cost cost(const Operand& a, double flops) const;

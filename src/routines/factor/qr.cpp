@@ -52,7 +52,9 @@ ReflectorSpace factor_qr_panel(Sequence& outer, const Panels& panels, const Oper
 }  // namespace
 
 Panels qr_panels(const Sequence& run, const Operand& a) {
-  return reflector_panels(run, a, a.cols(), knob("K_QW", Panels::usual_width(run, a)));
+  // A panel costs operations in proportion to its width, which a CPU feels in a small matrix.
+  const bool is_small = !run.is_on_gpu(a) && a.cols() <= 3000;
+  return reflector_panels(run, a, a.cols(), Panels::usual_width(run, a) / (is_small ? 2 : 1));
 }
 
 // A = Q R. Reflectors are applied a panel at a time, so halves pay only in host memory, where they travel
