@@ -3,7 +3,9 @@
 #include <clquilt/matrix.hpp>
 
 #include <cstdint>
+#include <span>
 #include <utility>
+#include <vector>
 
 namespace clquilt {
 
@@ -11,10 +13,16 @@ namespace clquilt {
 template <detail::Element T>
 class Batch {
  public:
+  using value_type = std::remove_const_t<T>;
+
   Batch() = default;
+  /// New storage for `count` matrices, which read as zeros.
+  Batch(const Placement& placement, std::int64_t rows, std::int64_t cols, std::int64_t count)
+      : view_(detail::BatchView::create(detail::element_type<T>, placement, rows, cols, count)) {}
+  explicit Batch(detail::BatchView view) : view_(std::move(view)) {}
   /// A view of `count` matrices that stand side by side in `whole`, whose columns it must divide.
   Batch(const Matrix<T>& whole, std::int64_t count) : view_(view_of(whole), count) {}
-  template <std::same_as<std::remove_const_t<T>> Mutable>
+  template <std::same_as<value_type> Mutable>
   requires std::is_const_v<T> Batch(const Batch<Mutable>& other) : view_(view_of(other)) {}
 
   Batch(const Batch&) = default;
@@ -35,11 +43,22 @@ class Batch {
     return Batch(view_.block(row, col, rows, cols));
   }
 
+  /// Overwrites the matrices with exactly rows() cols() count() values: each packed column-major in the
+  /// view's own shape, one after the other.
+  void write(std::span<const value_type> values) const requires(!std::is_const_v<T>) {
+    view_.write(std::as_bytes(values));
+  }
+  /// Waits for the calls that the matrices depend on, and packs them likewise.
+  void read(std::span<value_type> values) const { view_.read(std::as_writable_bytes(values)); }
+  std::vector<value_type> read() const {
+    std::vector<value_type> values(static_cast<std::size_t>(rows() * cols() * count()));
+    read(values);
+    return values;
+  }
+
   friend const detail::BatchView& view_of(const Batch& batch) noexcept { return batch.view_; }
 
  private:
-  explicit Batch(detail::BatchView view) : view_(std::move(view)) {}
-
   detail::BatchView view_;
 };
 

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <clquilt/batch.hpp>
+#include <clquilt/batch_solvers.hpp>
 #include <clquilt/borrow.hpp>
 #include <clquilt/context.hpp>
 #include <clquilt/device.hpp>

@@ -87,7 +87,8 @@ void gemm(const Stream& stream, const Matrix<A>& a, const Matrix<B>& b, const Ma
   gemm(stream, 1, a, b, 0, c);
 }
 
-/// c[i] = alpha a[i] b[i] + beta c[i] for every i. Devices take whole products.
+/// c[i] = alpha a[i] b[i] + beta c[i] for every i. An a or a b of one matrix serves every i. Devices take
+/// whole products.
 template <class A, class B, class C>
 requires detail::Multipliable<A, B, C>
 void gemm(const Stream& stream, const Scalar<detail::Sum<C>>& alpha, const Batch<A>& a, const Batch<B>& b,

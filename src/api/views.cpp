@@ -67,6 +67,11 @@ BatchView::BatchView(const View& whole, std::int64_t count) : count_(count) {
   first_ = whole.block(0, 0, whole.rows(), step_.col);
 }
 
+BatchView BatchView::cut(const View& whole, std::int64_t cols, std::int64_t count) {
+  const Window first = subwindow(Internals::window(whole), {{0, whole.rows()}, {0, cols}});
+  return {Internals::make_view(Internals::handle(whole), first), {0, cols}, count};
+}
+
 View BatchView::at(std::int64_t index) const {
   if (!fits(index, 1, count_)) reject("Batch: matrix {} is out of range for a batch of {}", index, count_);
   const Rect all = all_of(Internals::window(first_));

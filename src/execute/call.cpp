@@ -38,7 +38,7 @@ Operand Call::declare(std::string_view name, const View& view, Mode mode, Band b
 Operand Call::declare(std::string_view name, const BatchView& batch, Mode mode) {
   declare(name, batch.first(), mode, {});
   Operand& operand = operands_.back().operand;
-  operand.step = batch.step();
+  operand.step = batch.count() > 1 ? batch.step() : Cell();
   operand.count = batch.count();
   return operand;
 }
@@ -91,6 +91,12 @@ void Call::check_square_fits(Side side, const Operand& a, const Operand& other) 
   if (a.rows() == size && a.cols() == size) return;
   reject("{}: a is {} x {}, but on the {} of {} ({} x {}) it must be {} x {}", routine_, a.rows(), a.cols(),
          side == Side::left ? "left" : "right", other.name, other.rows(), other.cols(), size, size);
+}
+
+void Call::check_members(const Operand& input, const Operand& other) const {
+  if (input.count == other.count || input.count == 1) return;
+  reject("{}: the batches {} and {} hold {} and {} matrices, but {} must hold as many as {}, or 1", routine_,
+         input.name, other.name, input.count, other.count, input.name, other.name);
 }
 
 void Call::check_overlaps() const {

@@ -37,6 +37,8 @@ class Call {
   void check_one_element(const Operand& operand) const;
   // Throws unless a is square, and can stand on that side of the other operand.
   void check_square_fits(Side side, const Operand& a, const Operand& other) const;
+  // Throws unless the input has a matrix for each of the other batch's, or one for all.
+  void check_members(const Operand& input, const Operand& other) const;
   // Lets an output be the identical view of an operand other than a scalar.
   void allow_identical_operands() { allows_identical_ = true; }
   // Ignores the stream's Math.

@@ -49,6 +49,14 @@ Operand Operand::diagonal() const {
   return result;
 }
 
+Operand Operand::members(Range range) const {
+  if (count == 1) return *this;
+  Operand part = *this;
+  part.window = around({range.part(0, 1), {0, rows()}, {0, cols()}});
+  part.count = range.size();
+  return part;
+}
+
 Window Operand::around(const Box& part) const {
   const auto stretch = [&](Range range, std::int64_t distance) {
     return Range{range.begin + part.batch.begin * distance, range.end + (part.batch.end - 1) * distance};

@@ -41,6 +41,8 @@ struct Operand {
   Operand h() const { return t().conj(); }
   Operand mirrored(Symmetry symmetry) const { return symmetry == Symmetry::hermitian ? h() : t(); }
   Operand diagonal() const;
+  // Some matrices of a batch. A lone matrix stands for any of them.
+  Operand members(Range range) const;
 
   // The smallest window around a part of the operand.
   Window around(const Box& part) const;

@@ -31,12 +31,19 @@ PlanOptions plan_options_of(const StreamState& stream, std::vector<std::size_t> 
 
 void Sequence::add(Kind kind, std::span<const Use> uses, Cost cost, Steps steps) {
   if (writes_nothing(uses)) return;
-  if (is_in_task() || (kind == Kind::group && !suits_one_task(uses, cost))) {
-    std::vector<Operand> operands(uses.size());
-    std::ranges::transform(uses, operands.begin(), &Use::operand);
-    return steps(*this, operands);
-  }
+  if (is_in_task() || (kind == Kind::group && !suits_one_task(uses, cost))) return run_here(uses, steps);
   DeviceState& device = kind == Kind::kernel ? kernel_device(uses) : device_near(uses.front().operand);
+  queue_->add_in_order(task_job(kind, uses, cost, std::move(steps), device));
+}
+
+void Sequence::run_here(std::span<const Use> uses, const Steps& steps) {
+  std::vector<Operand> operands(uses.size());
+  std::ranges::transform(uses, operands.begin(), &Use::operand);
+  steps(*this, operands);
+}
+
+std::shared_ptr<Job> Sequence::task_job(Kind kind, std::span<const Use> uses, Cost cost, Steps steps,
+                                        DeviceState& device) const {
   DeviceTask task{
       .uses = {uses.begin(), uses.end()},
       .launch =
@@ -48,8 +55,7 @@ void Sequence::add(Kind kind, std::span<const Use> uses, Cost cost, Steps steps)
       .flops = cost.flops,
       .workspace_bytes = kind == Kind::kernel ? 0 : cost.workspace_bytes + staged_bytes(uses, device),
       .has_many_launches = kind != Kind::kernel};
-  queue_->add_in_order(
-      make_task_job(engine_, queue_->routine, std::move(task), device, queue_->usable, queue_->progress));
+  return make_task_job(engine_, queue_->routine, std::move(task), device, queue_->usable, queue_->progress);
 }
 
 bool Sequence::suits_one_task(std::span<const Use> uses, Cost cost) const {

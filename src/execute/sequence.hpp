@@ -4,6 +4,7 @@
 
 #include "execute/gemm/product.hpp"
 #include "execute/step_queue.hpp"
+#include "kernels/batch/members.hpp"
 
 namespace clquilt::detail {
 
@@ -79,6 +80,19 @@ class Sequence {
   // If `columns` has slabs, copies the operands to their devices, before the first operand's device goes on.
   void broadcast(std::initializer_list<Operand> operands, const Operand& columns);
 
+  // Batches: see members.cpp.
+
+  // Calls steps(sequence, an Operand for each operand) on runs of members, each as one device task. `each` is
+  // the cost of one member. The first operand is an output, and an input of one member serves them all.
+  // Unless the members suit the kernels and fit a device, `steps` gets one at a time, outside any task.
+  template <std::size_t count, class Function>
+  void by_members(const Uses<count>& uses, Cost each, bool suits_kernels, Function steps) {
+    add_by_members(uses, each, suits_kernels, spread_arguments<count>(steps));
+  }
+  // These two are for such a task.
+  void enqueue(const std::function<void(Launcher&)>& launch);
+  Members members_of(const Operand& batch) const;
+
   // Where operands are: see locality.cpp.
 
   bool is_in_task() const { return launcher_ != nullptr; }
@@ -112,7 +126,7 @@ class Sequence {
     return workspace_at({}, model.name, {model.type, model.rows(), model.cols()});
   }
   // The bytes that a device task near the operand may take.
-  std::int64_t task_budget(const Operand& near) const;
+  std::int64_t task_budget(const Operand& near) const { return task_budget(device_near(near)); }
   // The most rows, up to `wanted`, that a square of workspace should have.
   std::int64_t square_limit(ElementType type, std::int64_t wanted) const;
   // Whether each device has room for `count` such panels.
@@ -138,13 +152,25 @@ class Sequence {
     return launcher_->is_precompiling() ? Block{.type = operand.type} : operand.block();
   }
   void add(Kind kind, std::span<const Use> uses, Cost cost, Steps steps);
+  void run_here(std::span<const Use> uses, const Steps& steps);
+  std::shared_ptr<Job> task_job(Kind kind, std::span<const Use> uses, Cost cost, Steps steps,
+                                DeviceState& device) const;
   bool suits_one_task(std::span<const Use> uses, Cost cost) const;
   bool gains_from_other_devices(const Operand& output, double flops) const;
+
+  struct MemberShare {
+    Range members;
+    DeviceState* device;
+  };
+  void add_by_members(std::span<const Use> uses, Cost each, bool suits_kernels, const Steps& steps);
+  std::vector<MemberShare> share_members(const Operand& lead, ElementType type, double flops) const;
+  std::int64_t members_per_task(std::span<const Use> uses, Cost each, const DeviceState& device) const;
 
   DeviceState* usable_home(const Operand& operand) const;
   DeviceState& kernel_device(std::span<const Use> uses) const;
   std::int64_t staged_bytes(std::span<const Use> uses, const DeviceState& device) const;
 
+  std::int64_t task_budget(const DeviceState& device) const;
   std::int64_t room_for(const DeviceState& device, std::int64_t wanted) const;
   std::int64_t fitting_columns(const DeviceState& device, std::int64_t column_bytes, std::int64_t wanted,
                                std::int64_t count) const;

@@ -95,8 +95,8 @@ Workspace Sequence::workspace_at(Home home, std::string_view name, const Storage
   return result;
 }
 
-std::int64_t Sequence::task_budget(const Operand& near) const {
-  const MemoryPool& pool = device_near(near).pool;
+std::int64_t Sequence::task_budget(const DeviceState& device) const {
+  const MemoryPool& pool = device.pool;
   // The other half stays for the scratch of products.
   const std::int64_t room =
       queue_->stream->reproducible ? pool.workspace_beside(pool.limit() / 2) : pool.workspace();

@@ -12,8 +12,8 @@ namespace {
 
 template <class Handle>
 Product check_product(Call& call, const GemmArguments<Handle>& arguments) {
-  const Operand a = call.input("a", arguments.a);
-  const Operand b = call.input(arguments.b_name, arguments.b);
+  Operand a = call.input("a", arguments.a);
+  Operand b = call.input(arguments.b_name, arguments.b);
   const Operand c = call.output(arguments.c_name, arguments.c);
   if (a.cols() != b.rows()) {
     reject("{0}: a is {2} x {3} and {1} is {4} x {5}, but the columns of a must match the rows of {1}",
@@ -23,10 +23,12 @@ Product check_product(Call& call, const GemmArguments<Handle>& arguments) {
     reject("{}: {} is {} x {}, but a ({} x {}) times {} ({} x {}) is {} x {}", call.routine(), c.name,
            c.rows(), c.cols(), a.rows(), a.cols(), b.name, b.rows(), b.cols(), a.rows(), b.cols());
   }
-  if (a.count != c.count || b.count != c.count) {
-    reject("gemm: the batches a, b and c hold {}, {} and {} matrices, but must hold equally many", a.count,
-           b.count, c.count);
+  if ((a.count != c.count && a.count != 1) || (b.count != c.count && b.count != 1)) {
+    reject(
+        "gemm: the batches a, b and c hold {}, {} and {} matrices, but a and b must hold as many as c, or 1",
+        a.count, b.count, c.count);
   }
+  a.count = b.count = c.count;  // a lone matrix has a step of 0
   if (size_of(c.type) == 2 && a.cols() > max_kernel_extent)
     reject("gemm: k is {}, but the limit for a {} output is {}", a.cols(), name_of(c.type),
            max_kernel_extent);

@@ -99,6 +99,11 @@ class CLQUILT_API BatchView {
   // Cuts `whole` into `count` blocks of columns.
   BatchView(const View& whole, std::int64_t count);
 
+  // The same with the width of a block given, which a count of 0 would leave open. It checks nothing.
+  static BatchView cut(const View& whole, std::int64_t cols, std::int64_t count);
+  static BatchView create(ElementType type, const Placement& placement, std::int64_t rows, std::int64_t cols,
+                          std::int64_t count);
+
   std::int64_t count() const noexcept { return count_; }
   const View& first() const noexcept { return first_; }
   Cell step() const noexcept { return step_; }
@@ -109,6 +114,9 @@ class CLQUILT_API BatchView {
   BatchView block(std::int64_t row, std::int64_t col, std::int64_t rows, std::int64_t cols) const {
     return {first_.block(row, col, rows, cols), step_, count_};
   }
+
+  void write(std::span<const std::byte> from) const;
+  void read(std::span<std::byte> to) const;
 
  private:
   BatchView(View first, Cell step, std::int64_t count)

@@ -12,8 +12,9 @@ std::optional<std::size_t> number_of(const DeviceState* device) {
 Arrangement arrangement_of(const Operand& operand) {
   if (operand.empty()) return {};
   const Window around = operand.around(operand.box());
-  return {operand.window.down.row == 0,
-          Box{{0, 1}, {0, around.rows}, {0, around.cols}}.volume() / operand.box().volume()};
+  const double stretch = Box{{0, 1}, {0, around.rows}, {0, around.cols}}.volume() / operand.box().volume();
+  // A tile needs all of a matrix that the whole batch shares.
+  return {operand.window.down.row == 0, std::max(stretch, 1.0)};
 }
 
 std::vector<Placed> locate(const Operand& operand) {
