@@ -1,4 +1,5 @@
 // clquilt-bench. docs/benchmark.md is its reference.
+#include "batch/command.hpp"
 #include "check/command.hpp"
 #include "common/failure.hpp"
 #include "devices/command.hpp"
@@ -19,6 +20,8 @@ ExitStatus run(const Options& options) {
   switch (options.command) {
     case Command::demonstration:
       return run_demonstration();
+    case Command::batch:
+      return run_batches(options);
     case Command::check:
       return run_check(options);
     case Command::devices:

@@ -204,6 +204,24 @@ void complete_routines(Options& options, const Lists& lists) {
   }
 }
 
+void add_batch_flags(CLI::App& command, Options& options, Lists& lists) {
+  add_choices(command, "names", batch_routine_names, "The routines (default: all)", [&](std::size_t index) {
+    options.batch_routines.push_back(static_cast<BatchRoutine>(index));
+  })->delimiter(',');
+  command.add_option("-n", options.routine_sizes, "Orders of the matrices (default: 8,32,128,512)")
+      ->delimiter(',')
+      ->allow_extra_args(false)
+      ->transform(whole_number(1));
+  command
+      .add_option("--count", options.batch_count, "Matrices in a batch (default: enough to fill a device)")
+      ->transform(whole_number(1));
+  add_choices(command, "--home", std::span(home_names).first(3), "Where the operands live (default: device)",
+              [&](std::size_t index) { options.home = static_cast<Home>(index); })
+      ->expected(1);
+  add_type_flag(command, lists);
+  add_peer_flags(command, options, {"openblas", "nvidia"});
+}
+
 void add_check_flags(CLI::App& check, Options& options, Lists& lists) {
   const Words names = checked_routine_names();
   add_choices(check, "names", names, "The routines (default: all)", [&options, names](std::size_t index) {
@@ -240,6 +258,10 @@ void expand(const Lists& lists, Options& options) {
     for (const std::int64_t m : lists.m.empty() ? same_as_n : lists.m) {
       for (const std::int64_t k : lists.k.empty() ? same_as_n : lists.k) options.sizes.push_back({m, n, k});
     }
+  }
+  if (options.batch_routines.empty()) {
+    for (std::size_t index = 0; index < batch_routine_names.size(); ++index)
+      options.batch_routines.push_back(static_cast<BatchRoutine>(index));
   }
   if (!lists.types.empty()) {
     options.types = lists.types;
@@ -278,6 +300,8 @@ std::variant<Options, ExitStatus> parse_options(Words arguments) {
     }
     return parser;
   };
+  add_batch_flags(*add_command(Command::batch, "batch", "Time the factorizations and solvers of batches"),
+                  options, lists);
   add_check_flags(
       *add_command(Command::check, "check", "Test every routine, type and route against the host"), options,
       lists);

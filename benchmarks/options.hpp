@@ -1,6 +1,7 @@
 // The command line, parsed.
 #pragma once
 
+#include "batch/problem.hpp"
 #include "common/library_gemm.hpp"
 #include "common/printing.hpp"
 #include "common/problem.hpp"
@@ -17,7 +18,7 @@ namespace bench {
 
 enum ExitStatus { exit_success = 0, exit_failure = 1, exit_usage = 2, exit_wrong_result = 3 };
 
-enum class Command { demonstration, check, devices, gemm, latency, plan, routine, tune };
+enum class Command { demonstration, batch, check, devices, gemm, latency, plan, routine, tune };
 
 struct Options {
   Command command = Command::demonstration;
@@ -42,6 +43,9 @@ struct Options {
   std::vector<Routine> routines;
   std::vector<std::int64_t> routine_sizes;   ///< If empty, each routine has its usual size.
   std::optional<std::int64_t> routine_rows;  ///< Of a tall geqrf.
+
+  std::vector<BatchRoutine> batch_routines;
+  std::optional<std::int64_t> batch_count;  ///< If empty, each size has its usual count.
 
   std::vector<std::string> checked_routines;  ///< If empty, `check` runs them all.
 

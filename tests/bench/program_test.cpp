@@ -119,6 +119,18 @@ TEST_CASE("the factorizations are timed in complex types, and QR on a tall matri
   check_failure(run("routine axpy --suite factorizations"), 2, "axpy is no factorization");
 }
 
+TEST_CASE("every routine on batches is timed and checked, beside a loop") {
+  const std::string arguments = "batch -n 9 --count 11 --devices 0 --repeats 1 --vs openblas";
+  const Json results = run_json(arguments)["results"];
+  CHECK(results.size() == 7);
+  for (const Json& result : results) {
+    CHECK(result["clquilt"]["correct"] == true);
+    CHECK(result["openblas"]["correct"] == true);
+  }
+  check_mentions(run(arguments + " --home pinned").out, "float inverse 11 of n = 9");
+  check_failure(run("batch -n 9 --type half"), 1, "only multiplied");
+}
+
 TEST_CASE("the summaries and the chart of the factorizations follow from their ratios") {
   const Folder folder;
   const std::string arguments =
