@@ -5,7 +5,7 @@
 
 namespace clquilt::detail {
 
-void factor_by_row_blocks(Sequence& run, const Panels& panels, const Operand& panel, const Operand& tau);
+void factor_by_row_blocks(Sequence& outer, const Panels& panels, const Operand& panel, const Operand& tau);
 
 // The reflectors of such a panel. Only their top square is written out, and products read the rest in place.
 class TallReflectors {
@@ -16,7 +16,7 @@ class TallReflectors {
   // Multiplies the columns by Qᴴ, or backwards by Q.
   void reflect(Sequence& run, Order order, const Operand& columns) const;
   // Replaces the panel by the first columns of Q.
-  void form_q(Sequence& run) const;
+  void form_q(Sequence& outer) const;
 
  private:
   // Turns Vᴴ C into the W of C -= V W.
