@@ -20,7 +20,8 @@ Block upside_down(Block block) {
 }  // namespace
 
 std::int64_t triangle_size(const DeviceProperties& device) {
-  return segment_group_size(device) == 1 ? 64 : max_triangle_size;
+  // On many cores a launch costs more than the kernel's lower rate.
+  return segment_group_size(device) == 1 && device.info.compute_units < 8 ? 64 : max_triangle_size;
 }
 
 void launch_triangular(Launcher& launcher, TriangularAction action, const Block& a, const Block& b) {
