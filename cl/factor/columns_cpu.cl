@@ -41,9 +41,9 @@ INLINED vec times_i(vec x) {
   turned.odd = x.even;
   return turned;
 }
-INLINED vec plus_multiple(vec sum, value factor, vec x) { return sum + factor.x * x + factor.y * times_i(x); }
+INLINED vec less_multiple(vec sum, value factor, vec x) { return sum - factor.x * x - factor.y * times_i(x); }
 #else
-INLINED vec plus_multiple(vec sum, value factor, vec x) { return sum + factor * x; }
+INLINED vec less_multiple(vec sum, value factor, vec x) { return sum - factor * x; }
 #endif
 
 // The right factor of a product.
@@ -56,23 +56,24 @@ typedef struct {
 INLINED void subtract_block(int rows, int cols, int depth, const global value* a, Factor b, global value* c,
                             long ld) {
   vec sums[4][2];
-  UNROLLED(j, 4) sums[j][0] = sums[j][1] = 0;
+  // Term by term, so that equal rows stay equal however their updates are cut, and give a pivot of 0.
+  UNROLLED(j, 4) if (j < cols) load_pair(sums[j], rows, c + j * ld);
   ROLLED(int k = 0; k < depth; ++k) {
     vec x[2];
     load_pair(x, rows, a + k * ld);
     UNROLLED(j, 4) if (j < cols) {
       const value factor = b.first[k * b.down + j * b.across];
       UNROLLED(v, 2)
-      sums[j][v] = plus_multiple(sums[j][v], b.is_conjugated ? conjugate(factor) : factor, x[v]);
+      sums[j][v] = less_multiple(sums[j][v], b.is_conjugated ? conjugate(factor) : factor, x[v]);
     }
   }
   UNROLLED(j, 4) if (j < cols) {
     if (rows == 2 * VALUES) {
-      UNROLLED(v, 2) store_vec(load_vec(c + j * ld + v * VALUES) - sums[j][v], c + j * ld + v * VALUES);
+      UNROLLED(v, 2) store_vec(sums[j][v], c + j * ld + v * VALUES);
     } else {
       Pair few;
       UNROLLED(v, 2) few.whole[v] = sums[j][v];
-      ROLLED(int i = 0; i < rows; ++i) c[i + j * ld] -= few.at[i];
+      ROLLED(int i = 0; i < rows; ++i) c[i + j * ld] = few.at[i];
     }
   }
 }
@@ -97,16 +98,15 @@ INLINED void subtract_product(long rows, int cols, int depth, const global value
 // many from j on.
 int half_at(int j) { return j & -j; }
 
-// It passes over NaN.
-real largest_size(long count, const global value* x) {
+real largest_rank(long count, const global value* x) {
   real lanes[LANES];
   EACH_LANE lanes[lane] = 0;
   long row = 0;
   LANE_BY_LANE(; row + LANES <= count; row += LANES) {
-    EACH_LANE lanes[lane] = parts_of(x[row + lane]) > lanes[lane] ? parts_of(x[row + lane]) : lanes[lane];
+    EACH_LANE lanes[lane] = rank_of(x[row + lane]) > lanes[lane] ? rank_of(x[row + lane]) : lanes[lane];
   }
   real largest = 0;
   EACH_LANE largest = lanes[lane] > largest ? lanes[lane] : largest;
-  for (; row < count; ++row) largest = parts_of(x[row]) > largest ? parts_of(x[row]) : largest;
+  for (; row < count; ++row) largest = rank_of(x[row]) > largest ? rank_of(x[row]) : largest;
   return largest;
 }

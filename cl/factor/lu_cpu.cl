@@ -3,16 +3,16 @@
 #include "common/division.cl"
 #include "factor/columns_cpu.cl"
 
-// The first element that is not below the largest size. That may be a NaN.
+// The first element of the largest rank.
 long find_pivot(long count, const global value* x) {
   const long stretch = 16 * LANES;
   long best = 0;
   real largest = 0;
   for (long row = 0; row < count; row += stretch) {
-    const real size = largest_size(min(stretch, count - row), x + row);
-    if (size > largest) largest = size, best = row;
+    const real rank = largest_rank(min(stretch, count - row), x + row);
+    if (rank > largest) largest = rank, best = row;
   }
-  while (parts_of(x[best]) < largest) ++best;
+  while (rank_of(x[best]) < largest) ++best;
   return best;
 }
 

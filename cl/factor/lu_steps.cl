@@ -1,8 +1,6 @@
 // As lu_cpu.cl, with a launch for each column: see steps.cl.
 #include "factor/steps.cl"
 
-real rank_of(value x) { return isnan(parts_of(x)) ? INFINITY : parts_of(x); }
-
 // Brings the largest rank to the front, with the least of its numbers.
 INLINED void elect(local real* ranks, local long* numbers) {
   const int item = get_local_id(0);

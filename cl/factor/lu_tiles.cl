@@ -15,26 +15,28 @@ typedef struct {
   value lines[MOST_LINES * LINE];
 } Shared;
 
-// Among equal sizes the least number wins, and the numbers of finished rows wrap around and come last.
-INLINED Key key_of(real size, uint steps_below) {
+// Among equal ranks the least number wins, and the numbers of finished rows wrap around and come last.
+INLINED Key key_of(real rank, uint steps_below) {
 #if DOUBLE
-  const Key key = {as_ulong(size), ~steps_below};
+  const Key key = {as_ulong(rank), ~steps_below};
 #else
-  const Key key = {as_uint(size), ~steps_below};
+  const Key key = {as_uint(rank), ~steps_below};
 #endif
   return key;
 }
 
-// As on a CPU, a NaN adds nothing to the largest size, but may be chosen.
-INLINED real larger(real largest, value x) { return parts_of(x) > largest ? parts_of(x) : largest; }
-
+// A finished row may turn to NaN, but then no candidate in that column is finite, and those come first.
 INLINED void offer_best_row(const Column* tile, const int* numbers, int step, local Votes* votes,
                             local value* line) {
-  real upper = 0, lower = 0;
-  UNROLLED(i, ROWS / 2) upper = larger(upper, tile[0].at[i]), lower = larger(lower, tile[0].at[i + ROWS / 2]);
+  real ranks[ROWS], upper = 0, lower = 0;
+  EACH_ROW ranks[i] = rank_of(tile[0].at[i]);
+  UNROLLED(i, ROWS / 2) {
+    upper = ranks[i] > upper ? ranks[i] : upper;
+    lower = ranks[i + ROWS / 2] > lower ? ranks[i + ROWS / 2] : lower;
+  }
   const real largest = upper > lower ? upper : lower;
   uint own = UINT_MAX;
-  EACH_ROW if (!(parts_of(tile[0].at[i]) < largest)) own = min(own, (uint)(numbers[i] - step));
+  EACH_ROW if (ranks[i] == largest) own = min(own, (uint)(numbers[i] - step));
   if (largest_key(key_of(largest, own), votes).tag == ~own) {
     EACH_ROW if (numbers[i] == (int)(own + step)) {
       UNROLLED(j, WIDTH)((volatile local value*)line)[j] = tile[j].at[i];
@@ -51,7 +53,7 @@ INLINED const local value* best_line(const local value* lines, int count, int st
   uint own_line = 0;
   _Pragma("unroll 1") for (int line = get_local_id(0) % 32; line < count; line += 32) {
     const int number = real_of(lines[line * LINE + NUMBER]);
-    const Key key = key_of(larger(0, lines[line * LINE]), number - step);
+    const Key key = key_of(rank_of(lines[line * LINE]), number - step);
     if (key.rank > own.rank || (key.rank == own.rank && key.tag > own.tag)) own = key, own_line = line;
   }
   return lines + largest_word_in_warp(largest_in_warp(own).tag == own.tag ? own_line : 0) * LINE;

@@ -73,7 +73,7 @@ GROUP_KERNEL void qr_cpu(long rows, int cols, global value* a, long offset, long
   for (int j = 0; j < cols; ++j) {
     global value* const top = a + offset + j + j * ld;
     const long count = rows - j - 1;
-    const real power = power_below(largest_size(count + 1, top)), scale = inverse_power(power);
+    const real power = power_below(largest_rank(count + 1, top)), scale = inverse_power(power);
     value squares;
     inner_products(&squares, count, 1, scale, top + 1, top + 1, 0);
     const Reflection step = reflect(*top, power, real_of(squares));

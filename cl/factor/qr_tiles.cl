@@ -69,7 +69,8 @@ typedef struct {
 // With WAITS, by the whole first warp, whose lanes share the lines.
 INLINED Total total_of(const local value* lines, int levels, real least_power) {
   const int lane = get_local_id(0);
-  Total total = {(value)0, 0, least_power};
+  Total total;  // Clover crashes on an initializer here
+  total.product = 0, total.squares = 0, total.power = least_power;
   _Pragma("unroll 1") for (int line = WAITS ? lane : 0; line < levels; line += 32) {
     total.power = fmax(total.power, real_of(lines[line * LINE + POWER]));
   }

@@ -10,3 +10,6 @@ real real_of(value x) { return x.x; }
 #else
 real real_of(value x) { return x; }
 #endif
+
+// For the choice of a pivot. A NaN must win, or it might never reach the diagonal.
+real rank_of(value x) { return isnan(parts_of(x)) ? INFINITY : parts_of(x); }

@@ -97,8 +97,8 @@ void geqrf(const Stream& stream, const Matrix<T>& a, const Vector<T>& tau) {
 
 /// c = op(q) c, or on the right c = c op(q), given the results of geqrf.
 template <detail::Output T, detail::ReadsAs<T> A, detail::ReadsAs<T> Tau>
-void ormqr(const Stream& stream, Side side, Op op, const Matrix<A>& a, const Vector<Tau>& tau,
-           const detail::Handle<T>& c) {
+void ormqr(const Stream& stream, Side side, std::same_as<Op> auto op, const Matrix<A>& a,
+           const Vector<Tau>& tau, const detail::Handle<T>& c) {
   detail::ormqr(stream, side, op, view_of(a), view_of(tau), view_of(c));
 }
 template <detail::Output T, detail::ReadsAs<T> A, detail::ReadsAs<T> Tau>

@@ -243,6 +243,26 @@ TEST_CASE_TEMPLATE("kernels: QR meets LAPACK's thresholds", T, BLAS_TYPES) {
   }
 }
 
+TEST_CASE_TEMPLATE("kernels: strips that are too tall for a work-group meet LAPACK's thresholds", T, float,
+                   std::complex<double>) {
+  const cq::Context& context = shared_context();
+  const Arithmetic arithmetic = Arithmetic::of<T>();
+  Random random(6);
+  const Packed a =
+      rounded_to<T>(general_matrix(random, Kind::graded, arithmetic, 2051, full_or_light(35, 2)));
+  const auto factors = placed<T>(context.device(0), a);
+  const cq::Vector<Index> pivots(context.device(0), a.cols);
+  cq::getrf(context, factors, pivots);
+  CHECK(lu_residual(a, packed(factors), pivots.read(), arithmetic) < lapack_threshold);
+
+  factors.write(narrow<T>(a.values));
+  const cq::Vector<T> tau(context.device(0), a.cols);
+  cq::geqrf(context, factors, tau);
+  const auto product = placed<T>(context.device(0), triangle_of(packed(factors), upper_part));
+  cq::ormqr(context, cq::Side::left, factors, tau, product);
+  CHECK(scaled_residual(packed(product) - a, a.rows, one_norm(a), arithmetic) < lapack_threshold);
+}
+
 TEST_CASE("least squares gives the nearest fit, and the shortest solution") {
   const std::vector<double> points{1, 1, 1, 1, 0, 1, 2, 3};
   const std::vector<double> heights{1, 3, 2, 6};
@@ -314,6 +334,37 @@ TEST_CASE_TEMPLATE("a failing column is thrown, or left in info", T, float, std:
   }
   cq::potrf(stream, lower_part, cq::Matrix<T>(), info);
   CHECK(info.read().front() == 0);
+}
+
+TEST_CASE("LU fails at the column of a NaN or an infinity below the diagonal") {
+  const cq::Context& context = shared_context();
+  const cq::Vector<Index> info(context.device(0), 1);
+  Random random(8);
+  for (const auto& [rows, cols] :
+       {std::pair(2, 1), std::pair(3, 3), std::pair(1000, 1), std::pair(700, 21)}) {
+    for (int trial = 0; trial < 6; ++trial) {
+      Packed a = general_matrix(random, Kind::random, Arithmetic::of<float>(), rows, cols);
+      const Index col = random.between(0, cols - 1);
+      a.at(trial == 0 ? col : random.between(col, rows - 1), col) = trial % 3 == 2 ? INFINITY : NAN;
+      const cq::Vector<Index> pivots(context.device(0), cols);
+      cq::getrf(context, placed<float>(context.device(0), a), pivots, info);
+      CHECK(info.read().front() == col + 1);
+      CHECK(std::ranges::max(pivots.read()) < a.rows);
+    }
+  }
+}
+
+TEST_CASE_TEMPLATE("two equal rows of a small matrix give a pivot of exactly 0", T, float, double) {
+  const cq::Context& context = shared_context();
+  const cq::Vector<Index> info(context.device(0), 1);
+  Random random(9);
+  for (Index size = 2; size <= 32; ++size) {
+    Packed a = general_matrix(random, Kind::random, Arithmetic::of<T>(), size, size);
+    const Index row = random.between(1, size - 1);
+    for (Index col = 0; col < size; ++col) a.at(row, col) = a.at(0, col);
+    cq::getrf(context, placed<T>(context.device(0), a), cq::Vector<Index>(context.device(0), size), info);
+    CHECK(info.read().front() == size);
+  }
 }
 
 TEST_CASE("the factorizations check their arguments first") {

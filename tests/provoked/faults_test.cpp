@@ -83,10 +83,12 @@ TEST_CASE("the others redo the tiles of a device whose context is lost") {
       product.run();
       reached = fault.reached();
       CHECK(product.c.mismatch() == "");
-      CHECK(context.statistics().devices[1].dropped == reached);
-      CHECK_FALSE(context.statistics().devices[0].dropped);
+      // A loss after the device's last command shows only in the next call.
+      CHECK((reached || !context.statistics().devices[1].dropped));
       product.run();
       CHECK(product.c.mismatch() == "");
+      CHECK((!reached || context.statistics().devices[1].dropped));
+      CHECK_FALSE(context.statistics().devices[0].dropped);
     }
   }
 }

@@ -95,8 +95,11 @@ std::optional<Tiles> tiles_for(const Launcher& launcher, const Method& method, W
   if (is_portable) return Tiles{Waits::no, group_size, item_rows, width, 1, true, 32};
   if (units / levels == 1)
     return Tiles{waits, group_size, item_rows, width, levels, true, std::max<std::int64_t>(width, 16)};
+  // The lines on the board take no more room than the strip.
+  const std::int64_t stacks =
+      std::min(units / levels, levels > 1 ? rows / ((levels + 1) * (width + 2)) : units);
   // Products are fastest with whole tiles of their own.
-  const std::int64_t cols = units / levels * width;
+  const std::int64_t cols = stacks * width;
   return Tiles{waits, group_size, item_rows, width, levels, false, cols > 64 ? cols - cols % 64 : cols};
 }
 
@@ -117,7 +120,7 @@ void run_tiles(Launcher& launcher, const Method& method, const Tiles& tiles, con
     kernel.run(tasks, {blanks, static_cast<std::int32_t>(a.rows), static_cast<std::int32_t>(a.cols),
                        Writes{a.buffer}, a.offset, a.col_stride, arguments..., Writes{board.get()}, lines});
   };
-  if (groups > 1) run(launcher.device().info.compute_units, groups > tiles.levels ? whole : lines);
+  if (groups > 1) run(launcher.device().info.compute_units, whole);
   run(groups, 0);
 }
 

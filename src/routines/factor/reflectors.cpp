@@ -54,12 +54,14 @@ ReflectorSpace::ReflectorSpace(Sequence& run, const Operand& near, const Operand
       Reflectors{spaces_[0], spaces_[1], spaces_[2]}.part({0, panel.rows()}, {0, panel.cols()});
 }
 
-// The copies are V, U, the panel itself, and M⁻¹ Uᴴ C.
+// The copies are V, U, the panel itself, M, and either M⁻¹ Uᴴ C or, on a GPU, a strip's board of up to two.
 Panels reflector_panels(const Sequence& run, const Operand& a, std::int64_t cols, std::int64_t width) {
   constexpr std::int64_t least_good_width = 32;
   constexpr std::int64_t largest_side = 8192;
-  Panels::Needs needs{
-      .width = width, .copies = 5, .strip_width = qr_width, .least_rows = std::min(cols, reflected_cols)};
+  Panels::Needs needs{.width = width,
+                      .copies = run.is_on_gpu(a) ? 6 : 5,
+                      .strip_width = qr_width,
+                      .least_rows = std::min(cols, reflected_cols)};
   if (a.empty() ||
       run.has_room_for_panels(a.type, a.rows(), std::min({width, a.cols(), least_good_width}), needs.copies))
     return {run, a, needs};
