@@ -28,7 +28,7 @@ RoutineComparison compare_routine(const RoutineProblem& problem, const clquilt::
   std::vector<RoutineScore> scores{{"clquilt"}};
   std::vector<std::unique_ptr<RoutineRunner>> runners;
   const clquilt::Placement first = context.device(0);
-  const clquilt::SpreadOptions panels{.block = problem.is_factorization() ? 256 : 0};
+  const clquilt::SpreadOptions panels{.block = problem.is_factorization() ? 192 : 0};
   runners.push_back(
       library_runner(data, context, context, options.home == Home::spread ? spread(context, panels) : first));
   for (const std::string& peer : options.peers) {
