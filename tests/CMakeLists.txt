@@ -131,6 +131,12 @@ set(strict_nvidia ${gpu_alone} ${strict_layer} OCL_ICD_VENDORS=libnvidia-opencl.
 add_run(gpu-refusals gpu SUITES gpu-refusals ${strict_nvidia})
 add_run(gpu-twice gpu SUITES library,threads ${topology} ENV ${gpu} CLQUILT_DEVICES=0,0)
 add_run(gpu-with-pocl gpu SUITES library,threads ${topology} ENV ${gpu} CLQUILT_DEVICES=0,pocl)
+# The kernels of other NVIDIA cards, with no more local memory than those have.
+foreach(capability 80 86 120)
+  add_run(gpu-as-sm-${capability} gpu SUITES library FILTERS "--test-case=kernels:*,tf32 *"
+          --source-file=*/gemm_test.cpp,*/tf32_test.cpp,*/lapack_test.cpp --test-case-exclude=*complex*
+          ${gpu_alone} ${strict_layer} CLQUILT_STRICT=sm-${capability})
+endforeach()
 set(gpu_portable ${gpu_alone} CLQUILT_KERNELS=portable)
 add_run(gpu-portable gpu SUITES library FILTERS --test-case=kernels:* --test-case-exclude=*complex* ${gpu_portable})
 add_run(gpu-portable-complex gpu SUITES library FILTERS --test-case=kernels:*complex* ${gpu_portable})

@@ -120,6 +120,14 @@ std::optional<cl_int> answer_as_radeon(const Pose& pose, cl_device_info name, co
   return reply.value(topology);
 }
 
+std::optional<cl_int> answer_as_other_nvidia(unsigned compute_capability, cl_device_info name,
+                                             const Reply& reply) {
+  if (name == CL_DEVICE_NAME) return reply.text(compute_capability == 80 ? "NVIDIA A100" : "NVIDIA GeForce");
+  if (name == CL_DEVICE_COMPUTE_CAPABILITY_MAJOR_NV) return reply.value<cl_uint>(compute_capability / 10);
+  if (name == CL_DEVICE_COMPUTE_CAPABILITY_MINOR_NV) return reply.value<cl_uint>(compute_capability % 10);
+  return std::nullopt;
+}
+
 template <class T>
 cl_int answer_at_most(cl_device_id device, cl_device_info name, std::uint64_t limit, const Reply& reply) {
   auto values = ask_list<T>(driver.clGetDeviceInfo, device, name);
@@ -152,6 +160,8 @@ cl_int get_device_info(cl_device_id device, cl_device_info name, size_t capacity
   if (!status && pose.opencl_1_1 && !describe(device).opencl_1_1) status = answer_as_1_1(name, reply);
   if (!status && pose.gpu) status = answer_as_gpu(name, reply);
   if (!status && pose.no_double) status = answer_without_double(name, reply);
+  if (!status && pose.compute_capability)
+    status = answer_as_other_nvidia(*pose.compute_capability, name, reply);
   if (!status) status = answer_as_radeon(pose, name, reply);
   if (!status) status = answer_extension(pose, device, name, reply);
   return status ? *status : driver.clGetDeviceInfo(device, name, capacity, value, size);

@@ -30,6 +30,7 @@ Pose combined_pose(const Lock& lock, std::optional<unsigned> device) {
       combined.gpu |= pose.gpu || pose.driver != Driver::real;
       if (pose.driver != Driver::real) combined.driver = pose.driver;
       if (pose.radeon_bus) combined.radeon_bus = pose.radeon_bus;
+      if (pose.compute_capability) combined.compute_capability = pose.compute_capability;
       combined.no_double |= pose.no_double;
       combined.watchdog |= pose.watchdog;
       tighten(combined.max_allocation, pose.max_allocation);
@@ -61,13 +62,16 @@ void read_environment() {
       base.poses.push_back({.gpu = true});
     } else if (word == "no-double") {
       base.poses.push_back({.no_double = true});
+    } else if (word == "sm-80" || word == "sm-86" || word == "sm-120") {
+      base.poses.push_back({.compute_capability = std::stoi(word.substr(3))});
     } else if (word == "blocking") {
       base.blocking = true;
     } else if (word == "slow-second") {
       base.slowdowns.push_back({.target = {.position = 1}, .factor = 3});
     } else if (!word.empty()) {
       fmt::print(stderr,
-                 "CLQUILT_STRICT: '{}' is none of opencl-1.1, gpu, no-double, blocking and slow-second\n",
+                 "CLQUILT_STRICT: '{}' is none of opencl-1.1, gpu, no-double, sm-80, sm-86, sm-120, blocking "
+                 "and slow-second\n",
                  word);
       std::_Exit(EXIT_FAILURE);
     }

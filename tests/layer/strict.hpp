@@ -141,6 +141,9 @@ struct Pose {
   /// It is an AMD Radeon RX 6800 on this PCI bus, which it reports through cl_khr_pci_bus_info except under
   /// ROCm.
   std::optional<unsigned> radeon_bus{};
+  /// For a real NVIDIA GPU: the compute capability that it reports, such as 86. It is then an A100 at 80, and
+  /// otherwise a GeForce.
+  std::optional<unsigned> compute_capability{};
 };
 
 /// Kernels that build but need more of a device than it has.

@@ -1,7 +1,6 @@
 // The tests in gemm_test.cpp have inputs that fit TF32, so they pass whether or not it is used.
 #include <cstdlib>
 
-#include "kernels/gemm/family.hpp"
 #include "runtime/discovery.hpp"
 #include "support/guarded.hpp"
 #include "support/systems.hpp"
@@ -13,15 +12,14 @@ bool multiplies_in_tf32(const cq::Device& device) {
   if (kernels != nullptr && std::string_view(kernels) == "portable") return false;
   const cq::detail::DeviceProperties properties =
       cq::detail::describe_device(device.native_device()).properties;
-  return properties.compute_capability == 90 &&
-         cq::detail::nvidia_gemm.suits(properties, cq::detail::ElementType::float32);
+  return properties.compute_capability >= 80;
 }
 
 }  // namespace
 
 TEST_SUITE_BEGIN("library");
 
-TEST_CASE("tf32 drops the low bits of a on compute capability 9.0, and nothing else does") {
+TEST_CASE("tf32 drops the low bits of a on compute capability 8.0 and later, and nothing else does") {
   // TF32 makes this 1, whether it rounds or truncates. Float holds any sum of up to 4,095 of them exactly.
   constexpr float element = 1 + 0x1p-12F;
   const cq::Device device = shared_context().device(0);

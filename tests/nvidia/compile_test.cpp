@@ -32,7 +32,8 @@ std::string compiler_options(const std::string& options) {
 std::string with_driver_header(const std::string& ptx, int compute_capability) {
   const std::size_t after_target = ptx.find(',', ptx.find(".target sm_80"));
   REQUIRE(after_target != std::string::npos);
-  return fmt::format(".version 8.0\n.target sm_{}{}", compute_capability, ptx.substr(after_target));
+  return fmt::format(".version {}\n.target sm_{}{}", compute_capability < 100 ? "8.0" : "8.7",
+                     compute_capability, ptx.substr(after_target));
 }
 
 // The sum of the arrays in lines such as ".shared .align 128 .b8 stages[57344];".

@@ -90,10 +90,10 @@ std::vector<GemmProblem> problems_of(ElementType type, ElementType output, Math 
 
 void launch_products(Launcher& launcher, ElementType type) {
   const DeviceProperties& device = launcher.device();
-  if (!nvidia_gemm.suits(device, type)) return;
   for (const ElementType output : {type, sum_type(type)}) {
     for (const Math math : {Math::full, Math::tf32}) {
       if (math == Math::tf32 && type != ElementType::float32) continue;
+      if (!nvidia_gemm.suits(device, type, math)) continue;
       for (GemmProblem problem : problems_of(type, output, math)) {
         nvidia_gemm.launch(launcher, problem);
         problem.band = Band::of(clquilt::Uplo::lower);
@@ -101,6 +101,7 @@ void launch_products(Launcher& launcher, ElementType type) {
       }
     }
   }
+  if (!nvidia_gemm.suits(device, type, Math::full)) return;
   // The tuner may choose other counts of stages.
   const GemmProblem largest = problems_of(type, type, Math::full).back();
   for (const Parameters& parameters : nvidia_space(device, type).candidates)
@@ -131,7 +132,8 @@ std::vector<NvidiaProgram> record_nvidia_programs() {
   std::vector<NvidiaProgram> programs;
   for (const DeviceProperties& device :
        {nvidia_gpu("NVIDIA H100", 90, 132), nvidia_gpu("NVIDIA A100", 80, 108),
-        nvidia_gpu("NVIDIA GeForce RTX 4090", 89, 128)}) {
+        nvidia_gpu("NVIDIA GeForce RTX 3090", 86, 82), nvidia_gpu("NVIDIA GeForce RTX 4090", 89, 128),
+        nvidia_gpu("NVIDIA B200", 100, 148), nvidia_gpu("NVIDIA GeForce RTX 5090", 120, 170)}) {
     ProgramRecorder recorder(device, programs);
     for (const ElementType type : {float32, float64, complex64, complex128, float16, bfloat16}) {
       launch_products(recorder, type);

@@ -57,9 +57,9 @@ TEST_CASE("families: a kernel has one grid on a PoCL device and on all its sub-d
 
 TEST_CASE("families: llvmpipe never gets the long loops of the CPU family, whatever it reports") {
   const DeviceProperties llvmpipe = llvmpipe_device();
-  CHECK_FALSE(cpu_gemm.suits(llvmpipe, ElementType::float32));
-  CHECK(portable_gemm.suits(llvmpipe, ElementType::float32));
-  CHECK(cpu_gemm.suits(cpu_device(8, "Xeon", Driver::other), ElementType::float32));
+  CHECK_FALSE(cpu_gemm.suits(llvmpipe, ElementType::float32, cq::Math::full));
+  CHECK(portable_gemm.suits(llvmpipe, ElementType::float32, cq::Math::full));
+  CHECK(cpu_gemm.suits(cpu_device(8, "Xeon", Driver::other), ElementType::float32, cq::Math::full));
 }
 
 TEST_SUITE_END();

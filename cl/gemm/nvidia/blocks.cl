@@ -1,4 +1,4 @@
-// The blocks that one mma instruction multiplies, for gemm_nvidia_mma.cl. A block of a is BLOCK_M x BLOCK_K
+// The blocks that one FP64 mma instruction multiplies. A block of a is BLOCK_M x BLOCK_K
 // and one of b is BLOCK_K x 8. Each lane of a warp holds a few words of both, in the order of the
 // instruction's operands.
 #pragma OPENCL EXTENSION cl_khr_fp64 : enable
@@ -8,6 +8,7 @@
 // saves.
 #define STEPS (INPUT == FLOAT32 ? 1 : 2)
 #define BLOCK_M (COMPLEX ? 8 : 16)
+#define BLOCK_N 8
 #define BLOCK_K (COMPLEX ? 4 : 4 * STEPS)
 typedef struct {
   double words[2 * STEPS];

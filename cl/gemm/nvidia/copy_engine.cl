@@ -1,5 +1,5 @@
 // The tensor copy engine of compute capability 9.0 and the barriers that it signals, for
-// gemm_nvidia_wgmma.cl.
+// wgmma.cl.
 
 // A box is 64 lines of 128 bytes, swizzled against bank conflicts. In either orientation it covers 64 rows of
 // a, or columns of b, through the depth of a stage.

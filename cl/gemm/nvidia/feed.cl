@@ -1,8 +1,8 @@
-// Brings panels of a and b into local memory with asynchronous copies, for gemm_nvidia_mma.cl.
+// Brings panels of a and b into local memory with asynchronous copies, for mma.cl.
 
 // A panel keeps the orientation that it has in global memory, where a line is a contiguous run. `width` is
 // TILE_M or TILE_N. The padding puts the elements that a warp reads at once in different banks.
-#define PADDING(along_k) ((along_k) ? 4 : 32 / (int)sizeof(input))
+#define PADDING(along_k) (SIXTEEN_BITS ? 8 : (along_k) ? 4 : 32 / (int)sizeof(input))
 #define PITCH(width, along_k) (((along_k) ? TILE_K : (width)) + PADDING(along_k))
 #define PANEL(width, along_k) (PITCH(width, along_k) * ((along_k) ? (width) : TILE_K))
 #define A_PANEL PANEL(TILE_M, A_ALONG_K)
@@ -53,13 +53,20 @@ INLINE Feed make_feed(const global input* matrix, long leading, int start, int e
 #define CACHE "ca"
 #endif
 
-// Outside the operand it reads nothing and writes zeros, so the edges need no branch.
-INLINE void copy_async(local input* to, const global input* from, int inside) {
+// Outside the operand it reads nothing and writes zeros, so the edges need no branch. No copy is as small as
+// a 16-bit element, so there the last of a line may read only some of its elements.
+INLINE void copy_async(local input* to, const global input* from, int inside, int left_in_line) {
+#if SIXTEEN_BITS
+  asm volatile("cp.async.cg.shared.global [%0], [%1], 16, %2;"
+               :
+               : "r"(shared_address(to)), "l"(from), "r"(inside ? 2 * min(left_in_line, COPY) : 0));
+#else
   asm volatile(
       "{ .reg .pred outside; setp.eq.s32 outside, %2, 0;"
       "  cp.async." CACHE ".shared.global [%0], [%1], %3, outside; }"
       :
       : "r"(shared_address(to)), "l"(from), "r"(inside), "n"(COPY * (int)sizeof(input)));
+#endif
 }
 
 // Starts one of `parts` shares of the copies for a panel. The last share moves the feed to the next panel.
@@ -71,7 +78,7 @@ INLINE void fetch_panel(Feed* feed, local input* panel, int part, int parts) {
   UNROLLED(i, copies) {
     if (i * parts / copies != part) continue;
     copy_async(panel + feed->to + i * lines * PITCH(feed->width, feed->along_k), feed->from,
-               i * lines < lines_left);
+               i * lines < lines_left, left_in_line);
     feed->from += opaque(lines * feed->leading);
   }
   if (part < parts - 1) return;

@@ -1,4 +1,5 @@
-// GEMM with mma.sync on the FP64 tensor cores, for float, double and their complex types. All sum in double.
+// GEMM with mma.sync.
+//   NARROW                  for half, bfloat16 and TF32. Float, double and their complex types sum in double.
 //   TILE_M, TILE_N, TILE_K  a group's tile of c, and the depth of one stage in local memory
 //   WARPS_M, WARPS_N        how the warps share the tile
 //   STAGES                  how many stages local memory holds
@@ -12,22 +13,30 @@
 #include "gemm/nvidia/feed.cl"
 
 // The blocks are read from the panels that the feed lays out.
+#if NARROW
+#include "gemm/nvidia/narrow_blocks.cl"
+#else
 #include "gemm/nvidia/blocks.cl"
+#endif
 
 #define BLOCKS_M (TILE_M / WARPS_M / BLOCK_M)
 #define BLOCKS_N (TILE_N / WARPS_N / 8)
+#define B_BLOCKS (TILE_N / WARPS_N / BLOCK_N)
 #define SLICES (TILE_K / BLOCK_K)
 #include "gemm/nvidia/store.cl"
+#if NARROW_OUTPUT
+#include "gemm/nvidia/narrow_store.cl"
+#endif
 
 // A warp's blocks at one depth.
 typedef struct {
   ABlock a[BLOCKS_M];
-  BBlock b[BLOCKS_N];
+  BBlock b[B_BLOCKS];
 } Slice;
 
 INLINE void read_slice(Slice* to, const local input* a, const local input* b, int slice, int conjugate_a,
                        int conjugate_b) {
-  UNROLLED(j, BLOCKS_N) to->b[j] = read_b(b + b_index(j * 8, slice * BLOCK_K), conjugate_b);
+  UNROLLED(j, B_BLOCKS) to->b[j] = read_b(b + b_index(j * BLOCK_N, slice * BLOCK_K), conjugate_b);
   UNROLLED(i, BLOCKS_M) to->a[i] = read_a(a + a_index(i * BLOCK_M, slice * BLOCK_K), conjugate_a);
   // Keeps the compiler from moving these reads to where they are used.
   asm volatile("" ::: "memory");
@@ -35,7 +44,9 @@ INLINE void read_slice(Slice* to, const local input* a, const local input* b, in
 
 INLINE void multiply_slice(SUM* sums, const Slice* slice) {
   UNROLLED(i, BLOCKS_M) {
-    UNROLLED(j, BLOCKS_N) { multiply_blocks(sums + block_start(i, j), slice->a[i], slice->b[j]); }
+    UNROLLED(j, B_BLOCKS) {
+      multiply_blocks(sums + block_start(i, j * BLOCK_N / 8), slice->a[i], slice->b[j]);
+    }
   }
 }
 
@@ -77,6 +88,17 @@ kernel void gemm(GEMM_PARAMETERS, int conjugate_a, int conjugate_b) {
       multiply_slice(sums, &slices[slice % 2]);
     }
   }
-  store(sums, c + c_offset + task.result * c_batch, c_leading, task.row + warp_row, task.col + warp_col, m, n,
-        lowest, highest, alpha, beta);
+
+  const long start = c_offset + task.result * c_batch;
+  const int row = task.row + warp_row, col = task.col + warp_col;
+#if NARROW_OUTPUT
+  if (!TRIANGLE && beta == 0 && (start | c_leading | m) % 8 == 0) {
+    // The stages become room for the results.
+    asm volatile("cp.async.wait_all;" ::: "memory");
+    barrier(CLK_LOCAL_MEM_FENCE);
+    return store_pieces(sums, (local uint4*)stages + warp * WARP_ROOM, c + start + col * c_leading + row,
+                        c_leading, m - row, n - col, alpha);
+  }
+#endif
+  store(sums, c + start, c_leading, row, col, m, n, lowest, highest, alpha, beta);
 }

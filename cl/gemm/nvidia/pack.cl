@@ -1,4 +1,4 @@
-// Copies a batch of operands into aligned lines along k, which the tensor copy engine can read.
+// Copies a batch of operands into aligned lines along k, which copies of 16 bytes can read.
 #include "gemm/nvidia/common.cl"
 
 #define SIDE 64

@@ -1,4 +1,4 @@
-// The wgmma instructions that multiply one stage, for gemm_nvidia_wgmma.cl. Each takes a slice, which is a
+// The wgmma instructions that multiply one stage, for wgmma.cl. Each takes a slice, which is a
 // quarter of the stage's depth.
 
 // wgmma transposes only the 16-bit types. The threads transpose an a of TF32, on its way to their registers.

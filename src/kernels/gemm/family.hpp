@@ -61,7 +61,7 @@ inline constexpr std::int64_t max_gemm_scratch = std::int64_t{256} << 20;
 
 struct GemmFamily {
   std::string_view name;
-  bool (*suits)(const DeviceProperties& device, ElementType type);
+  bool (*suits)(const DeviceProperties& device, ElementType type, Math math);
   // Modelled from the device's properties, for large products.
   double (*flops_per_second)(const DeviceProperties& device, ElementType type);
   // Takes its scratch before its first kernel that writes c, so that a failed allocation leaves c as it was.

@@ -92,7 +92,7 @@ GemmProblem GemmProblem::part(const Box& box, Range terms) const {
 }
 
 double GemmKernels::flops_per_second(ElementType type) const {
-  return best_family(type).flops_per_second(device_.properties, type);
+  return best_family(type, Math::full).flops_per_second(device_.properties, type);
 }
 
 void GemmKernels::prepare(Precision precision) {
@@ -102,7 +102,7 @@ void GemmKernels::prepare(Precision precision) {
   const std::lock_guard lock(choice.mutex);
   while (choice.family == nullptr) {
     if (choice.unusable) choice.unusable->raise();
-    const GemmFamily& family = choice.portable_only ? portable_gemm : best_family(input);
+    const GemmFamily& family = choice.portable_only ? portable_gemm : best_family(input, precision.math);
     const auto launch = [&](DeviceLauncher& launcher, const GemmProblem& problem) {
       launcher.retry_refused([&] { family.launch(launcher, problem); });
     };
@@ -194,9 +194,9 @@ GemmKernels::Choice& GemmKernels::choice_for(Precision precision) {
   return choices_[static_cast<std::size_t>(precision.input)][is_plain ? 0 : 1];
 }
 
-const GemmFamily& GemmKernels::best_family(ElementType type) const {
+const GemmFamily& GemmKernels::best_family(ElementType type, Math math) const {
   for (const GemmFamily* family : {&nvidia_gemm, &cpu_gemm}) {
-    if (!portable_only_ && family->suits(device_.properties, type)) return *family;
+    if (!portable_only_ && family->suits(device_.properties, type, math)) return *family;
   }
   return portable_gemm;
 }

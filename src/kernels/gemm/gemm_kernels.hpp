@@ -67,7 +67,7 @@ class GemmKernels {
   bool runs_too_long(const GemmProblem& problem);
   void launch_family(DeviceLauncher& launcher, const GemmProblem& problem);
   Choice& choice_for(Precision precision);
-  const GemmFamily& best_family(ElementType type) const;
+  const GemmFamily& best_family(ElementType type, Math math) const;
   void give_way(Choice& choice, const GemmFamily& family, const Failure& cause);
   std::optional<Failure> find_defect(const GemmFamily& family, const Launch& launch, Precision precision);
 

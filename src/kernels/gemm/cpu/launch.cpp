@@ -34,7 +34,7 @@ ProgramSpec program_for(const CpuKernelShape& shape, ElementType input, ElementT
   return {"gemm_cpu", cl_source::gemm_cpu_kernel, last_options(std::tuple(shape, input, output), format)};
 }
 
-bool suits(const DeviceProperties& device, ElementType type) {
+bool suits(const DeviceProperties& device, ElementType type, Math /*math*/) {
   return device.info.kind == DeviceKind::cpu && !device.is_llvmpipe() && device.opencl_version >= 120 &&
          device.supports(type) && device.local_memory >= std::int64_t{32} << 10;
 }

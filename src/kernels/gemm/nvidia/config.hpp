@@ -7,7 +7,11 @@
 
 namespace clquilt::detail {
 
-enum class NvidiaInstruction { mma, wgmma };
+enum class NvidiaInstruction {
+  mma,         // on FP64
+  narrow_mma,  // on half, bfloat16 or TF32
+  wgmma,       // the same, on compute capability 9.0
+};
 
 // One group's tile of c, and the ring of stages in local memory that feeds it. Its extents are powers of two.
 // wgmma takes only 128 rows, 64 or 256 columns and a depth of 128 bytes, and has its own warps.
@@ -34,6 +38,10 @@ inline constexpr std::int64_t max_split_scratch = std::int64_t{48} << 20;
 
 bool has_full_rate_fp64(const DeviceProperties& device);
 
+// Then the tensor copy engine reads an operand more slowly.
+bool straddles_cache_lines(const GemmProblem& problem);
+
+// The one with the highest rate.
 NvidiaInstruction instruction_for(const DeviceProperties& device, ElementType type, Math math);
 
 // The peak rate of one compute unit.
@@ -48,6 +56,9 @@ std::int64_t split_scratch(const GemmProblem& problem, const NvidiaConfig& confi
 // `group_limit` applies to the mma kernel, down to its smallest work-group.
 NvidiaConfig choose_nvidia_config(const DeviceProperties& device, const GemmProblem& problem,
                                   std::int64_t group_limit);
+// The same among the tiles of one instruction.
+NvidiaConfig choose_nvidia_config(const DeviceProperties& device, const GemmProblem& problem,
+                                  NvidiaInstruction instruction);
 
 void launch_nvidia_gemm(Launcher& launcher, const GemmProblem& problem, const NvidiaConfig& config);
 

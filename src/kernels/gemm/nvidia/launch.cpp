@@ -57,7 +57,7 @@ bool lines_aligned(const Input& operand, const GemmProblem& problem) {
   return steps * size_of(problem.type) % copy_bytes == 0;
 }
 
-// A copy must lie wholly inside its operand or wholly outside.
+// Except for the 16-bit types, a copy must lie wholly inside its operand or wholly outside.
 bool takes_wide_copies(const Input& operand, const GemmProblem& problem) {
   const std::int64_t line = operand.along_k ? problem.k : operand.width;
   return lines_aligned(operand, problem) && line * size_of(problem.type) % copy_bytes == 0;
@@ -95,14 +95,17 @@ void run_gemm(Launcher& launcher, Kernel& kernel, Grid grid, const GemmProblem& 
 void run_mma(Launcher& launcher, const GemmProblem& problem, const NvidiaConfig& config) {
   const NvidiaTile& tile = config.tile;
   const Input a = operand_a(problem), b = operand_b(problem);
-  const bool wide = takes_wide_copies(a, problem) && takes_wide_copies(b, problem);
+  const bool is_narrow = config.instruction == NvidiaInstruction::narrow_mma;
+  const bool wide =
+      size_of(problem.type) == 2 || (takes_wide_copies(a, problem) && takes_wide_copies(b, problem));
   const int threads = 32 * tile.warps_down * tile.warps_across;
   const int capability = launcher.device().compute_capability;
   const auto format = [&] {
     // A compute unit has 65536 registers, which threads take in eights.
     const int registers = std::min(255, 65536 / (threads * tile.resident) / 8 * 8);
     return options(problem.type, problem.output,
-                   {{"TILE_M", tile.rows},
+                   {{"NARROW", is_narrow},
+                    {"TILE_M", tile.rows},
                     {"TILE_N", tile.cols},
                     {"TILE_K", tile.depth},
                     {"STAGES", tile.stages},
@@ -115,7 +118,7 @@ void run_mma(Launcher& launcher, const GemmProblem& problem, const NvidiaConfig&
                     {"CAPABILITY", capability}}) +
            " -cl-nv-maxrregcount=" + std::to_string(registers);
   };
-  const std::tuple variant(problem.type, problem.output, tile, a.along_k, b.along_k, wide,
+  const std::tuple variant(problem.type, problem.output, is_narrow, tile, a.along_k, b.along_k, wide,
                            problem.is_triangular(), capability);
   Kernel& kernel =
       launcher.kernel({mma_program, cl_source::gemm_nvidia_mma, last_options(variant, format)}, "gemm");
@@ -278,10 +281,10 @@ void run_tiny(Launcher& launcher, const GemmProblem& problem) {
                 value_argument(problem.type, problem.beta), Writes{problem.c.buffer}, layout(problem.c, 0)});
 }
 
-bool suits(const DeviceProperties& device, ElementType type) {
+bool suits(const DeviceProperties& device, ElementType type, Math math) {
   if (device.driver != Driver::nvidia || device.compute_capability < 80) return false;
-  if (size_of(type) == 2) return device.compute_capability == 90;
-  return needs_double(type) || has_full_rate_fp64(device);
+  return instruction_for(device, type, math) != NvidiaInstruction::mma || needs_double(type) ||
+         has_full_rate_fp64(device);
 }
 
 double flops_per_second(const DeviceProperties& device, ElementType type) {
@@ -297,7 +300,7 @@ void launch(Launcher& launcher, const GemmProblem& problem) {
   const std::int64_t group_limit = launcher.group_limit(mma_program);
   const std::tuple choice(device.compute_capability, device.info.compute_units, has_full_rate_fp64(device),
                           problem.type, problem.output, problem.math, problem.band, problem.m, problem.n,
-                          problem.k, problem.batch, group_limit);
+                          problem.k, problem.batch, straddles_cache_lines(problem), group_limit);
   const NvidiaConfig config =
       last_result(choice, [&] { return choose_nvidia_config(device, problem, group_limit); });
   launch_nvidia_gemm(launcher, problem, config);
@@ -306,10 +309,11 @@ void launch(Launcher& launcher, const GemmProblem& problem) {
 }  // namespace
 
 void launch_nvidia_gemm(Launcher& launcher, const GemmProblem& problem, const NvidiaConfig& config) {
-  if (config.instruction == NvidiaInstruction::wgmma) {
+  const bool is_wgmma = config.instruction == NvidiaInstruction::wgmma;
+  if (is_wgmma || size_of(problem.type) == 2) {
     const Input b = operand_b(problem);
     const bool pack_a = !lines_aligned(operand_a(problem), problem);
-    // The kernel has no way to transpose a b of TF32.
+    // wgmma has no way to transpose a b of TF32.
     const bool pack_b = !lines_aligned(b, problem) || (problem.type == ElementType::float32 && !b.along_k);
     if (pack_a || pack_b) return multiply_packed(launcher, problem, config, pack_a, pack_b);
   }

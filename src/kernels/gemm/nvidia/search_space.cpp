@@ -27,7 +27,7 @@ std::vector<NvidiaConfig> legal_configs(const DeviceProperties& device, ElementT
     if (std::ranges::none_of(configs, is_same)) configs.push_back(config);
   };
   for (const std::int64_t size : {4096, 8192, 3072, 2304, 2048, 1536, 1280, 1024, 768}) {
-    add(choose_nvidia_config(device, square_problem(type, size), device.max_work_group));
+    add(choose_nvidia_config(device, square_problem(type, size), instruction_for(device, type, Math::full)));
   }
 
   const std::vector<NvidiaConfig> ruled = configs;

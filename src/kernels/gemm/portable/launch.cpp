@@ -93,7 +93,7 @@ void finish(Launcher& launcher, Kernel& kernel, const GemmProblem& problem, cons
                 value_argument(problem.type, problem.beta)});
 }
 
-bool suits(const DeviceProperties& device, ElementType type) { return device.supports(type); }
+bool suits(const DeviceProperties& device, ElementType type, Math /*math*/) { return device.supports(type); }
 
 // What the kernel gets out of one compute unit. OpenCL reports nothing on a unit's width or its rate in
 // double.
