@@ -135,7 +135,7 @@ add_run(gpu-with-pocl gpu SUITES library,threads ${topology} ENV ${gpu} CLQUILT_
 foreach(capability 80 86 120)
   add_run(gpu-as-sm-${capability} gpu SUITES library FILTERS "--test-case=kernels:*,tf32 *"
           --source-file=*/gemm_test.cpp,*/tf32_test.cpp,*/lapack_test.cpp --test-case-exclude=*complex*
-          ${gpu_alone} ${strict_layer} CLQUILT_STRICT=sm-${capability})
+          ${strict_nvidia} CLQUILT_STRICT=sm-${capability})
 endforeach()
 set(gpu_portable ${gpu_alone} CLQUILT_KERNELS=portable)
 add_run(gpu-portable gpu SUITES library FILTERS --test-case=kernels:* --test-case-exclude=*complex* ${gpu_portable})
