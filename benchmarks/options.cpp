@@ -63,6 +63,7 @@ struct Lists {
   std::vector<std::int64_t> k;
   std::vector<Type> types;
   std::vector<Orientation> orientations;
+  std::vector<Data> data;
 };
 
 CLI::Option* add_type_flag(CLI::App& command, Lists& lists, const std::string& usual = "float") {
@@ -125,6 +126,9 @@ std::vector<CLI::Option*> add_problem_flags(CLI::App& gemm, Options& options, Li
                     const std::string& word = orientations[index];
                     lists.orientations.push_back({Transpose{word[0]}, Transpose{word[1]}});
                   })
+          ->delimiter(','),
+      add_choices(gemm, "--data", data_names, "What the random inputs are like (default: uniform)",
+                  [&](std::size_t index) { lists.data.push_back(static_cast<Data>(index)); })
           ->delimiter(','),
       gemm.add_option("--batch", options.batch, "Products in a strided batch")->transform(whole_number(1)),
       add_choices(gemm, "--suite", Words{"shapes"}, "A fixed set of shapes in four orientations",
@@ -245,8 +249,9 @@ void add_run_flags(CLI::App& gemm, Options& options) {
       ->type_name("SIZE");
   gemm.add_flag("--reproducible", options.stream.reproducible,
                 "Plan from the devices' properties, not from measurements");
-  add_choice<clquilt::Math>(gemm, "--math", math_names, "Whether float inputs may be rounded to TF32",
-                            options.stream.math);
+  add_choice<clquilt::Math>(gemm, "--math", math_names, "Whether products may use TF32, or be emulated",
+                            options.math)
+      ->envname("CLQUILT_MATH");
   add_peer_flags(gemm, options, peer_names());
   gemm.add_flag("--plan", options.plan, "Print the plan of each product")->excludes("--batch");
   add_path(gemm, "--svg", options.svg_path, "Where to draw the speeds as a chart");
@@ -270,6 +275,7 @@ void expand(const Lists& lists, Options& options) {
     for (std::size_t index = 0; index < type_facts.size(); ++index)
       options.types.push_back(static_cast<Type>(index));
   }
+  if (!lists.data.empty()) options.data = lists.data;
   if (!lists.orientations.empty()) {
     options.orientations = lists.orientations;
   } else if (options.suite) {

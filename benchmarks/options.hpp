@@ -30,6 +30,8 @@ struct Options {
   std::vector<Type> types{Type::float32};
   std::vector<Orientation> orientations{{}};
   std::int64_t batch = 1;
+  clquilt::Math math = clquilt::Math::full;
+  std::vector<Data> data{Data::uniform};
   std::optional<std::string> a_path;  ///< With `b_path`, takes the place of the sizes, types and batch.
   std::string b_path;
   std::optional<std::string> out_path;
@@ -59,7 +61,7 @@ struct Options {
 inline constexpr std::array<std::string_view, 4> home_names{"device", "spread", "pinned", "pageable"};
 inline constexpr std::array<std::string_view, 3> route_names{"automatic", "migrate", "staged"};
 inline constexpr std::array<std::string_view, 2> split_names{"automatic", "always"};
-inline constexpr std::array<std::string_view, 2> math_names{"full", "tf32"};
+inline constexpr std::array<std::string_view, 3> math_names{"full", "tf32", "emulated"};
 
 /// Gives an exit status instead once it has printed the help or a mistake.
 std::variant<Options, ExitStatus> parse_options(std::vector<std::string> arguments);

@@ -34,7 +34,7 @@ target_compile_definitions(clquilt_tests PRIVATE SUBJECT_PROGRAM="$<TARGET_FILE:
 add_dependencies(clquilt_tests clquilt_subject)
 # Optimising the assertions would only slow the build.
 target_compile_options(clquilt_tests PRIVATE -O0)
-clquilt_compile_by_folder(clquilt_tests library nvidia,process provoked pure)
+clquilt_compile_by_folder(clquilt_tests library emulation nvidia,process provoked pure)
 set_source_files_properties(support/main.cpp process/subject.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 
 # One run of some suites on some devices. Its label says who runs it: see docs/reliability.md.
@@ -75,6 +75,7 @@ add_run(two-devices quick SUITES library,threads ${topology} ENV CLQUILT_DEVICES
 add_run(two-contexts quick SUITES library ${topology} STRICT ENV CLQUILT_DEVICES=pocl/2 ${isolated})
 add_run(three-devices quick SUITES library,threads ${topology} STRICT ENV CLQUILT_DEVICES=pocl/3)
 add_run(three-contexts quick SUITES library ${topology} ENV CLQUILT_DEVICES=pocl/3 ${isolated})
+add_run(emulation quick SUITES emulation STRICT THREADS 6 ENV CLQUILT_DEVICES=pocl/2 CLQUILT_EMULATE=always)
 add_run(provoked quick SUITES provoked STRICT ENV CLQUILT_DEVICES=pocl)
 add_run(twins quick SUITES twins STRICT ENV "POCL_DEVICES=pthread pthread")
 add_run(light-sweep quick SUITES sweep STRICT ENV ${light} CLQUILT_LOG=off)
@@ -131,11 +132,15 @@ set(strict_nvidia ${gpu_alone} ${strict_layer} OCL_ICD_VENDORS=libnvidia-opencl.
 add_run(gpu-refusals gpu SUITES gpu-refusals ${strict_nvidia})
 add_run(gpu-twice gpu SUITES library,threads ${topology} ENV ${gpu} CLQUILT_DEVICES=0,0)
 add_run(gpu-with-pocl gpu SUITES library,threads ${topology} ENV ${gpu} CLQUILT_DEVICES=0,pocl)
+add_run(gpu-emulation gpu SUITES emulation ${gpu_alone} CLQUILT_EMULATE=always)
+add_run(gpu-emulation-large gpu SUITES gpu-emulation ${gpu_alone} CLQUILT_EMULATE=always)
 # The kernels of other NVIDIA cards, with no more local memory than those have.
 foreach(capability 80 86 120)
   add_run(gpu-as-sm-${capability} gpu SUITES library FILTERS "--test-case=kernels:*,tf32 *"
           --source-file=*/gemm_test.cpp,*/tf32_test.cpp,*/lapack_test.cpp --test-case-exclude=*complex*
           ${strict_nvidia} CLQUILT_STRICT=sm-${capability})
+  add_run(gpu-emulation-as-sm-${capability} gpu SUITES emulation
+          ${strict_nvidia} CLQUILT_STRICT=sm-${capability} CLQUILT_EMULATE=always)
 endforeach()
 set(gpu_portable ${gpu_alone} CLQUILT_KERNELS=portable)
 add_run(gpu-portable gpu SUITES library FILTERS --test-case=kernels:* --test-case-exclude=*complex* ${gpu_portable})

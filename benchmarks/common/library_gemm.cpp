@@ -20,6 +20,7 @@ void add(cq::Statistics& total, const cq::Statistics& counters, int sign) {
   total.devices.resize(counters.devices.size());
   for (std::size_t index = 0; index < total.devices.size(); ++index) {
     total.devices[index].flops += sign * counters.devices[index].flops;
+    total.devices[index].emulation.emulated += sign * counters.devices[index].emulation.emulated;
   }
 }
 
@@ -172,18 +173,26 @@ Traffic LibraryGemm::traffic() const {
   const cq::Statistics& counters = kept_.counters;
   const auto mean = [&](std::int64_t bytes) { return static_cast<double>(bytes) / kept_.products; };
   double flops = 0;
-  for (const cq::DeviceStatistics& device : counters.devices) flops += device.flops;
+  double emulated = 0;
+  for (const cq::DeviceStatistics& device : counters.devices) {
+    flops += device.flops;
+    emulated += device.emulation.emulated;
+  }
   std::vector<double> shares(counters.devices.size());
   std::ranges::transform(counters.devices, shares.begin(), [&](const cq::DeviceStatistics& device) {
     return flops > 0 ? device.flops / flops : 0;
   });
-  return {mean(counters.migrated_bytes), mean(counters.staged_bytes), mean(counters.uploaded_bytes),
-          mean(counters.downloaded_bytes), shares};
+  return {mean(counters.migrated_bytes),
+          mean(counters.staged_bytes),
+          mean(counters.uploaded_bytes),
+          mean(counters.downloaded_bytes),
+          shares,
+          flops > 0 ? emulated / flops : 0};
 }
 
 std::unique_ptr<LibraryGemm> make_library_gemm(Workload& workload, const cq::Context& context, Home home,
                                                cq::StreamOptions options) {
-  options.math = workload.problem.math;
+  if (!options.math.is_given()) options.math = workload.problem.math;
   return with_type(workload.problem.type, [&]<class T>(T) -> std::unique_ptr<LibraryGemm> {
     return std::make_unique<TypedLibraryGemm<T>>(workload, context, home, options);
   });

@@ -22,6 +22,7 @@ struct Traffic {
   double uploaded_bytes = 0;
   double downloaded_bytes = 0;
   std::vector<double> shares;  ///< Each device's fraction of the arithmetic.
+  double emulated = 0;         ///< The fraction that was emulated.
 };
 
 class LibraryGemm : public GemmRunner {
@@ -60,7 +61,8 @@ class LibraryGemm : public GemmRunner {
   Totals kept_;
 };
 
-/// The stream's math is the problem's. Home::device is the stream's first device.
+/// The stream's math is the problem's, unless the options give one. Home::device is the stream's first
+/// device.
 std::unique_ptr<LibraryGemm> make_library_gemm(Workload& workload, const clquilt::Context& context, Home home,
                                                clquilt::StreamOptions options);
 

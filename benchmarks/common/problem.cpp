@@ -40,6 +40,8 @@ std::string describe(const Problem& problem) {
   if (problem.odd_view) text += ", odd view";
   if (problem.batch > 1) text += fmt::format(", batch of {}", problem.batch);
   if (problem.may_use_tf32()) text += ", tf32";
+  if (problem.data != Data::uniform)
+    text += fmt::format(", {}", data_names.at(static_cast<std::size_t>(problem.data)));
   return text;
 }
 

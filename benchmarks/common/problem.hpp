@@ -5,8 +5,10 @@
 
 #include <clquilt/stream.hpp>
 
+#include <array>
 #include <cstdint>
 #include <string>
+#include <string_view>
 #include <vector>
 
 namespace bench {
@@ -39,11 +41,17 @@ struct Operand {
   std::int64_t start(std::int64_t matrix) const { return offset + matrix * stride(); }
 };
 
+/// What random inputs are like.
+enum class Data { uniform, positive, log_normal, scaled_rows, triangular, graded };
+inline constexpr std::array<std::string_view, 6> data_names{"uniform",     "positive",   "log-normal",
+                                                            "scaled-rows", "triangular", "graded"};
+
 struct Problem : Extents {
   Type type = Type::float32;
   Orientation orientation{};
   std::int64_t batch = 1;
   clquilt::Math math = clquilt::Math::full;
+  Data data = Data::uniform;
 
   Operand a() const;
   Operand b() const;

@@ -178,6 +178,7 @@ void Checker::take_samples() {
         const auto right = b(step, sample.col);
         sum.value += left * right;
         sum.weight += weigh(left, workload_.random) * weigh(right, workload_.random);
+        sample.magnitude += std::sqrt(weigh(left, true)) * std::sqrt(weigh(right, true));
       }
       sample.exact = sum;
     });
@@ -203,6 +204,10 @@ CheckResult Checker::check_samples() const {
           sample.col, sample.matrix, static_cast<double>(deviation), tolerance.limit(sample.exact.weight));
     }
     if (allowed && !std::isfinite(deviation)) continue;
+    if (sample.magnitude > 0) {
+      const double unit = facts(facts(problem.type).sum).roundoff * sample.magnitude;
+      checked.largest_error = std::max(checked.largest_error, static_cast<double>(deviation) / unit);
+    }
     squared_error += deviation * deviation;
     squared_size += std::norm(sample.exact.value);
   }

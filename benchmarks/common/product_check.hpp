@@ -13,6 +13,7 @@ namespace bench {
 
 struct CheckResult {
   double relative_error = 0;  ///< Over the sampled elements, in the 2-norm.
+  double largest_error = 0;   ///< Of a sampled element, in units of u |a| |b|.
   std::string fault{};        ///< Empty when the result is right.
 };
 
@@ -37,6 +38,7 @@ class Checker {
     std::int64_t row = 0;
     std::int64_t col = 0;
     WeightedSum<long double> exact{};
+    double magnitude = 0;  ///< Its element of |a| |b|.
   };
 
   void take_samples();

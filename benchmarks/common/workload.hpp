@@ -21,7 +21,7 @@ struct Workload {
 /// Uninitialised memory for an operand of the problem.
 Bytes allocate(const Problem& problem, const Operand& operand);
 
-/// Inputs uniform in [-1, 1] with every bit of their type in use, the same on each run.
+/// Inputs of the problem's Data, with every bit of their type in use, the same on each run.
 Workload random_workload(const Problem& problem);
 
 /// The number at `index` in the SplitMix64 sequence. Threads can start anywhere in it.

@@ -33,7 +33,8 @@ std::vector<Problem> list_problems(const Options& options, const clquilt::Contex
   for (const Type type : options.types) {
     for (const Extents& extents : sizes) {
       for (const Orientation orientation : options.orientations) {
-        problems.push_back({extents, type, orientation, options.batch, options.stream.math});
+        for (const Data data : options.data)
+          problems.push_back({extents, type, orientation, options.batch, options.math, data});
         require_room(problems.back(), context, options.home);
       }
     }
@@ -150,7 +151,7 @@ ExitStatus run_gemm(const Options& options) {
   UserProduct product = inspect_product(*options.a_path, options.b_path, options.orientations.front());
   if (options.plan && product.problem.batch > 1)
     fail("--plan cannot show a batch, and these stacks make one");
-  product.problem.math = options.stream.math;
+  product.problem.math = options.math;
   if (options.out_path) require_writable(*options.out_path);
   const clquilt::Context context(options.context);
   require_room(product.problem, context, options.home);

@@ -12,6 +12,7 @@ Json problem_json(const Problem& problem) {
           {"n", problem.n},
           {"k", problem.k},
           {"batch", problem.batch},
+          {"data", name_of(problem.data, data_names)},
           {"odd_view", problem.odd_view}};
 }
 
@@ -21,6 +22,7 @@ Json score_json(const Measurement& measurement, const Score& score) {
   json["calls_per_run"] = score.calls;
   json["gflops"] = measurement.gigaflops(score);
   json.update(check_json(score.checked));
+  json["largest_error"] = score.checked.largest_error;
   json["note"] = text_or_null(score.note);
   return json;
 }
@@ -37,6 +39,7 @@ Json measurement_json(const Measurement& measurement) {
   for (const Skipped& peer : measurement.skipped) json["skipped"][peer.name] = peer.reason;
   const Traffic& traffic = measurement.traffic;
   json["shares"] = traffic.shares;
+  json["emulated"] = traffic.emulated;
   json["bytes_moved"] = {{"migrated", traffic.migrated_bytes},
                          {"staged", traffic.staged_bytes},
                          {"uploaded", traffic.uploaded_bytes},
@@ -58,7 +61,7 @@ Json settings_json(const Options& options) {
           {"isolate", context.isolate ? Json(*context.isolate) : Json()},
           {"home", name_of(options.home, home_names)},
           {"split", name_of(options.stream.split, split_names)},
-          {"math", name_of(options.stream.math, math_names)},
+          {"math", name_of(options.math, math_names)},
           {"tile", options.stream.tile},
           {"repeats", options.repeats},
           {"a", text_or_null(options.a_path.value_or(""))},

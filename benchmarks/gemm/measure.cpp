@@ -46,6 +46,7 @@ class Sampler {
     if (std::isnan(checked.relative_error) || checked.relative_error > worst.relative_error) {
       worst.relative_error = checked.relative_error;
     }
+    worst.largest_error = std::max(worst.largest_error, checked.largest_error);
     if (worst.fault.empty()) worst.fault = checked.fault;
   }
 

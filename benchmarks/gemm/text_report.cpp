@@ -8,10 +8,10 @@ namespace bench {
 namespace {
 
 void print_score(const Measurement& measurement, const Score& score, const std::string& comparison) {
-  fmt::print("  {:<11}{:>11}{:>7.1f}%{:>11.1f}{:>10.1e}{:>7}{}{}\n", score.name,
+  fmt::print("  {:<15}{:>11}{:>7.1f}%{:>11.1f}{:>10.1e}{:>10.3g}{:>7}{}{}\n", score.name,
              duration_text(score.timings.median()), 100 * score.timings.spread(),
-             measurement.gigaflops(score), score.checked.relative_error, check_text(score.checked),
-             comparison, score.note.empty() ? "" : " (" + score.note + ")");
+             measurement.gigaflops(score), score.checked.relative_error, score.checked.largest_error,
+             check_text(score.checked), comparison, score.note.empty() ? "" : " (" + score.note + ")");
 }
 
 void print_traffic(const Traffic& traffic) {
@@ -43,14 +43,16 @@ class TextReport final : public Report {
     fmt::print("\n{}\n", describe(measurement.problem));
     if (!measurement.plan.empty())
       fmt::print("{}{}", measurement.plan, measurement.plan.ends_with('\n') ? "" : "\n");
-    fmt::print("  {:>22}{:>8}{:>11}{:>10}{:>7}{}\n", "median", "spread", "GFLOP/s", "error", "check",
-               measurement.peers.empty() ? "" : "  clquilt's speed");
+    fmt::print("  {:>26}{:>8}{:>11}{:>10}{:>10}{:>7}{}\n", "median", "spread", "GFLOP/s", "error", "largest",
+               "check", measurement.peers.empty() ? "" : "  clquilt's speed");
     print_score(measurement, measurement.library, "");
     for (const Score& peer : measurement.peers) {
       print_score(measurement, peer, fmt::format("  {:.3f} x {}", measurement.ratio(peer), peer.name));
     }
     for (const Skipped& peer : measurement.skipped)
-      fmt::print("  {:<11}skipped: {}\n", peer.name, peer.reason);
+      fmt::print("  {:<15}skipped: {}\n", peer.name, peer.reason);
+    if (measurement.problem.math == clquilt::Math::emulated)
+      fmt::print("  emulated: {:.1f}% of the work\n", 100 * measurement.traffic.emulated);
     print_traffic(measurement.traffic);
     std::fflush(stdout);
   }

@@ -13,6 +13,7 @@ Peer load_openblas(const clquilt::Context& context, Home home);
 Peer load_dropin(const clquilt::Context& context, Home home);
 Peer load_clblast(const clquilt::Context& context, Home home);
 Peer load_cublas(const clquilt::Context& context, Home home);
+Peer load_cublas_emulated(const clquilt::Context& context, Home home);
 Peer load_cublasxt(const clquilt::Context& context, Home home);
 
 SharedLibrary open_openblas();

@@ -18,17 +18,26 @@ Peer load_one_device(const clquilt::Context& context, Home /*home*/) {
           }};
 }
 
+Peer load_native(const clquilt::Context& context, Home home) {
+  return {.description = "clquilt with Math::full",
+          .make_runner = [context, home](Workload& workload) -> std::unique_ptr<GemmRunner> {
+            return make_library_gemm(workload, context, home, {.math = clquilt::Math::full});
+          }};
+}
+
 struct Loader {
   std::string_view name;
   Peer (*load)(const clquilt::Context&, Home);
 };
 
-constexpr std::array<Loader, 6> loaders{{{"openblas", load_openblas},
+constexpr std::array<Loader, 8> loaders{{{"openblas", load_openblas},
                                          {"clblast", load_clblast},
                                          {"cublas", load_cublas},
+                                         {"cublas-emulated", load_cublas_emulated},
                                          {"cublasxt", load_cublasxt},
                                          {"dropin", load_dropin},
-                                         {"one-device", load_one_device}}};
+                                         {"one-device", load_one_device},
+                                         {"native", load_native}}};
 
 }  // namespace
 

@@ -35,12 +35,22 @@ struct ContextOptions {
   std::optional<bool> isolate{};
 };
 
+/// The floating-point operations of the products under Math::emulated. All but the first ran natively.
+struct EmulationStatistics {
+  double emulated = 0;
+  double no_gain = 0;       ///< The native kernel is as fast, for that shape on that device.
+  double no_memory = 0;     ///< There was too little workspace.
+  double unproven = 0;      ///< The guard could not show that the error bound holds.
+  double out_of_range = 0;  ///< Inputs were not finite, or were near overflow or underflow.
+};
+
 struct DeviceStatistics {
   std::int64_t launches = 0;    ///< Kernels enqueued.
   double flops = 0;             ///< Floating-point operations of the products it was given.
   std::int64_t live_bytes = 0;  ///< Device memory held now: matrices, tiles, caches and scratch.
   std::int64_t peak_bytes = 0;  ///< The most that live_bytes has been.
   bool dropped = false;         ///< It failed, and gets work only when no other device can take it.
+  EmulationStatistics emulation{};
 };
 
 /// Totals since the context was made.

@@ -3,6 +3,7 @@
 #include <clquilt/context.hpp>
 
 #include <chrono>
+#include <concepts>
 #include <cstdint>
 #include <functional>
 #include <memory>
@@ -25,6 +26,29 @@ enum class Split {
 enum class Math {
   full,  ///< Every product keeps the precision of its type.
   tf32,  ///< Float products may round their inputs to 11 significant bits, where a device gains by it.
+  /// Large products may run on narrower tensor cores, where that is faster and each element provably keeps
+  /// the error bound of its type.
+  emulated,
+};
+
+/// A Math that knows whether it was given. One that was not reads as Math::full, and leaves the choice to the
+/// variable CLQUILT_MATH.
+class MathOption {
+ public:
+  constexpr MathOption() = default;
+  constexpr MathOption(Math math) : math_(math), is_given_(true) {}
+
+  constexpr operator Math&() & noexcept { return math_; }
+  constexpr operator const Math&() const& noexcept { return math_; }
+  template <std::integral Integer>
+  constexpr explicit operator Integer() const noexcept {
+    return static_cast<Integer>(math_);
+  }
+  constexpr bool is_given() const noexcept { return is_given_ || math_ != Math::full; }
+
+ private:
+  Math math_ = Math::full;
+  bool is_given_ = false;
 };
 
 /// How far a call has come.
@@ -37,7 +61,7 @@ struct StreamOptions {
   std::vector<Device> devices{};  ///< Empty means all of the context's.
   Split split = Split::automatic;
   std::int64_t tile = 0;  ///< The largest extent of a tile in m, n and k. With 0 the planner chooses.
-  Math math = Math::full;
+  MathOption math{};
   /// Plans follow the devices' properties and no measurement, so a call gives the same bits every time.
   bool reproducible = false;
   /// Products call it from the library's threads, one at a time. It may not enqueue or wait. The last handle

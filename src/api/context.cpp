@@ -98,8 +98,8 @@ Statistics Context::statistics() const {
   Statistics statistics{0, transfers.migrated, transfers.staged, transfers.uploaded, transfers.downloaded,
                         {}};
   for (const auto& device : engine_->machine.devices) {
-    statistics.devices.push_back(
-        {device->launches, device->flops, device->pool.live(), device->pool.peak(), device->dropped});
+    statistics.devices.push_back({device->launches, device->flops, device->pool.live(), device->pool.peak(),
+                                  device->dropped, engine_->kernels[device->index()].emulation_statistics()});
     statistics.launches += statistics.devices.back().launches;
   }
   return statistics;
@@ -115,7 +115,7 @@ Stream::Stream(const Context& context, const StreamOptions& options) : engine_(I
                                             : detail::device_numbers(*engine_, options.devices, "Stream");
   state_->split = options.split;
   state_->tile = options.tile;
-  state_->math = options.math;
+  state_->math = options.math.is_given() ? Math{options.math} : engine_->default_stream->math;
   state_->reproducible = options.reproducible;
   if (!options.progress) return;
   const auto owner = detail::make_driver_owner<CallbackOwner>(engine_, state_, options.progress);

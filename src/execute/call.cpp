@@ -140,10 +140,11 @@ void Call::run(ElementType type, double flops, const std::function<void(Sequence
   queue.finish();
 }
 
-Plan Call::plan(const Product& product) const {
+Plan Call::plan(Product product) const {
+  product.allow(math_);
   check_overlaps();
   const Figures figures = figures_of(*stream_);
-  const MachineModel machine = model_machine(engine_, product.type(), figures);
+  const MachineModel machine = model_machine(engine_, product, figures);
   const GemmModel model = model_product(product);
   GemmPlan plan;
   if (!product.changes_nothing()) {
@@ -155,7 +156,8 @@ Plan Call::plan(const Product& product) const {
   }
   std::vector<std::size_t> devices(plan.shares.size());
   std::ranges::transform(plan.shares, devices.begin(), &Share::device);
-  return Internals::make_plan(std::move(devices), plan.seconds, describe(machine, model, plan));
+  return Internals::make_plan(std::move(devices), plan.seconds,
+                              describe_plan(engine_, machine, product, plan));
 }
 
 }  // namespace clquilt::detail

@@ -41,8 +41,8 @@ class Call {
   void check_members(const Operand& input, const Operand& other) const;
   // Lets an output be the identical view of an operand other than a scalar.
   void allow_identical_operands() { allows_identical_ = true; }
-  // Ignores the stream's Math.
-  void use_full_precision() { math_ = Math::full; }
+  // Rules out TF32. Emulated products keep the precision of their type.
+  void use_full_precision() { math_ = math_ == Math::tf32 ? Math::full : math_; }
   // Leaves out the devices with no room for a usual panel of a, unless none has room. Otherwise the fullest
   // device would narrow the panels of all.
   void avoid_full_devices(const Operand& a);
@@ -51,7 +51,7 @@ class Call {
   // `steps`, unless the outputs are empty. With flops above 0, the call reports its progress.
   void run(ElementType type, double flops, const std::function<void(Sequence&)>& steps);
   // What Sequence::multiply would do.
-  Plan plan(const Product& product) const;
+  Plan plan(Product product) const;
 
  private:
   Operand declare(std::string_view name, const View& view, Mode mode, Band band);

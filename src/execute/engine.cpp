@@ -11,10 +11,13 @@ Engine::Engine(const Settings& settings)
       default_stream(std::make_shared<StreamState>()),
       scheduler(machine.devices),
       exit_hook_([this] { scheduler.wait(nullptr); }) {
+  default_stream->math = settings.math;
   for (const auto& device : machine.devices) {
-    kernels.emplace_back(*device, machine.transfers, settings.portable_kernels, tuning);
+    kernels.emplace_back(*device, machine.transfers, settings, tuning);
     default_stream->devices.push_back(device->index());
-    device_streams.emplace_back(std::make_shared<StreamState>())->devices = {device->index()};
+    StreamState& own = *device_streams.emplace_back(std::make_shared<StreamState>());
+    own.devices = {device->index()};
+    own.math = settings.math;
   }
 }
 

@@ -92,7 +92,7 @@ bool Sequence::gains_from_other_devices(const Operand& output, double flops) con
 
 void Sequence::multiply(Product product) {
   if (product.changes_nothing()) return;
-  product.math = product.type() == ElementType::float32 ? math_ : Math::full;
+  product.allow(math_);
   const Operand& c = product.c;
   if (is_in_task()) {
     return engine_.kernels[launcher_->state().index()].launch(

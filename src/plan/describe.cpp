@@ -27,7 +27,8 @@ std::string describe_traffic(const Traffic& traffic) {
 
 }  // namespace
 
-std::string describe(const MachineModel& machine, const GemmModel& gemm, const GemmPlan& plan) {
+std::string describe(const MachineModel& machine, const GemmModel& gemm, const GemmPlan& plan,
+                     std::span<const std::string> remarks) {
   const auto plural = [](double count) { return count == 1 ? "" : "s"; };
   std::string text = fmt::format("gemm m = {}, n = {}, k = {} on {} device{}, estimated time {:.3f} ms\n",
                                  gemm.m, gemm.n, gemm.k, plan.shares.size(),
@@ -42,6 +43,9 @@ std::string describe(const MachineModel& machine, const GemmModel& gemm, const G
         machine.devices[share.device].name, 100 * volume / output, describe_regions(gemm, share),
         share.tile_count(), plural(share.tile_count()), share.tile.rows, share.tile.cols, share.tile.depth,
         describe_traffic(share.traffic));
+    if (remarks.empty()) continue;
+    text += fmt::format("    {}\n", remarks.front());
+    remarks = remarks.subspan(1);
   }
   return text;
 }

@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <cstddef>
 #include <cstdint>
+#include <functional>
 #include <optional>
 #include <string>
 #include <vector>
@@ -22,6 +23,16 @@ inline double wait_seconds(bool is_staged, double bytes) {
   return transfer_latency + std::min(bytes / 0x1p24, 1.0) * (is_staged ? 2e-3 : 2e-4);
 }
 
+// The extents of one launch.
+struct TileShape {
+  std::int64_t batch = 1;
+  std::int64_t rows = 1;
+  std::int64_t cols = 1;
+  std::int64_t depth = 1;  // of the panels of a and b that stream past the tile
+
+  bool operator==(const TileShape&) const = default;
+};
+
 struct DeviceModel {
   std::string name;
   double flops_per_second = 1;       // in a large product
@@ -34,22 +45,14 @@ struct DeviceModel {
   std::size_t hardware = 0;
   // Buffers migrate between devices with one number, and are staged otherwise.
   std::optional<std::size_t> migration_group{};
+  // If set, how many times longer a launch of that shape takes, beside its launch_overhead.
+  std::function<double(const TileShape&)> slowdown{};
 };
 
 struct MachineModel {
   std::vector<DeviceModel> devices{};
   double host_bytes_per_second = 200e9;    // for all links and both directions together
   double staging_bytes_per_second = 42e9;  // between pageable and pinned memory, in each direction
-};
-
-// The extents of one launch.
-struct TileShape {
-  std::int64_t batch = 1;
-  std::int64_t rows = 1;
-  std::int64_t cols = 1;
-  std::int64_t depth = 1;  // of the panels of a and b that stream past the tile
-
-  bool operator==(const TileShape&) const = default;
 };
 
 // How much longer a launch takes than its operations would at the device's full rate.
@@ -64,7 +67,8 @@ inline double launch_overhead(bool is_cpu, const TileShape& tile) {
 }
 
 inline double launch_seconds(const DeviceModel& device, const TileShape& tile, double flops) {
-  return flops / device.flops_per_second * launch_overhead(device.is_cpu, tile) +
+  return flops / device.flops_per_second * launch_overhead(device.is_cpu, tile) *
+             (device.slowdown ? device.slowdown(tile) : 1) +
          (device.is_cpu ? 30e-6 : 10e-6);
 }
 

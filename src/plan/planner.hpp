@@ -1,6 +1,7 @@
 // The planner is pure: the same models give the same plan, and no device is touched.
 #pragma once
 
+#include <span>
 #include <string>
 #include <vector>
 
@@ -24,7 +25,8 @@ GemmPlan estimate(const MachineModel& machine, const GemmModel& gemm, std::vecto
 // Adding that many partial sums, and sending the result home.
 double adding_seconds(const GemmModel& gemm, std::size_t count);
 
-// Several lines, each ending in a newline.
-std::string describe(const MachineModel& machine, const GemmModel& gemm, const GemmPlan& plan);
+// Several lines, each ending in a newline. `remarks` is empty, or has one more line for each share.
+std::string describe(const MachineModel& machine, const GemmModel& gemm, const GemmPlan& plan,
+                     std::span<const std::string> remarks = {});
 
 }  // namespace clquilt::detail

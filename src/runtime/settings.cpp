@@ -63,6 +63,10 @@ Settings resolve_settings(const ContextOptions& options) {
       .isolate = options.isolate ? options.isolate : switch_variable("CLQUILT_ISOLATE"),
       .portable_kernels = choice_variable<bool>("CLQUILT_KERNELS",
                                                 {{"automatic", false}, {"auto", false}, {"portable", true}}),
+      .math = choice_variable<Math>(
+          "CLQUILT_MATH", {{"full", Math::full}, {"tf32", Math::tf32}, {"emulated", Math::emulated}}),
+      .always_emulates =
+          choice_variable<bool>("CLQUILT_EMULATE", {{"automatic", false}, {"auto", false}, {"always", true}}),
   };
 }
 

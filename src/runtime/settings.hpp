@@ -1,6 +1,6 @@
 #pragma once
 
-#include <clquilt/context.hpp>
+#include <clquilt/stream.hpp>
 #include <cstdint>
 #include <optional>
 #include <string>
@@ -15,6 +15,8 @@ struct Settings {
   std::int64_t memory_limit = 0;
   std::optional<bool> isolate{};  // unset leaves it to the kind of driver
   bool portable_kernels = false;
+  Math math = Math::full;  // of the streams that name none
+  bool always_emulates = false;
   std::vector<_cl_command_queue*> queues{};  // the user's own, in place of the selector
 };
 

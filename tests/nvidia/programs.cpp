@@ -8,6 +8,7 @@
 #include <tuple>
 
 #include "kernels/factor/strips.hpp"
+#include "kernels/gemm/emulated/config.hpp"
 #include "kernels/gemm/search_space.hpp"
 #include "runtime/programs.hpp"
 
@@ -108,6 +109,12 @@ void launch_products(Launcher& launcher, ElementType type) {
     tuned_launch(parameters, device, type)(launcher, largest);
 }
 
+void launch_emulation(Launcher& launcher, ElementType type) {
+  const GemmProblem problem = problems_of(type, type, Math::emulated).back();
+  const EmulationConfig config{tensor_core_kernel(launcher.device()).value(), problem.m, problem.n};
+  launch_emulated_squares(launcher, problem, config, {launcher, problem, config}, nullptr);
+}
+
 void launch_strips(Launcher& launcher, ElementType type) {
   for (const std::int64_t rows : {100, 1000, 400000}) {
     const Block strip{.type = type, .rows = rows, .cols = 2, .col_stride = rows};
@@ -137,7 +144,9 @@ std::vector<NvidiaProgram> record_nvidia_programs() {
     ProgramRecorder recorder(device, programs);
     for (const ElementType type : {float32, float64, complex64, complex128, float16, bfloat16}) {
       launch_products(recorder, type);
-      if (sum_type(type) == type) launch_strips(recorder, type);
+      if (sum_type(type) != type) continue;
+      launch_emulation(recorder, type);
+      launch_strips(recorder, type);
     }
   }
   return programs;

@@ -1,5 +1,6 @@
-// What the NVIDIA kernels share.
+// What the NVIDIA kernels share. With PORTABLE, it has no PTX for the types of 32 bits or more.
 #include "common/elements.cl"
+#include "gemm/verdicts.cl"
 
 #define INLINE inline __attribute__((always_inline))
 #define UNROLLED(i, count) _Pragma("unroll") for (int i = 0; i < (count); ++i)
@@ -36,7 +37,9 @@ INLINE uint shared_address(const local void* pointer) { return (uint)(size_t)poi
 
 // Hides a pointer's step from the compiler, which would otherwise keep all its multiples in registers.
 INLINE long opaque(long step) {
+#if !PORTABLE
   asm volatile("" : "+l"(step));
+#endif
   return step;
 }
 

@@ -1,10 +1,5 @@
-// The tensor copy engine of compute capability 9.0 and the barriers that it signals, for
-// wgmma.cl.
+// The tensor copy engine of compute capability 9.0, for wgmma.cl.
 
-// A box is 64 lines of 128 bytes, swizzled against bank conflicts. In either orientation it covers 64 rows of
-// a, or columns of b, through the depth of a stage.
-#define BOX_LINES 64
-#define BOX_BYTES (BOX_LINES * 128)
 #define MAP_BYTES 128
 
 #define SET_FIELD(field, map, operands, number)                                \
@@ -60,31 +55,4 @@ INLINE void copy_box(uint to, const global uchar* map, int start, int depth, uin
           "r"(along_k ? start : depth), "r"(batch), "r"(full)
         : "memory");
   }
-}
-
-// A barrier is the address of 8 bytes of local memory. Its phase flips once all its arrivals have come.
-INLINE void init_barrier(uint address, uint arrivals) {
-  asm volatile("mbarrier.init.shared::cta.b64 [%0], %1; fence.proxy.async;" ::"r"(address), "r"(arrivals)
-               : "memory");
-}
-
-INLINE void arrive(uint address) {
-  asm volatile("mbarrier.arrive.shared::cta.b64 _, [%0];" ::"r"(address) : "memory");
-}
-
-// The phase then also waits for copies of that many bytes.
-INLINE void arrive_expecting(uint address, uint bytes) {
-  asm volatile("mbarrier.arrive.expect_tx.shared::cta.b64 _, [%0], %1;" ::"r"(address), "r"(bytes)
-               : "memory");
-}
-
-INLINE void await(uint address, uint phase) {
-  uint done;
-  do {
-    asm volatile(
-        "{ .reg .pred p; mbarrier.try_wait.parity.shared::cta.b64 p, [%1], %2; selp.u32 %0, 1, 0, p; }"
-        : "=r"(done)
-        : "r"(address), "r"(phase)
-        : "memory");
-  } while (!done);
 }

@@ -51,10 +51,10 @@ INLINE void multiply_slice(SUM* sums, const Slice* slice) {
 }
 
 // A required group size would make the assembler ignore the host's limit on registers.
-kernel void gemm(GEMM_PARAMETERS, int conjugate_a, int conjugate_b) {
+kernel void gemm(GEMM_PARAMETERS, int conjugate_a, int conjugate_b, const global uchar* verdicts) {
   local input stages[STAGES * STAGE] __attribute__((aligned(128)));
   const Task task = find_task(get_group_id(0), m, n, k, split_depth, TILE_M, TILE_N, BAND);
-  if (MISSES_BAND(task)) return;
+  if (MISSES_BAND(task) || is_emulated(verdicts, m, task.row, task.col)) return;
   Feed a_feed =
       make_feed(a + a_offset + task.batch * a_batch, a_leading, task.row, m, task, TILE_M, A_ALONG_K);
   Feed b_feed =

@@ -1,13 +1,11 @@
 // GEMM with wgmma, for half, bfloat16 and TF32, on compute capability 9.0. One warp has the tensor copy
 // engine fill the stages, and two warp groups multiply them. A group stays for many tiles, so the stages of
 // its next tile fill while it writes c.
-//   TILE_N, STAGES        the columns of a tile, 64 or 256, and how many stages local memory holds
+//   TILE_N, STAGES        the columns of a tile, 64 to 256, and how many stages local memory holds
 //   A_ALONG_K, B_ALONG_K  whether the operand is contiguous along k, as TF32 requires of b
 #include "gemm/nvidia/common.cl"
-
-// The driver compiles for sm_90, which lacks some of these instructions. This mark makes each a PTX comment,
-// until the host retargets the binary.
-#define SM_90A "//@"
+#include "gemm/nvidia/ring.cl"
+#include "gemm/nvidia/wgmma_operands.cl"
 
 #define TILE_M 128
 #define TILE_K (128 / (int)sizeof(input))
@@ -25,24 +23,6 @@
 #define BLOCKS_N (TILE_N / 8)
 #include "gemm/nvidia/store.cl"
 #include "gemm/nvidia/wgmma_instructions.cl"
-
-// A place in the ring of stages. Each stage has two barriers, whose phase flips with every lap.
-typedef struct {
-  uint stage, phase;
-} Cursor;
-
-INLINE Cursor next(Cursor at) {
-  if (++at.stage == STAGES) {
-    at.stage = 0;
-    at.phase ^= 1;
-  }
-  return at;
-}
-
-// Each consumer warp arrives once.
-INLINE void release(uint empty) {
-  if (get_local_id(0) % 32 == 0) arrive(empty);
-}
 
 #define STORES_LINES (NARROW_OUTPUT && TILE_N == 256)
 #if STORES_LINES
@@ -119,9 +99,16 @@ INLINE Cursor consume(Cursor at, Task task, uint stages, uint full, uint empty, 
   return at;
 }
 
+// Two groups of 128 columns share a compute unit. A required group size would make the assembler ignore the
+// host's limit on their registers.
+#if TILE_N == 128
+#define GROUP_SIZE
+#else
+#define GROUP_SIZE __attribute__((reqd_work_group_size(THREADS, 1, 1)))
+#endif
+
 // `maps` is scratch for two tensor descriptions in each group.
-kernel __attribute__((reqd_work_group_size(THREADS, 1, 1))) void gemm(GEMM_PARAMETERS, int batch, int tasks,
-                                                                      global uchar* maps) {
+kernel GROUP_SIZE void gemm(GEMM_PARAMETERS, int batch, int tasks, global uchar* maps) {
   local uchar memory[STAGES * STAGE_BYTES + 1024];
   local uint drafts[2][MAP_BYTES / 4] __attribute__((aligned(MAP_BYTES)));
   local ulong barriers[2][STAGES];
@@ -131,11 +118,7 @@ kernel __attribute__((reqd_work_group_size(THREADS, 1, 1))) void gemm(GEMM_PARAM
   // The swizzle repeats every 1024 bytes of address.
   const uint stages = (shared_address(memory) + 1023) / 1024 * 1024;
   const uint full = shared_address(barriers[0]), empty = shared_address(barriers[1]), id = get_local_id(0);
-  if (id < STAGES) {
-    init_barrier(full + 8 * id, 1);
-    init_barrier(empty + 8 * id, CONSUMERS / 32);
-  }
-  barrier(CLK_LOCAL_MEM_FENCE);
+  init_ring(full, empty, CONSUMERS / 32);
 
   Cursor at = {0, 0};
   if (id >= CONSUMERS) {

@@ -7,27 +7,17 @@
 #define PARTS (A_IN_REGISTERS ? 4 : 1)
 #define PART_SLICES (4 / PARTS)
 
-// A slice in local memory, as wgmma wants it described. Distances count units of 16 bytes.
-INLINE ulong slice_of(uint box, int slice, bool along_k) {
-  const uint start = box / 16 + slice * (along_k ? 128 : BOX_BYTES) / 4 / 16;
-  const uint to_next_box = BOX_BYTES / 16, to_ninth_line = 8 * 128 / 16, swizzle_128_bytes = 1;
-  return (ulong)(swizzle_128_bytes << 30 | to_ninth_line) << 32 | (start + (to_next_box << 16));
-}
-
-// wgmma names each of its sums as an operand. TEN(n) spells the operands n0 to n9.
-#define SUMS_4(i) "+f"(sums[i]), "+f"(sums[i + 1]), "+f"(sums[i + 2]), "+f"(sums[i + 3])
-#define SUMS_16(i) SUMS_4(i), SUMS_4(i + 4), SUMS_4(i + 8), SUMS_4(i + 12)
-#define SUMS_32(i) SUMS_16(i), SUMS_16(i + 16)
-#define TEN(n) "%" #n "0,%" #n "1,%" #n "2,%" #n "3,%" #n "4,%" #n "5,%" #n "6,%" #n "7,%" #n "8,%" #n "9,"
 #if TILE_N == 256
-#define ALL_SUMS SUMS_32(0), SUMS_32(32), SUMS_32(64), SUMS_32(96)
-#define SUM_OPERANDS                                                               \
-  "{" TEN() TEN(1) TEN(2) TEN(3) TEN(4) TEN(5) TEN(6) TEN(7) TEN(8) TEN(9) TEN(10) \
-      TEN(11) "%120,%121,%122,%123,%124,%125,%126,%127}, "
+#define ALL_SUMS BIND_128("+f", sums)
+#define SUM_OPERANDS OPERANDS_128
 #define INPUT_OPERANDS(choose) choose("%128, %129", "{%128,%129,%130,%131}, %132")
+#elif TILE_N == 128
+#define ALL_SUMS BIND_64("+f", sums, 0)
+#define SUM_OPERANDS OPERANDS_64
+#define INPUT_OPERANDS(choose) choose("%64, %65", "{%64,%65,%66,%67}, %68")
 #else
-#define ALL_SUMS SUMS_32(0)
-#define SUM_OPERANDS "{" TEN() TEN(1) TEN(2) "%30,%31}, "
+#define ALL_SUMS BIND_32("+f", sums, 0)
+#define SUM_OPERANDS OPERANDS_32
 #define INPUT_OPERANDS(choose) choose("%32, %33", "{%32,%33,%34,%35}, %36")
 #endif
 

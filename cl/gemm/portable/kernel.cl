@@ -1,6 +1,7 @@
 // GEMM in plain OpenCL C 1.1. A work-group computes TILE_ROWS x TILE_COLS of c, TILE_DEPTH terms at a time,
 // and each of its work-items keeps ITEM_ROWS x ITEM_COLS sums in registers. See docs/kernels/portable.md.
 #include "common/elements.cl"
+#include "gemm/verdicts.cl"
 
 #define ITEMS_DOWN (TILE_ROWS / ITEM_ROWS)
 #define ITEMS_ACROSS (TILE_COLS / ITEM_COLS)
@@ -146,7 +147,8 @@ kernel __attribute__((reqd_work_group_size(ITEMS, 1, 1))) void multiply(
     int m, int n, int k, int lowest, int highest, int flags, long first_tile, int tiles, int slices,
     int first_depth, int slice_depth, const global input* restrict a, long a_offset, long a_leading,
     long a_batch_stride, const global input* restrict b, long b_offset, long b_leading, long b_batch_stride,
-    global output* restrict c, long c_offset, long c_leading, long c_batch_stride, value alpha, value beta) {
+    global output* restrict c, long c_offset, long c_leading, long c_batch_stride, value alpha, value beta,
+    const global uchar* verdicts) {
   // Two of each, so that one barrier a panel is enough.
   local value_vector a_vectors[2][TILE_DEPTH * PITCH(TILE_ROWS) / WIDTH];
   local value_vector b_vectors[2][TILE_DEPTH * PITCH(TILE_COLS) / WIDTH];
@@ -168,7 +170,8 @@ kernel __attribute__((reqd_work_group_size(ITEMS, 1, 1))) void multiply(
     const int4 corner = corner_of(first_tile + task % tiles, m, n);
     const int start = first_depth + task / tiles * slice_depth;
     int depth_left = k - start < slice_depth ? k - start : slice_depth;
-    if (corner.x - corner.y + TILE_ROWS <= lowest || corner.x - corner.y - TILE_COLS >= highest)
+    if (corner.x - corner.y + TILE_ROWS <= lowest || corner.x - corner.y - TILE_COLS >= highest ||
+        is_emulated(verdicts, m, corner.x, corner.y))
       depth_left = 0;
 
     panel a_panel, b_panel;
@@ -209,7 +212,7 @@ kernel __attribute__((reqd_work_group_size(ITEMS, 1, 1))) void multiply(
     if (flags & (SETS_PARTIAL | ADDS_TO_PARTIAL)) {
       write_partial((global value*)c + (long)task * TILE_SIZE + col * TILE_ROWS + row, sums,
                     flags & ADDS_TO_PARTIAL);
-    } else {
+    } else if (!is_emulated(verdicts, m, corner.x, corner.y)) {
       const long diagonal = corner.x + row - corner.y - col;
       write_sums(c + c_offset + corner.z * c_batch_stride + (corner.y + col) * c_leading + corner.x + row,
                  c_leading, m - corner.x - row, n - corner.y - col, lowest - diagonal, highest - diagonal,

@@ -88,8 +88,7 @@ GemmJob::GemmJob(Engine& engine, std::string_view routine, const Product& produc
       plan_(std::move(plan)),
       progress_(std::move(progress)) {
   if (!plan_.shares.empty() || !product.has_known_scalars()) return;
-  const TileShape shape{product.c.count, product.c.rows(), product.c.cols(),
-                        std::max<std::int64_t>(product.k(), 1)};
+  const TileShape shape = product.shape();
   offer_short_path(product.flops(product.c.box(), shape.depth) *
                    launch_overhead(lead.properties.info.kind == DeviceKind::cpu, shape) /
                    engine.kernels[lead.index()].flops_per_second(product.type()));
@@ -113,7 +112,7 @@ TileJob::Assignment GemmJob::assignment() {
   for (Coefficient* scalar : {&product_.alpha, &product_.beta}) scalar->value = scalar->read(engine_.machine);
   const GemmModel model = model_product(product_);
   if (plan_.shares.empty() || product_.k() != planned_k) {
-    plan_ = make_plan(model_machine(engine_, product_.type(), Figures::frozen), model,
+    plan_ = make_plan(model_machine(engine_, product_, Figures::frozen), model,
                       {.devices = {lead().index()}, .tile = options_.tile});
   }
   if (plan_.adds_partial_sums) partial_sums_ = std::make_unique<PartialSums>(product_, plan_.shares.size());
@@ -154,7 +153,9 @@ void GemmJob::finish() {
 double GemmJob::element_seconds(const DeviceState& device, std::size_t share) const {
   const double rate = device.rates.flops_per_second(product_.type(), elapsed_seconds())
                           .value_or(engine_.kernels[device.index()].flops_per_second(product_.type()));
-  return static_cast<double>(plan_.shares[share].term_count()) * flops_per_term(product_.type()) / rate;
+  const double gain = engine_.kernels[device.index()].gain(product_.problem_of(plan_.shares[share].tile));
+  return static_cast<double>(plan_.shares[share].term_count()) * flops_per_term(product_.type()) /
+         (rate * gain);
 }
 
 double GemmJob::transfer_seconds(const DeviceState& device, const TileTask& task) const {
@@ -195,8 +196,9 @@ void GemmJob::write_back_in_slices(TileAttempt& attempt, const StagedOperand& c)
 }
 
 RateEstimator::Ticket GemmJob::ticket_for(const DeviceLauncher& launcher, const TileShape& shape) const {
+  const bool is_emulated = engine_.kernels[launcher.state().index()].gain(product_.problem_of(shape)) != 1;
   const bool tells_rate = std::min({shape.rows, shape.cols, shape.depth}) >= least_timed_extent &&
-                          product_.math == Math::full && product_.band == Band();
+                          product_.math != Math::tf32 && !is_emulated && product_.band == Band();
   const double flops = Box{{0, shape.batch}, {0, shape.rows}, {0, shape.cols}}.volume() *
                        static_cast<double>(shape.depth) * flops_per_term(product_.type());
   const bool is_cpu = launcher.device().info.kind == DeviceKind::cpu;

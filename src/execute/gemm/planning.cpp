@@ -49,6 +49,18 @@ std::vector<double> rates_of(const Engine& engine, ElementType type, Figures fig
   return rates;
 }
 
+// Emulation gains less on small tiles and shallow panels, and needs half of the workspace.
+void model_emulation(DeviceModel& device, const GemmKernels& kernels, const Product& product) {
+  if (product.c.empty()) return;
+  const double gain = kernels.gain(product.problem_of(product.shape()));
+  if (gain <= 1) return;
+  device.flops_per_second *= gain;
+  device.workspace /= 2;
+  device.slowdown = [&kernels, product, gain](const TileShape& tile) {
+    return std::max(gain / kernels.gain(product.problem_of(tile)), 1.0);
+  };
+}
+
 // The device that holds all of the operands, if it may compute and one launch can do the product.
 DeviceState* sole_home(const Engine& engine, const Product& product, const PlanOptions& options) {
   const Window c = product.c.around(product.c.box());
@@ -94,9 +106,9 @@ double link_rate(const DeviceState& device, Figures figures) {
   return device.properties.compute_capability >= 90 ? 50e9 : 20e9;  // PCIe 5, or else PCIe 4
 }
 
-MachineModel model_machine(const Engine& engine, ElementType type, Figures figures) {
+MachineModel model_machine(const Engine& engine, const Product& product, Figures figures) {
   const DeviceSet& devices = engine.machine.devices;
-  const std::vector<double> rates = rates_of(engine, type, figures);
+  const std::vector<double> rates = rates_of(engine, product.type(), figures);
   const bool is_frozen = figures == Figures::frozen;
   MachineModel machine;
   for (const auto& device : devices) {
@@ -112,12 +124,23 @@ MachineModel model_machine(const Engine& engine, ElementType type, Figures figur
         .hardware =
             first_device_with(devices, [&](const DeviceState& other) { return other.id == device->id; }),
     });
+    model_emulation(model, engine.kernels[device->index()], product);
     if (engine.machine.transfers.migrates(*device)) {
       model.migration_group = first_device_with(
           devices, [&](const DeviceState& other) { return other.context == device->context; });
     }
   }
   return machine;
+}
+
+std::string describe_plan(const Engine& engine, const MachineModel& machine, const Product& product,
+                          const GemmPlan& plan) {
+  std::vector<std::string> remarks;
+  for (const Share& share : plan.shares) {
+    if (product.math == Math::emulated)
+      remarks.push_back(engine.kernels[share.device].describe_emulation(product.problem_of(share.tile)));
+  }
+  return describe(machine, model_product(product), plan, remarks);
 }
 
 bool needs_no_help(const Engine& engine, const PlanOptions& options, Figures figures, std::size_t device,
@@ -138,7 +161,7 @@ Choice choose_plan(const Engine& engine, const Product& product, const PlanOptio
       needs_no_help(engine, options, figures, home->index(), product.type(), product.flops()))
     return {home};
 
-  MachineModel machine = model_machine(engine, product.type(), figures);
+  MachineModel machine = model_machine(engine, product, figures);
   const GemmModel model = model_product(product);
   GemmPlan plan = figures == Figures::frozen
                       ? make_plan(machine, model, options)
@@ -148,9 +171,9 @@ Choice choose_plan(const Engine& engine, const Product& product, const PlanOptio
     // A resident product repeats bit for bit, so its cuts along k may follow no measurement.
     PlanOptions alone = options;
     alone.devices = {lead->index()};
-    plan.shares = make_plan(model_machine(engine, product.type(), Figures::frozen), model, alone).shares;
+    plan.shares = make_plan(model_machine(engine, product, Figures::frozen), model, alone).shares;
   }
-  if (logs(LogLevel::info)) write_log(LogLevel::info, describe(machine, model, plan));
+  if (logs(LogLevel::info)) write_log(LogLevel::info, describe_plan(engine, machine, product, plan));
   if (plan.shares.size() == 1 && lead == home) return {home};
   return {lead, std::move(plan)};
 }

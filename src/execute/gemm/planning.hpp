@@ -16,7 +16,9 @@ inline Figures figures_of(const StreamState& stream) {
 }
 
 double link_rate(const DeviceState& device, Figures figures);
-MachineModel model_machine(const Engine& engine, ElementType type, Figures figures);
+MachineModel model_machine(const Engine& engine, const Product& product, Figures figures);
+std::string describe_plan(const Engine& engine, const MachineModel& machine, const Product& product,
+                          const GemmPlan& plan);
 
 // Whether work is too short, or its device too far ahead of the others, for a split to pay.
 bool needs_no_help(const Engine& engine, const PlanOptions& options, Figures figures, std::size_t device,

@@ -17,6 +17,23 @@ struct Product {
   std::vector<Window>* unfinished = nullptr;  // see GemmArguments
   Math math = Math::full;                     // the Sequence sets it
 
+  // Takes the stream's mode, if that means anything for the type.
+  void allow(Math mode) {
+    const bool applies = mode == Math::tf32 ? type() == ElementType::float32 : size_of(type()) > 2;
+    math = applies ? mode : Math::full;
+  }
+  // Without buffers, for a model of a launch.
+  GemmProblem problem_of(const TileShape& shape) const {
+    return {.type = type(),
+            .output = c.type,
+            .m = shape.rows,
+            .n = shape.cols,
+            .k = shape.depth,
+            .batch = shape.batch,
+            .math = math};
+  }
+  TileShape shape() const { return {c.count, c.rows(), c.cols(), std::max<std::int64_t>(k(), 1)}; }
+
   ElementType type() const { return a.empty() ? c.type : a.type; }
   // With 0, a and b go unused.
   std::int64_t k() const { return alpha.value == 0.0 ? 0 : a.cols(); }

@@ -44,6 +44,9 @@ struct GemmProblem {
   std::int64_t batch = 1;  // from 1 to 2^30 products of this shape
   Band band{};             // the rest of c is neither read nor written
   Math math = Math::full;
+  // Of an emulated product: see cl/gemm/verdicts.cl. The NVIDIA and portable families then compute only the
+  // rest of c, and take no scratch.
+  Buffer* verdicts = nullptr;
 
   bool is_triangular() const { return !band.covers({{0, m}, {0, n}}); }
   // The band's edges, as the kernels take them.

@@ -3,7 +3,6 @@
 #include "core/log.hpp"
 #include "kernels/blas/copy.hpp"
 #include "kernels/blas/gemv.hpp"
-#include "storage/host_values.hpp"
 
 namespace clquilt::detail {
 namespace {
@@ -46,16 +45,6 @@ GemmProblem as_problem(BlockProduct product) {
           .math = product.math};
 }
 
-// Small integers, whose products are exact in every type.
-void fill_with_pattern(HostValues& values, std::int64_t seed) {
-  for (std::int64_t col = 0; col < values.block().cols; ++col) {
-    for (std::int64_t row = 0; row < values.block().rows; ++row) {
-      const std::int64_t mixed = (row * 31 + col * 17 + seed) * (row + 3 * col + 7) % 101;
-      values.set(row, col, {static_cast<double>(mixed % 4 - 1), static_cast<double>(mixed % 3 - 1)});
-    }
-  }
-}
-
 // Halves the batch, or else the longest extent. Nothing if the problem is too small to gain by it.
 std::optional<std::array<GemmProblem, 2>> halves_of(const GemmProblem& problem) {
   constexpr std::int64_t unit = 16;
@@ -95,7 +84,23 @@ double GemmKernels::flops_per_second(ElementType type) const {
   return best_family(type, Math::full).flops_per_second(device_.properties, type);
 }
 
+double GemmKernels::gain(const GemmProblem& problem) const {
+  return problem.math == Math::emulated ? emulator_.gain(problem, best_family(problem.type, Math::full)) : 1;
+}
+
+std::string GemmKernels::describe_emulation(const GemmProblem& problem) const {
+  return emulator_.describe(problem, best_family(problem.type, Math::full));
+}
+
+// Emulation waits for a product that gains by it. Only when it is forced does it run on PoCL, where kernels
+// must be built before the call returns.
 void GemmKernels::prepare(Precision precision) {
+  prepare_family(precision);
+  if (precision.math == Math::emulated && emulator_.is_forced())
+    emulator_.prepare(precision.input, family_for(precision.input));
+}
+
+void GemmKernels::prepare_family(Precision precision) {
   const ElementType input = precision.input;
   Choice& choice = choice_for(precision);
   if (choice.family != nullptr) return;
@@ -106,11 +111,12 @@ void GemmKernels::prepare(Precision precision) {
     const auto launch = [&](DeviceLauncher& launcher, const GemmProblem& problem) {
       launcher.retry_refused([&] { family.launch(launcher, problem); });
     };
-    if (const auto defect = find_defect(family, launch, precision)) {
+    if (const auto defect = find_defect(device_, transfers_, family.name, launch, precision)) {
       give_way(choice, family, *defect);
     } else {
-      choice.tuned.adopt(tuning_, device_, family, input,
-                         [&](const GemmLaunch& tuned) { return find_defect(family, tuned, precision); });
+      choice.tuned.adopt(tuning_, device_, family, input, [&](const GemmLaunch& tuned) {
+        return find_defect(device_, transfers_, family.name, tuned, precision);
+      });
       choice.family = &family;
       log(LogLevel::info, "{} multiplies {} with the {} kernels", device_.name.text, name_of(input),
           family.name);
@@ -155,7 +161,7 @@ void GemmKernels::launch_in_parts(DeviceLauncher& launcher, const GemmProblem& p
 // call.
 bool GemmKernels::runs_too_long(const GemmProblem& problem) {
   const Precision precision{problem.type, problem.output, problem.math};
-  prepare(precision);
+  prepare_family(precision);
   const GemmFamily* family = choice_for(precision).family;
   // A small matrix takes as long as a whole tile.
   GemmProblem tiled = problem;
@@ -170,9 +176,10 @@ void GemmKernels::launch_family(DeviceLauncher& launcher, const GemmProblem& pro
   Choice& choice = choice_for(precision);
   const std::int64_t writes = launcher.writes();
   while (true) {
-    prepare(precision);
+    prepare_family(precision);
     const GemmFamily* family = choice.family;
     if (family == nullptr) continue;  // another thread has just given up on it
+    if (problem.math == Math::emulated && emulator_.try_launch(launcher, problem, *family)) return;
     if (choice.tuned.try_launch(launcher, problem)) return;
     const auto failure =
         failure_of([&] { launcher.retry_refused([&] { family->launch(launcher, problem); }); });
@@ -185,12 +192,12 @@ void GemmKernels::launch_family(DeviceLauncher& launcher, const GemmProblem& pro
 }
 
 const GemmFamily& GemmKernels::family_for(ElementType type) {
-  prepare({type, type});
+  prepare_family({type, type});
   return *choice_for({type, type}).family;
 }
 
 GemmKernels::Choice& GemmKernels::choice_for(Precision precision) {
-  const bool is_plain = precision.input == precision.output && precision.math == Math::full;
+  const bool is_plain = precision.input == precision.output && precision.math != Math::tf32;
   return choices_[static_cast<std::size_t>(precision.input)][is_plain ? 0 : 1];
 }
 
@@ -209,55 +216,6 @@ void GemmKernels::give_way(Choice& choice, const GemmFamily& family, const Failu
   }
   choice.portable_only = true;
   log(LogLevel::warning, "the {} kernels give way to the portable ones: {}", family.name, cause.message);
-}
-
-// A fault of the device itself says nothing about the family, and is thrown instead.
-std::optional<Failure> GemmKernels::find_defect(const GemmFamily& family, const Launch& launch,
-                                                Precision precision) {
-  const ElementType input = precision.input;
-  const ElementType output = precision.output;
-  constexpr std::int64_t m = 67;
-  constexpr std::int64_t n = 35;
-  constexpr std::int64_t k = 19;
-  HostValues a(input, m, k);
-  HostValues b(input, k, n);
-  HostValues c(output, m, n);
-  HostValues result(output, m, n);
-  std::vector<HeldBlock> tiles;
-  for (HostValues* values : {&a, &b, &c}) {
-    fill_with_pattern(*values, std::ssize(tiles));
-    tiles.push_back(allocate_tile(device_, values->block()));
-    transfers_.copy_by_host(values->block(), tiles.back().block);
-  }
-
-  CommandList commands;
-  DeviceLauncher launcher(device_, commands);
-  if (auto failure = failure_of([&] {
-        launch(launcher, as_problem({.alpha = 2,
-                                     .a = {tiles[0].block},
-                                     .b = {tiles[1].block},
-                                     .beta = -1,
-                                     .c = {tiles[2].block},
-                                     .math = precision.math}));
-      })) {
-    if (failure->refuses_kernel()) return failure;
-    failure->raise();
-  }
-  commands.wait();
-  transfers_.copy_by_host(tiles[2].block, result.block());
-
-  for (std::int64_t col = 0; col < n; ++col) {
-    for (std::int64_t row = 0; row < m; ++row) {
-      std::complex<double> expected = -c.get(row, col);
-      for (std::int64_t term = 0; term < k; ++term) expected += 2.0 * a.get(row, term) * b.get(term, col);
-      if (result.get(row, col) == expected) continue;
-      return Failure{ErrorKind::device_failure,
-                     fmt::format("the {} kernels give a wrong {} product on {}", family.name, name_of(input),
-                                 device_.name.text),
-                     0, device_.index()};
-    }
-  }
-  return std::nullopt;
 }
 
 }  // namespace clquilt::detail

@@ -4,9 +4,9 @@
 #include <atomic>
 #include <mutex>
 
-#include "kernels/gemm/family.hpp"
+#include "kernels/gemm/emulated/emulator.hpp"
+#include "kernels/gemm/trial.hpp"
 #include "kernels/gemm/tuned_gemm.hpp"
-#include "storage/transfers.hpp"
 
 namespace clquilt::detail {
 
@@ -29,22 +29,23 @@ struct BlockProduct {
   bool is_gemv = false;  // see launch_gemv
 };
 
-// What decides the kernels of a product, beside its shape.
-struct Precision {
-  ElementType input;
-  ElementType output;
-  Math math = Math::full;  // for a float input only
-};
-
 // One device's GEMM. For each precision it uses the best family that builds and passes a check.
 class GemmKernels {
  public:
-  GemmKernels(DeviceState& device, Transfers& transfers, bool portable_only,
+  GemmKernels(DeviceState& device, Transfers& transfers, const Settings& settings,
               const std::vector<TuningEntry>& tuning)
-      : device_(device), transfers_(transfers), portable_only_(portable_only), tuning_(tuning) {}
+      : device_(device),
+        transfers_(transfers),
+        portable_only_(settings.portable_kernels),
+        tuning_(tuning),
+        emulator_(device, transfers, settings) {}
 
   // Modelled. It builds nothing.
   double flops_per_second(ElementType type) const;
+  // Modelled: the factor on that rate which emulation brings. These two need no buffers in the problem.
+  double gain(const GemmProblem& problem) const;
+  std::string describe_emulation(const GemmProblem& problem) const;
+  EmulationStatistics emulation_statistics() const { return emulator_.statistics(); }
   // Builds and checks the kernels on first use. Throws a Fault if no family works.
   void prepare(Precision precision);
   // A launcher that precompiles may be given blocks with no buffers.
@@ -53,8 +54,6 @@ class GemmKernels {
   const GemmFamily& family_for(ElementType type);
 
  private:
-  using Launch = std::function<void(DeviceLauncher&, const GemmProblem&)>;
-
   struct Choice {
     std::mutex mutex;
     std::atomic<const GemmFamily*> family{nullptr};
@@ -63,13 +62,13 @@ class GemmKernels {
     TunedGemm tuned;
   };
 
+  void prepare_family(Precision precision);
   void launch_in_parts(DeviceLauncher& launcher, const GemmProblem& problem, bool is_gemv);
   bool runs_too_long(const GemmProblem& problem);
   void launch_family(DeviceLauncher& launcher, const GemmProblem& problem);
   Choice& choice_for(Precision precision);
   const GemmFamily& best_family(ElementType type, Math math) const;
   void give_way(Choice& choice, const GemmFamily& family, const Failure& cause);
-  std::optional<Failure> find_defect(const GemmFamily& family, const Launch& launch, Precision precision);
 
   DeviceState& device_;
   Transfers& transfers_;
@@ -77,6 +76,7 @@ class GemmKernels {
   const std::vector<TuningEntry>& tuning_;
   // By input type, and whether the output's differs or TF32 is allowed: no type has both.
   std::array<std::array<Choice, 2>, element_type_count> choices_;
+  Emulator emulator_;
 };
 
 }  // namespace clquilt::detail

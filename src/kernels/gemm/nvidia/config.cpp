@@ -24,7 +24,8 @@ constexpr std::array narrow_mma_tiles{
     NvidiaTile{64, 64, 16, 4, 2, 2, 3},   NvidiaTile{32, 32, 16, 4, 2, 2, 5},
     NvidiaTile{128, 16, 16, 3, 4, 1, 3},  NvidiaTile{16, 128, 16, 3, 1, 4, 3},
 };
-constexpr std::array wgmma_tiles{NvidiaTile{128, 256, 16, 4, 8, 1, 1}, NvidiaTile{128, 64, 16, 8, 8, 1, 1}};
+constexpr std::array wgmma_tiles{NvidiaTile{128, 256, 16, 4, 8, 1, 1}, NvidiaTile{128, 128, 16, 3, 8, 1, 2},
+                                 NvidiaTile{128, 64, 16, 8, 8, 1, 1}};
 
 std::span<const NvidiaTile> tiles_of(NvidiaInstruction instruction) {
   if (instruction == NvidiaInstruction::mma) return mma_tiles;
@@ -122,7 +123,7 @@ Estimate best_of(const DeviceProperties& device, const GemmProblem& problem, Nvi
       best = {config, cost};
     };
     consider(1);
-    if (problem.k < 2 * least_split_depth) continue;
+    if (problem.k < 2 * least_split_depth || problem.verdicts != nullptr) continue;
     // Enough splits to give each compute unit one group, two groups, and so on.
     const std::int64_t tiles = count_busy_tasks(problem, {instruction, tile, problem.k});
     for (std::int64_t groups = 1; groups <= tile.resident; ++groups) {
@@ -158,10 +159,8 @@ NvidiaInstruction instruction_for(const DeviceProperties& device, ElementType ty
 
 double flops_per_cycle(const DeviceProperties& device, ElementType type, NvidiaInstruction instruction) {
   if (instruction == NvidiaInstruction::wgmma) return 8192 / real(size_of(type));
-  // The data centre's chips have the minor number 0, and come before 12.0.
-  const bool is_large_chip = device.compute_capability % 10 == 0 && device.compute_capability < 120;
   if (instruction == NvidiaInstruction::narrow_mma)
-    return (is_large_chip ? 4096 : 1024) / real(size_of(type));
+    return (is_data_centre_chip(device) ? 4096 : 1024) / real(size_of(type));
   if (!has_full_rate_fp64(device)) return device.compute_capability == 100 ? 128 : 4;
   return device.compute_capability == 90 ? 256 : 128;
 }

@@ -14,7 +14,7 @@ enum class NvidiaInstruction {
 };
 
 // One group's tile of c, and the ring of stages in local memory that feeds it. Its extents are powers of two.
-// wgmma takes only 128 rows, 64 or 256 columns and a depth of 128 bytes, and has its own warps.
+// wgmma takes only 128 rows, 64 to 256 columns and a depth of 128 bytes, and has its own warps.
 struct NvidiaTile {
   int rows;
   int cols;
@@ -37,6 +37,11 @@ struct NvidiaConfig {
 inline constexpr std::int64_t max_split_scratch = std::int64_t{48} << 20;
 
 bool has_full_rate_fp64(const DeviceProperties& device);
+
+// Those have the minor number 0, and come before 12.0.
+inline bool is_data_centre_chip(const DeviceProperties& device) {
+  return device.compute_capability % 10 == 0 && device.compute_capability < 120;
+}
 
 // Then the tensor copy engine reads an operand more slowly.
 bool straddles_cache_lines(const GemmProblem& problem);

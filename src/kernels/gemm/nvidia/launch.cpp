@@ -14,6 +14,7 @@
 #include "kernels/common/elements.hpp"
 #include "kernels/common/last_result.hpp"
 #include "kernels/gemm/nvidia/config.hpp"
+#include "kernels/gemm/nvidia/retarget.hpp"
 
 namespace clquilt::detail {
 namespace {
@@ -123,25 +124,11 @@ void run_mma(Launcher& launcher, const GemmProblem& problem, const NvidiaConfig&
   Kernel& kernel =
       launcher.kernel({mma_program, cl_source::gemm_nvidia_mma, last_options(variant, format)}, "gemm");
   run_gemm(launcher, kernel, {count_tasks(problem, config), threads}, problem, config,
-           narrow(problem.a.conjugated), narrow(problem.b.conjugated));
+           narrow(problem.a.conjugated), narrow(problem.b.conjugated), Reads{problem.verdicts});
 }
 
-// The driver's binary is PTX text. No build option reaches sm_90a, the only target that has wgmma.
-std::string retarget(const std::string& binary) {
-  constexpr std::string_view target = ".target sm_90,", version = ".version 8.", mark = "//@";
-  std::string ptx = binary;
-  if (const std::size_t at = ptx.find(target); at != std::string::npos) {
-    ptx.insert(at + target.size() - 1, 1, 'a');
-  }
-  // Before PTX 8.5 a tensor's strides had another unit. Those drivers refuse a request for 8.5.
-  if (const std::size_t at = ptx.find(version); at != std::string::npos) {
-    char& minor = ptx.at(at + version.size());
-    minor = std::max(minor, '5');
-  }
-  for (std::size_t at = ptx.find(mark); at != std::string::npos; at = ptx.find(mark, at)) {
-    ptx.erase(at, mark.size());
-  }
-  return ptx;
+std::int64_t wgmma_groups(const Launcher& launcher, const NvidiaConfig& config) {
+  return std::int64_t{launcher.device().info.compute_units} * config.tile.resident;
 }
 
 void run_wgmma(Launcher& launcher, GemmProblem problem, const NvidiaConfig& config, Buffer* maps) {
@@ -151,13 +138,14 @@ void run_wgmma(Launcher& launcher, GemmProblem problem, const NvidiaConfig& conf
                                              {"STAGES", config.tile.stages},
                                              {"TRIANGLE", problem.is_triangular()},
                                              {"A_ALONG_K", operand_a(problem).along_k},
-                                             {"B_ALONG_K", operand_b(problem).along_k}}),
-                                    retarget},
+                                             {"B_ALONG_K", operand_b(problem).along_k}}) +
+                                        (config.tile.resident == 2 ? " -cl-nv-maxrregcount=96" : ""),
+                                    retarget_to_sm_90a},
                                    "gemm");
   // The copy engine wants an aligned stride even where it takes no step.
   if (problem.batch == 1) problem.a.batch_stride = problem.b.batch_stride = copy_bytes;
   const std::int64_t tasks = count_tasks(problem, config);
-  const Grid grid{std::min<std::int64_t>(tasks, launcher.device().info.compute_units), wgmma_group_size};
+  const Grid grid{std::min<std::int64_t>(tasks, wgmma_groups(launcher, config)), wgmma_group_size};
   run_gemm(launcher, kernel, grid, problem, config, narrow(problem.batch), narrow(tasks), Writes{maps});
 }
 
@@ -170,7 +158,7 @@ struct Scratch {
 Scratch make_scratch(Launcher& launcher, const GemmProblem& problem, const NvidiaConfig& config) {
   Scratch scratch;
   if (config.instruction == NvidiaInstruction::wgmma) {
-    scratch.maps = launcher.scratch(map_bytes * launcher.device().info.compute_units);
+    scratch.maps = launcher.scratch(map_bytes * wgmma_groups(launcher, config));
   }
   if (const std::int64_t bytes = split_scratch(problem, config); bytes > 0) {
     scratch.partial_sums = launcher.scratch(bytes);
@@ -264,7 +252,7 @@ void multiply_packed(Launcher& launcher, const GemmProblem& problem, const Nvidi
 
 bool is_tiny(const GemmProblem& problem) {
   return std::max({problem.m, problem.n, problem.k}) <= tiny_side && problem.batch == 1 &&
-         !problem.is_triangular() &&
+         problem.verdicts == nullptr && !problem.is_triangular() &&
          (problem.type == ElementType::float32 || problem.type == ElementType::float64);
 }
 
@@ -300,7 +288,8 @@ void launch(Launcher& launcher, const GemmProblem& problem) {
   const std::int64_t group_limit = launcher.group_limit(mma_program);
   const std::tuple choice(device.compute_capability, device.info.compute_units, has_full_rate_fp64(device),
                           problem.type, problem.output, problem.math, problem.band, problem.m, problem.n,
-                          problem.k, problem.batch, straddles_cache_lines(problem), group_limit);
+                          problem.k, problem.batch, straddles_cache_lines(problem),
+                          problem.verdicts == nullptr, group_limit);
   const NvidiaConfig config =
       last_result(choice, [&] { return choose_nvidia_config(device, problem, group_limit); });
   launch_nvidia_gemm(launcher, problem, config);

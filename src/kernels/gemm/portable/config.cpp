@@ -93,7 +93,9 @@ PortableConfig portable_config_with(const PortableTile& tile, const DeviceProper
   const std::int64_t groups =
       units_of(device) * (is_gpu(device) ? ceil_div(items_per_unit, tile.items()) : 1);
   const std::int64_t wanted =
-      std::min({groups / tile.count_in(problem), problem.k / min_slice_depth, max_slices});
+      problem.verdicts != nullptr
+          ? 1
+          : std::min({groups / tile.count_in(problem), problem.k / min_slice_depth, max_slices});
   const std::int64_t depth = round_up(ceil_div(problem.k, std::max<std::int64_t>(wanted, 1)), tile.depth);
   return {.tile = tile,
           .fixes_layouts = is_gpu(device),

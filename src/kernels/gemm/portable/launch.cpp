@@ -78,7 +78,8 @@ void multiply(Launcher& launcher, Kernel& kernel, const GemmProblem& problem, co
                 Reads{a.buffer}, a.offset, a.leading(), a.batch_stride,
                 Reads{b.buffer}, b.offset, b.leading(), b.batch_stride,
                 Writes{partial != nullptr ? partial : c.buffer}, c.offset, c.col_stride, c.batch_stride,
-                value_argument(problem.type, problem.alpha), value_argument(problem.type, problem.beta)});
+                value_argument(problem.type, problem.alpha), value_argument(problem.type, problem.beta),
+                Reads{problem.verdicts}});
   // clang-format on
 }
 

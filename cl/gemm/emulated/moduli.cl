@@ -1,0 +1,29 @@
+// The coprime moduli of emulated double, and their product P, which is about 2^117.8. Wide numbers are four
+// limbs of 32 bits, the lowest first.
+typedef struct {
+  uint p;
+  uint byte_weights[2];  // byte i is 256^i modulo p
+  uint weight[4];        // the number below P that is 1 modulo p, and 0 modulo the others
+} Modulus;
+
+constant Modulus moduli[PLANES] = {
+    {256, {0x00000001, 0x00000000}, {0xf06cf701, 0xb1537ed8, 0xbe181d25, 0x0030669d}},
+    {255, {0x01010101, 0x01010101}, {0x875b5700, 0xde97b096, 0x469e1e3a, 0x001d9618}},
+    {253, {0x1b090301, 0xa3dff351}, {0x506ecb00, 0x43f52b54, 0x935f14fe, 0x002992fa}},
+    {251, {0x7d190501, 0x403f717b}, {0x5f7def00, 0xe3fa2ec9, 0x8f02dcf1, 0x0027b61e}},
+    {247, {0xeb510901, 0x3d90108b}, {0xff564800, 0x09fdecb4, 0x30d56e4a, 0x001ac11e}},
+    {241, {0x01e10f01, 0x0f01e10f}, {0xb4ac3100, 0x80994803, 0x38e00b2a, 0x00003a7f}},
+    {239, {0x85321101, 0x3303c56e}, {0x607eb400, 0xdda1bcd2, 0x4c048d02, 0x0020421b}},
+    {233, {0x333f1701, 0xaf26b808}, {0xffe5d000, 0xa083d7fe, 0x6e52b76b, 0x0012e86f}},
+    {229, {0xda2a1b01, 0x3d79e1a1}, {0xec8fcd00, 0x2bc0d643, 0xbf771b20, 0x000fa18c}},
+    {227, {0x64a01d01, 0x790c6eb0}, {0xe68e9500, 0xedf7fdd4, 0xa95f88ba, 0x000f4898}},
+    {223, {0x22c52101, 0x0f290807}, {0xf39aa100, 0x025a1d49, 0x86f240ff, 0x001775c6}},
+    {217, {0x4e022701, 0x5f089c04}, {0x770ad000, 0x66bf1d02, 0x6f6112ce, 0x00144d55}},
+    {211, {0xb87e2d01, 0x6460b933}, {0xd8231000, 0xf04bb4f6, 0x3b81c8df, 0x000c8713}},
+    {199, {0x7b413901, 0x5605232e}, {0xfaeb8000, 0xf7301bf8, 0x317940f8, 0x00236be9}},
+    {197, {0x69843b01, 0xb2be4658}, {0x4dc87f00, 0x47345dff, 0xb51fa860, 0x0019702a}},
+};
+constant uint moduli_product[4] = {0x161a2100, 0x104ccb7d, 0x8aea8303, 0x003711c4};
+
+// Under 0.49 P. With no line's sum of squares above this, no element of the product is.
+#define MOST_SQUARES 0x1.afp116
