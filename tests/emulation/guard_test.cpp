@@ -64,7 +64,7 @@ TEST_CASE_TEMPLATE("a random search finds no element beyond the error bound", T,
   for (int trial = 0; trial < full_or_light(180, 24); ++trial) {
     const auto trap = static_cast<Trap>(trial % static_cast<int>(Trap::count));
     // Most ranges lie near the one where the guard starts to refuse.
-    const auto bits = static_cast<int>(random.between(0, random.coin() ? (has_doubles<T> ? 24 : 40) : 48));
+    const auto bits = static_cast<int>(random.between(0, random.coin() ? (has_doubles<T> ? 28 : 40) : 48));
     CAPTURE(trial);
     CAPTURE(bits);
     ProductValues product =
@@ -98,14 +98,29 @@ TEST_CASE_TEMPLATE("ordinary data is emulated, with an error of a few roundoffs"
   }
 }
 
-TEST_CASE_TEMPLATE("zeros that the shapes of the operands imply stay zeros, and are emulated", T, float,
-                   double) {
+TEST_CASE_TEMPLATE("triangular operands are emulated, though their products have sums of one term", T,
+                   EMULATED_TYPES) {
   Random random(73);
-  ProductValues product = random_product<T>(random, Data::triangular, 200, 520, 520);
+  ProductValues product = random_product<T>(random, Data::triangular, 140, 150, 520);
+  product.alpha = {0.5, 1};
+  product.beta = 1e-3;
+  product.c = random_data(random, Data::uniform, product.m, product.n, is_complex<T>);
   const Outcome outcome = multiply<T>(product);
-  CHECK(largest_relative_error(product, outcome.c) <= 16 * unit_roundoff<T>);
-  // Only the two squares on the diagonal have sums of very few terms.
-  CHECK(outcome.emulated_part >= 1 - (128.0 * 128 + 72 * 128) / (200 * 520));
+  CHECK(outcome.emulated_part == 1);
+  CHECK(largest_relative_error(product, outcome.c) <= 6 * unit_roundoff<T>);
+}
+
+TEST_CASE_TEMPLATE("a product with the identity is exact, whatever the range of the other operand", T,
+                   EMULATED_TYPES) {
+  Random random(81);
+  ProductValues product = random_product<T>(random, Data::uniform, 3, 140, 512);
+  set_trap(product, Trap::scattered_exponents, 60, random);
+  for (Index i = 0; i < product.k * product.n; ++i)
+    b_of(product, i % product.k, i / product.k) = i % (product.k + 1) == 0 ? 1 : 0;
+  const Outcome outcome = multiply<T>(product);
+  CHECK(outcome.emulated_part == 1);
+  product.a.resize(outcome.c.size());
+  CHECK(difference(outcome.c, product.a) == "");
 }
 
 TEST_CASE_TEMPLATE("graded data goes to the native kernel, in the squares that it reaches", T,
@@ -129,12 +144,11 @@ TEST_CASE_TEMPLATE("Inf, NaN, subnormals and values near overflow give the nativ
                    EMULATED_TYPES) {
   using Limits = std::numeric_limits<decltype(std::abs(T()))>;
   const double huge = Limits::max(), root = std::sqrt(huge), tiny = Limits::denorm_min();
-  // What an overflow leaves in a complex number depends on the kernel, and a CPU falls back on the portable
-  // one.
-  const bool is_cpu = shared_context().device(0).info().kind == cq::DeviceKind::cpu;
-  std::optional<ScopedVariable> kernels;
-  if (is_cpu) kernels.emplace("CLQUILT_KERNELS", "portable");
-  const cq::Context native;
+  // Whether a complex sum that overflows ends as Inf or as NaN depends on the order of its terms.
+  const auto settled = [](std::vector<Value> values) {
+    for (Value& x : values) x = is_complex<T> && !std::isfinite(std::abs(x)) ? NAN : x;
+    return values;
+  };
   const auto check = [&](double one_of_a, double rest_of_a, double all_of_b) {
     CAPTURE(one_of_a);
     CAPTURE(all_of_b);
@@ -143,7 +157,7 @@ TEST_CASE_TEMPLATE("Inf, NaN, subnormals and values near overflow give the nativ
                           std::vector<Value>(k * side, all_of_b)};
     a_of(product, 1, 300) = one_of_a;
     const Outcome outcome = multiply<T>(product);
-    CHECK(difference(outcome.c, multiply<T>(product, cq::Math::full, native).c) == "");
+    CHECK(difference(settled(outcome.c), settled(multiply<T>(product, cq::Math::full).c)) == "");
     return outcome;
   };
   for (const double special : {HUGE_VAL, -HUGE_VAL, double{NAN}, huge / 2}) {
@@ -162,8 +176,16 @@ TEST_CASE_TEMPLATE("Inf, NaN, subnormals and values near overflow give the nativ
   CHECK(check(1, 1, 0).emulated_part == 1);
 }
 
+TEST_CASE("an infinite alpha gives the native product") {
+  ProductValues product{2, 2, 512, std::vector<Value>(1024), std::vector<Value>(1024, 1), HUGE_VAL};
+  product.a[0] = product.a[1] = 1;
+  const Outcome outcome = multiply<float>(product);
+  CHECK(outcome.counts.out_of_range == 2 * 2 * 2 * 512);
+  CHECK(outcome.c == std::vector<Value>(4, HUGE_VAL));
+}
+
 TEST_CASE_TEMPLATE("a long sum is cut, so that no integer overflows", T, float, double) {
-  // In double these are scaled to a residue of -128 modulo 256, whose squares reach 2^31 after 2^17 terms.
+  // Equal terms have equal residues, whose squares only add up.
   const double element = has_doubles<T> ? 1 + 0x1p-43 : 1;
   for (const Index k : {Index{16385}, full_or_light(140000, 16386)}) {
     const std::vector<Value> values(static_cast<std::size_t>(2 * k), element);

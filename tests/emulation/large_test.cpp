@@ -15,7 +15,7 @@ TEST_CASE_TEMPLATE("large products of ordinary data are emulated, with an error 
     product.beta = data == Data::uniform ? 0.5 : 0;
     if (product.beta != 0.0) product.c = random_data(random, data, product.m, product.n, is_complex<T>);
     const Outcome outcome = multiply<T>(product);
-    CHECK(outcome.emulated_part >= (data == Data::triangular ? 0.85 : 1));
+    CHECK(outcome.emulated_part == 1);
     CHECK(largest_relative_error(product, outcome.c, 53) <= 16 * unit_roundoff<T>);
     if (data == Data::uniform) CHECK(bool{multiply<T>(product).c == outcome.c});
   }

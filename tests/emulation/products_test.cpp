@@ -104,7 +104,7 @@ TEST_CASE_TEMPLATE("blocks keep to memory_limit and change no bit, and with less
   CHECK(difference(multiply<T>(product).c, whole.c) == "");
 
   // The scratch of a block of 256 x 256, which may take half of the room.
-  const Index block = sizeof(T) == 4 ? 1'400'000 : 5'300'000,
+  const Index block = sizeof(T) == 4 ? 1'400'000 : 5'600'000,
               operands = (300 * 512 + 512 * 520 + 300 * 520) * Index{sizeof(T)};
   for (const Index room : {2 * block, block}) {
     const cq::Context context({.memory_limit = operands + room});

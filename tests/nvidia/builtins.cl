@@ -43,5 +43,5 @@ BUILTIN int ilogb(float x) { return (as_int(x) >> 23) - 127; }
 BUILTIN int ilogb(double x) { return (as_long(x) >> 52) - 1023; }
 BUILTIN long convert_long_rte(double x) { return __nvvm_d2ll_rn(x); }
 BUILTIN uint convert_uint_rte(float x) { return __nvvm_f2ui_rn(x); }
-BUILTIN int atomic_max(volatile local int* to, int x) { return __sync_fetch_and_max(to, x); }
+BUILTIN int atomic_or(volatile local int* to, int x) { return __sync_fetch_and_or(to, x); }
 BUILTIN long atom_add(volatile global long* to, long x) { return __sync_fetch_and_add(to, x); }

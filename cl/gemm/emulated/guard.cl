@@ -11,7 +11,7 @@
 #define ABSOLUTE_SHARE (DOUBLE ? 0x1p-53f * 0.625f / 1.05f : 0x1p-24f * 0.125f / 1.05f)
 // With the exponents of two lines of float adding up to these, their largest terms have a product from 2^-110
 // to 2^109. The range of a line of double is narrow enough by itself.
-#define IS_IN_RANGE(exponents) (DOUBLE || (-79 <= (exponents) && (exponents) <= 138))
+INLINE bool is_in_range(int exponents) { return DOUBLE ? true : -79 <= exponents && exponents <= 138; }
 
 // A warp takes 32 rows and 64 columns. A thread has every 8th row, and two of every 8 columns.
 #define ROWS 4
@@ -63,21 +63,21 @@ INLINE void add_step(uint sums[ROWS][COLS], const global uchar* a, const global 
 #define EACH UNROLLED
 #endif
 
-INLINE bool overlap(Line a, Line b) { return max(a.first, b.first) <= min(a.last, b.last); }
+INLINE int terms_of(Line a, Line b) { return shared_terms(a.first, a.last, b.first, b.last); }
 
 // Whether `factor` times the sum of some element of the warp is less than it needs.
 INLINE bool falls_short(uint sums[ROWS][COLS], float factor, const local Line* rows, const local Line* cols) {
   bool result = false;
   EACH(j, COLS) EACH(i, ROWS) {
     const Line a = rows[8 * i], b = cols[col_of(j)];
-    result |= overlap(a, b) & (factor * sums[i][j] < a.error * b.sum + b.error * a.sum);
+    result |= (terms_of(a, b) > SHORT_SUM) & (factor * sums[i][j] < a.error * b.sum + b.error * a.sum);
   }
   return in_any_lane(result);
 }
 
 // From the first to the last term that is not zero in some of the lines.
 INLINE int2 reach_of(const local Line* lines, int count) {
-  int2 reach = (int2)(INT_MAX, -1);
+  int2 reach = (int2)(NO_TERM, -1);
   for (int i = 0; i < count; ++i) reach = (int2)(min(reach.x, lines[i].first), max(reach.y, lines[i].last));
   return reach;
 }
@@ -86,15 +86,17 @@ INLINE int2 reach_of(const local Line* lines, int count) {
 INLINE int judge(const local Line* rows, const local Line* cols, const global uchar* a, const global uchar* b,
                  long pitch, int k) {
   const local Line *my_rows = rows + get_local_id(0) % 32 / 4, *my_cols = cols + get_local_id(0) % 4 * 2;
-  bool is_in_range = true;
+  int verdict = 0;
   uint sums[ROWS][COLS];
   EACH(j, COLS) EACH(i, ROWS) {
     const Line row = my_rows[8 * i], col = my_cols[col_of(j)];
-    is_in_range &=
-        row.is_in_range & col.is_in_range & (!overlap(row, col) | IS_IN_RANGE(row.exponent + col.exponent));
+    const int terms = terms_of(row, col);
+    verdict |= row.verdict | col.verdict;
+    if (terms > 0 && terms <= SHORT_SUM) verdict |= SHORT_SUMS;
+    if (terms > 0 && !is_in_range(row.exponent + col.exponent)) verdict |= OUT_OF_RANGE;
     sums[i][j] = 0;
   }
-  if (in_any_lane(!is_in_range)) return OUT_OF_RANGE;
+  if (in_any_lane(verdict & OUT_OF_RANGE)) return OUT_OF_RANGE;
 
   const int2 down = reach_of(rows, 32), across = reach_of(cols, 64);
   const int start = max(down.x, across.x) / SPAN_TERMS * SPAN_TERMS;
@@ -108,10 +110,10 @@ INLINE int judge(const local Line* rows, const local Line* cols, const global uc
       add_step(sums, a + start + done, b + start + done, pitch);
     }
   }
-  return EMULATED;
+  return verdict;
 }
 
-// `tally` gets the terms of each verdict, unless it is null.
+// `tally` is null, or counts the real terms that are emulated, unproven and out of range.
 kernel void guard(int m, int n, int k, int lowest, int highest, const global uchar* a_memory,
                   const global uchar* b_memory, global uchar* verdicts, long first_verdict, int verdicts_down,
                   global long* tally) {
@@ -124,20 +126,20 @@ kernel void guard(int m, int n, int k, int lowest, int highest, const global uch
     const bool misses_band =
         task.row - task.col + SQUARE <= lowest || task.row - task.col - SQUARE >= highest;
     lines[id] = id < SQUARE ? a.lines[task.row + id] : b.lines[task.col + id - SQUARE];
-    if (id == 0) verdict = misses_band ? OUTSIDE_BAND : EMULATED;
+    if (id == 0) verdict = misses_band ? OUTSIDE_BAND : 0;
     barrier(CLK_LOCAL_MEM_FENCE);
     const int row = id / 32 % 4 * 32, col = id / 128 * 64;
     const long pitch = a.spans * SPAN_TERMS;
     const int mine = misses_band
-                         ? EMULATED
+                         ? 0
                          : judge(lines + row, lines + SQUARE + col, a.magnitudes + (task.row + row) * pitch,
                                  b.magnitudes + (task.col + col) * pitch, pitch, k);
-    if (mine != EMULATED) atomic_max(&verdict, mine);
+    if (mine != 0) atomic_or(&verdict, mine);
     barrier(CLK_LOCAL_MEM_FENCE);
     if (id == 0) {
       verdicts[first_verdict + task.row / SQUARE + (long)(task.col / SQUARE) * verdicts_down] = verdict;
-      if (tally != 0)
-        atom_add(tally + verdict,
+      if (tally != 0 && !misses_band)
+        atom_add(tally + min(verdict & NOT_EMULATED, OUT_OF_RANGE),
                  (long)min(SQUARE, m - task.row) * min(SQUARE, n - task.col) * k * PARTS * PARTS);
     }
     barrier(CLK_LOCAL_MEM_FENCE);

@@ -6,27 +6,30 @@
 #if DOUBLE
 #include "gemm/emulated/moduli.cl"
 
-// A line is scaled to a 2-norm of about 2^58. In this range its squares neither overflow nor vanish.
+// A line is scaled to a 2-norm of about 2^58, or 2^62 with the last modulus. In this range its squares
+// neither overflow nor vanish.
 #define LEAST_LARGEST 0x1p-440
 #define MOST_SUM 0x1p440
-INLINE int scaling_exponent(real largest, real squares) { return ilogb(MOST_SQUARES / squares) >> 1; }
+INLINE int scaling_exponent(real largest, real squares, bool takes_last_modulus) {
+  return ilogb(MOST_SQUARES(takes_last_modulus) / squares) >> 1;
+}
 
 // Makes the integers positive.
-#define BIAS (1L << 62)
+#define BIAS (1UL << 63)
 
 INLINE void write_pieces(const real* scaled, global uint4* to, long plane_bytes) {
   uint2 integers[PIECE_REALS];
   UNROLLED(i, PIECE_REALS) integers[i] = as_uint2(convert_long_rte(scaled[i]) + BIAS);
   EACH_PLANE(plane) {
-    const uint p = moduli[plane].p, start = p - BIAS % p + p / 2, reciprocal = 0xffffffff / p + 1;
+    const uint p = moduli[plane], start = p - BIAS % p + p / 2, reciprocal = 0xffffffff / p + 1;
     uint words[4];
     UNROLLED(word, 4) {
       // Each byte is a residue plus 128, until the last step leaves it between -p / 2 and p / 2.
       uint bytes = (128 - p / 2) * 0x01010101;
       UNROLLED(i, 4) {
         const uint2 x = integers[4 * word + i];
-        const uint sum = add_byte_products(x.x, moduli[plane].byte_weights[0],
-                                           add_byte_products(x.y, moduli[plane].byte_weights[1], start));
+        const uint sum = add_byte_products(x.x, (uint)byte_weights[plane],
+                                           add_byte_products(x.y, byte_weights[plane] >> 32, start));
         bytes += (sum - mul_hi(sum, reciprocal) * p) << 8 * i;
       }
       words[word] = bytes ^ 0x80808080;
@@ -39,7 +42,9 @@ INLINE void write_pieces(const real* scaled, global uint4* to, long plane_bytes)
 // A line is scaled so that its largest number is just under 2^15.
 #define LEAST_LARGEST 0x1p-112f
 #define MOST_SUM FLT_MAX
-INLINE int scaling_exponent(real largest, real squares) { return 14 - ilogb(largest); }
+INLINE int scaling_exponent(real largest, real squares, bool takes_last_modulus) {
+  return 14 - ilogb(largest);
+}
 
 // Returns the two nearest halves, and leaves what they lack.
 INLINE uint take_halves(float2* x) {

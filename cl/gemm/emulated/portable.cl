@@ -29,7 +29,7 @@ kernel void multiply(PRODUCT_PARAMETERS) {
     const Task tile = find_tile(&product, index);
     const int line = tile.row + get_local_id(0) / 32 * 16;
     for (int col = tile.col; col < tile.col + TILE_N; col += 32) {
-      if (!emulates(&product, line, col)) continue;
+      if (!takes_plane(&product, tile.batch, line, col)) continue;
       SUM sums[SUMS];
       NO_UNROLL for (int i = 0; i < SUMS; ++i) {
         const int my_line = line + lane / 4 + i / 2 % 2 * 8, my_col = col + i / 4 * 8 + lane % 4 * 2 + i % 2;

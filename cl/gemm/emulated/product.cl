@@ -31,9 +31,15 @@ typedef struct {
   long c_leading;
 } Product;
 
-INLINE bool emulates(const Product* product, uint line, uint col) {
-  return line < PARTS * padded(product->m, 8) && col < product->n &&
-         product->verdicts[line / PARTS / SQUARE + (long)(col / SQUARE) * product->verdicts_down] == EMULATED;
+INLINE int verdict_at(const Product* product, uint line, uint col) {
+  if (line >= PARTS * padded(product->m, 8) || col >= product->n) return OUTSIDE_BAND;
+  return product->verdicts[line / PARTS / SQUARE + (long)(col / SQUARE) * product->verdicts_down];
+}
+
+INLINE bool takes_plane(const Product* product, int plane, uint line, uint col) {
+  const int verdict = verdict_at(product, line, col);
+  if (verdict & NOT_EMULATED) return false;
+  return DOUBLE ? plane < PLANES - 1 || (verdict & LAST_MODULUS) : true;
 }
 
 // A tile's row is a line of a, and in double its batch is the plane.
@@ -44,7 +50,8 @@ INLINE Task find_tile(const Product* product, uint index) {
   return find_task(index, product->a_lines, product->b_lines, 1, 1, TILE_M, TILE_N, DOUBLE ? 16 : 12);
 }
 INLINE bool is_wanted(const Product* product, Task tile) {
-  return emulates(product, tile.row, tile.col) || (DOUBLE && emulates(product, tile.row, tile.col + SQUARE));
+  return takes_plane(product, tile.batch, tile.row, tile.col) ||
+         (DOUBLE && takes_plane(product, tile.batch, tile.row, tile.col + SQUARE));
 }
 
 // A stage holds the boxes of a, and then two of b. In float those are the high and the low plane. In double b
@@ -76,7 +83,7 @@ INLINE global uint4* residues_at(const Product* product, int plane, uint line, u
 // Takes the sums of a warp, from a line and a column on.
 INLINE void write_sums(SUM* sums, const Product* product, int plane, int line, int col) {
   // No sum is below -2^30, so this multiple of p makes them positive.
-  const uint p = moduli[plane].p, bias = (0x40000000 / p + 1) * p, reciprocal = 0xffffffff / p;
+  const uint p = moduli[plane], bias = (0x40000000 / p + 1) * p, reciprocal = 0xffffffff / p;
   UNROLLED(i, BLOCKS_M) UNROLLED(j, BLOCKS_N / 4) {
     uint words[4] = {0, 0, 0, 0};
     UNROLLED(e, 16) {
@@ -93,8 +100,18 @@ INLINE void write_sums(SUM* sums, const Product* product, int plane, int line, i
 INLINE void write_sums(SUM* sums, const Product* product, int plane, int line, int col) {
   const int row = line / PARTS, lane = get_local_id(0) % 32;
   const global Line *rows = product->a.lines + row + lane / 4, *cols = product->b.lines + col + lane % 4 * 2;
-  UNROLLED(i, BLOCKS_M) UNROLLED(j, BLOCKS_N) UNROLLED(e, 4) {
-    const int exponent = -rows[COMPLEX ? 8 * i : 16 * i + e / 2 * 8].exponent - cols[8 * j + e % 2].exponent;
+#define EACH_SUM UNROLLED(i, BLOCKS_M) UNROLLED(j, BLOCKS_N) UNROLLED(e, 4)
+#define ITS_ROW rows[COMPLEX ? 8 * i : 16 * i + e / 2 * 8]
+#define ITS_COL cols[8 * j + e % 2]
+  // short_sums.cl adds these later.
+  if (verdict_at(product, line, col) & SHORT_SUMS) {
+    EACH_SUM {
+      if (shared_terms(ITS_ROW.first, ITS_ROW.last, ITS_COL.first, ITS_COL.last) <= SHORT_SUM)
+        sums[block_start(i, j) + e] = 0;
+    }
+  }
+  EACH_SUM {
+    const int exponent = -ITS_ROW.exponent - ITS_COL.exponent;
     SUM* sum = sums + block_start(i, j) + e;
     *sum = *sum * power_of_two(exponent >> 1) * power_of_two(exponent - (exponent >> 1));
   }

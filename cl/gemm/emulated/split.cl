@@ -64,7 +64,7 @@ INLINE void read_terms(value* to, int count, const global value* line, long4 lay
 #define MEASURED_AT_ONCE (DOUBLE && COMPLEX ? 8 : 16)
 
 INLINE Summary measure(const global value* line, long4 layout, int piece, int k) {
-  Summary summary = {0, INFINITY, 0, 0, INT_MAX, -1, 0};
+  Summary summary = {0, INFINITY, 0, 0, NO_TERM, -1, 0};
   NO_UNROLL for (int first = piece; first < k; first += 16 * MEASURED_AT_ONCE) {
     value terms[MEASURED_AT_ONCE];
     read_terms(terms, MEASURED_AT_ONCE, line, layout, first, k);
@@ -75,12 +75,17 @@ INLINE Summary measure(const global value* line, long4 layout, int piece, int k)
 
 // `per_unit` becomes the factor from a scaled number to its magnitude.
 INLINE Line describe_line(Summary all, int k, float* per_unit) {
-  // A NaN fails the comparison of the sum.
-  Line line = {
-      0, all.first, all.last, all.count == 0 || (all.largest >= LEAST_LARGEST && all.sum <= MOST_SUM), 0, 0};
+  Line line = {0, all.first, all.last, 0, 0, 0};
   *per_unit = 0;
-  if (all.count == 0 || !line.is_in_range) return line;
-  line.exponent = scaling_exponent(all.largest, all.squares);
+  if (all.count == 0) return line;
+  // A NaN fails the comparison of the sum.
+  if (!(all.largest >= LEAST_LARGEST && all.sum <= MOST_SUM)) {
+    line.verdict = OUT_OF_RANGE;
+    return line;
+  }
+  // Where the mean is under half of the root mean square, a few large terms leave the rest fewer bits.
+  if (DOUBLE && 4 * all.sum * all.sum < all.squares * (PARTS * all.count)) line.verdict = LAST_MODULUS;
+  line.exponent = scaling_exponent(all.largest, all.squares, line.verdict == LAST_MODULUS);
   const real scale = power_of_two(line.exponent);
   line.sum = MEAN_MAGNITUDE * all.count;
   *per_unit = line.sum / (float)(all.sum * scale);

@@ -6,7 +6,7 @@
 #include "gemm/nvidia/common.cl"
 
 // Double becomes a byte for each modulus, and float a high and a low half. Each has a plane of its own.
-#define PLANES (DOUBLE ? 15 : 2)
+#define PLANES (DOUBLE ? 16 : 2)
 #define PARTS (COMPLEX ? 2 : 1)
 
 // A work-item writes a piece of 16 bytes to each plane, and 16 pieces are a span. Within a span the terms are
@@ -21,14 +21,23 @@
 #define TILE_M 128
 #define TILE_N (DOUBLE ? 256 : 128)
 
+#define NO_TERM (1 << 30)
+
 // What the guard and the final scaling know of a line. Its magnitudes are bytes, in a unit of its own.
 typedef struct {
   int exponent;     // the line was multiplied by this power of two
-  int first, last;  // its first and last term that is not zero
-  int is_in_range;
-  float error;  // the most that rounding changed a term, in that unit; 0 if every term kept enough bits
-  float sum;    // its 1-norm, in that unit
+  int first, last;  // its first and last term that is not zero, or NO_TERM and -1
+  int verdict;      // what it adds to the verdicts of its squares
+  float error;      // the most that rounding changed a term, in that unit; 0 if every term kept enough bits
+  float sum;        // its 1-norm, in that unit
 } Line;
+
+// At least as many as the terms of their product that are not zero.
+INLINE int shared_terms(int a_first, int a_last, int b_first, int b_last) {
+  return min(a_last, b_last) - max(a_first, b_first) + 1;
+}
+// In a sum of no more terms, such as a triangular operand leaves, the errors of single terms would show.
+#define SHORT_SUM 32
 
 typedef struct {
   global uchar* planes;

@@ -1,7 +1,7 @@
 // GEMM with wgmma, for half, bfloat16 and TF32, on compute capability 9.0. One warp has the tensor copy
 // engine fill the stages, and two warp groups multiply them. A group stays for many tiles, so the stages of
 // its next tile fill while it writes c.
-//   TILE_N, STAGES        the columns of a tile, 64 to 256, and how many stages local memory holds
+//   TILE_N, STAGES        the columns of a tile, 64 or 256, and how many stages local memory holds
 //   A_ALONG_K, B_ALONG_K  whether the operand is contiguous along k, as TF32 requires of b
 #include "gemm/nvidia/common.cl"
 #include "gemm/nvidia/ring.cl"
@@ -99,16 +99,9 @@ INLINE Cursor consume(Cursor at, Task task, uint stages, uint full, uint empty, 
   return at;
 }
 
-// Two groups of 128 columns share a compute unit. A required group size would make the assembler ignore the
-// host's limit on their registers.
-#if TILE_N == 128
-#define GROUP_SIZE
-#else
-#define GROUP_SIZE __attribute__((reqd_work_group_size(THREADS, 1, 1)))
-#endif
-
 // `maps` is scratch for two tensor descriptions in each group.
-kernel GROUP_SIZE void gemm(GEMM_PARAMETERS, int batch, int tasks, global uchar* maps) {
+kernel __attribute__((reqd_work_group_size(THREADS, 1, 1))) void gemm(GEMM_PARAMETERS, int batch, int tasks,
+                                                                      global uchar* maps) {
   local uchar memory[STAGES * STAGE_BYTES + 1024];
   local uint drafts[2][MAP_BYTES / 4] __attribute__((aligned(MAP_BYTES)));
   local ulong barriers[2][STAGES];

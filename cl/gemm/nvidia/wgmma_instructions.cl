@@ -11,10 +11,6 @@
 #define ALL_SUMS BIND_128("+f", sums)
 #define SUM_OPERANDS OPERANDS_128
 #define INPUT_OPERANDS(choose) choose("%128, %129", "{%128,%129,%130,%131}, %132")
-#elif TILE_N == 128
-#define ALL_SUMS BIND_64("+f", sums, 0)
-#define SUM_OPERANDS OPERANDS_64
-#define INPUT_OPERANDS(choose) choose("%64, %65", "{%64,%65,%66,%67}, %68")
 #else
 #define ALL_SUMS BIND_32("+f", sums, 0)
 #define SUM_OPERANDS OPERANDS_32

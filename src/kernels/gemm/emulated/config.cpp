@@ -16,7 +16,7 @@ double real(std::int64_t count) { return static_cast<double>(count); }
 
 PlaneShape::PlaneShape(ElementType type, std::int64_t m, std::int64_t n, std::int64_t k)
     : has_residues(needs_double(type)),
-      planes(has_residues ? 15 : 2),
+      planes(has_residues ? 16 : 2),
       parts(is_complex(type) ? 2 : 1),
       tile_cols(has_residues ? 256 : 128),
       rows(round_up(m, 128)),

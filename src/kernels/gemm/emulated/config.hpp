@@ -71,7 +71,7 @@ struct EmulationScratch {
 };
 
 // Computes the squares of c that the guard allows, and leaves its verdicts for the native kernel. The problem
-// is one matrix and one of the emulated_runs. `tally` is null, or holds a count of terms for each verdict.
+// is one matrix and one of the emulated_runs. `tally` is null, or takes the guard's counts.
 void launch_emulated_squares(Launcher& launcher, const GemmProblem& problem, const EmulationConfig& config,
                              const EmulationScratch& scratch, Buffer* tally);
 

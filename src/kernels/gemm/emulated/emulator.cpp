@@ -1,5 +1,7 @@
 #include "kernels/gemm/emulated/emulator.hpp"
 
+#include <cmath>
+
 #include "core/log.hpp"
 #include "kernels/gemm/trial.hpp"
 
@@ -9,9 +11,10 @@ namespace {
 // A smaller gain is within the model's error.
 constexpr double least_gain = 1.1;
 // Larger blocks than these bytes hold are hardly faster.
-constexpr std::int64_t max_emulation_scratch = std::int64_t{8} << 30;
+constexpr std::int64_t max_emulation_scratch = std::int64_t{9} << 30;
 
 std::string_view explain(Obstacle obstacle) {
+  if (obstacle == Obstacle::alpha_not_finite) return "alpha is not finite";
   return obstacle == Obstacle::no_gain ? "the native kernel is as fast" : "there is too little memory";
 }
 
@@ -50,6 +53,7 @@ Emulator::Decision Emulator::decide(const GemmProblem& problem, const GemmFamily
   if (!kernel_ || problem.k < least_emulated_depth ||
       states_[static_cast<std::size_t>(problem.type)] == State::unusable)
     return Obstacle::no_gain;
+  if (!std::isfinite(std::abs(problem.alpha))) return Obstacle::alpha_not_finite;
   const DeviceProperties& device = device_.properties;
   const auto gains = [&](const std::optional<EmulationConfig>& config) {
     return config &&
@@ -131,7 +135,8 @@ bool Emulator::try_launch(DeviceLauncher& launcher, const GemmProblem& problem, 
   const std::optional<Obstacle> obstacle = launch(launcher, problem, native);
   if (obstacle) {
     const std::lock_guard lock(counting_);
-    (*obstacle == Obstacle::no_gain ? counts_.no_gain : counts_.no_memory) += problem.flops();
+    const std::array counts{&obstacles_.no_gain, &obstacles_.no_memory, &obstacles_.out_of_range};
+    *counts.at(static_cast<std::size_t>(*obstacle)) += problem.flops();
   }
   if (!is_logged) return !obstacle;
 
@@ -155,7 +160,7 @@ bool Emulator::try_launch(DeviceLauncher& launcher, const GemmProblem& problem, 
 EmulationStatistics Emulator::statistics() const {
   std::unique_lock lock(counting_);
   const Block tally = tally_.block;
-  if (tally.buffer == nullptr) return counts_;
+  if (tally.buffer == nullptr) return obstacles_;
   lock.unlock();
   Tally terms{};
   const Block on_host =
@@ -163,10 +168,12 @@ EmulationStatistics Emulator::statistics() const {
   // A lost device keeps the counts that were read last.
   if (failure_of([&] { transfers_.copy_by_host(tally, on_host); })) terms = {};
   lock.lock();
-  const std::array counts{&counts_.emulated, &counts_.unproven, &counts_.out_of_range};
-  for (std::size_t verdict = 0; verdict < counts.size(); ++verdict)
-    *counts[verdict] = std::max(*counts[verdict], 2 * static_cast<double>(terms[verdict]));
-  return counts_;
+  last_read_ = std::max(last_read_, terms);
+  EmulationStatistics counts = obstacles_;
+  counts.emulated = 2 * static_cast<double>(last_read_[0]);
+  counts.unproven = 2 * static_cast<double>(last_read_[1]);
+  counts.out_of_range += 2 * static_cast<double>(last_read_[2]);
+  return counts;
 }
 
 }  // namespace clquilt::detail

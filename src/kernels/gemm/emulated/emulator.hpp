@@ -13,7 +13,7 @@
 namespace clquilt::detail {
 
 // Why the host leaves a product to the native kernel.
-enum class Obstacle { no_gain, no_memory };
+enum class Obstacle { no_gain, no_memory, alpha_not_finite };
 
 // One device's products under Math::emulated: it decides, launches and counts.
 class Emulator {
@@ -51,11 +51,12 @@ class Emulator {
   std::mutex preparing_;
   std::array<std::atomic<State>, element_type_count> states_{};
 
-  // The guard adds the terms of each verdict to these, in the device's memory.
-  using Tally = std::array<std::int64_t, 4>;
+  // The guard counts the real terms that are emulated, unproven and out of range, in the device's memory.
+  using Tally = std::array<std::int64_t, 3>;
   HeldBlock tally_;
   mutable std::mutex counting_;
-  mutable EmulationStatistics counts_;
+  mutable Tally last_read_{};
+  EmulationStatistics obstacles_;
 };
 
 }  // namespace clquilt::detail

@@ -1,4 +1,4 @@
-// Launches the kernels of an emulated product: split, guard, multiply, and in double join.
+// Launches the kernels of an emulated product: split, guard, multiply, in double join, and the short sums.
 #include <fmt/core.h>
 
 #include "cl/gemm/emulated/guard.hpp"
@@ -6,6 +6,7 @@
 #include "cl/gemm/emulated/nvidia_mma.hpp"
 #include "cl/gemm/emulated/nvidia_wgmma.hpp"
 #include "cl/gemm/emulated/portable.hpp"
+#include "cl/gemm/emulated/short_sums.hpp"
 #include "cl/gemm/emulated/split.hpp"
 #include "kernels/common/elements.hpp"
 #include "kernels/gemm/emulated/config.hpp"
@@ -41,7 +42,6 @@ class EmulatedBlock {
   }
 
   void split(Changed changed) const {
-    const DeviceMatrix &a = problem_.a, &b = problem_.b;
     const Range tasks{changed.a ? 0 : shape_.rows / lines_per_split,
                       (shape_.rows + (changed.b ? shape_.cols : 0)) / lines_per_split};
     const int registers = shape_.has_residues ? 128 : 64;
@@ -49,14 +49,13 @@ class EmulatedBlock {
         launcher_.kernel(program("emulated_split", cl_source::gemm_emulated_split, registers), "split"),
         grid(tasks.size()),
         {narrow(problem_.m), narrow(problem_.n), narrow(problem_.k), narrow(tasks.begin), narrow(tasks.end),
-         Reads{a.buffer}, Long4{a.offset, a.row_stride, a.col_stride, a.conjugated}, Reads{b.buffer},
-         Long4{b.offset, b.col_stride, b.row_stride, b.conjugated}, Writes{scratch_.a.get()},
+         Reads{problem_.a.buffer}, a_layout(), Reads{problem_.b.buffer}, b_layout(), Writes{scratch_.a.get()},
          Writes{scratch_.b.get()}});
   }
 
   void guard(Buffer* tally) const {
     launcher_.run(launcher_.kernel(program("emulated_guard", cl_source::gemm_emulated_guard, 128), "guard"),
-                  grid(ceil_div(problem_.m, guarded_square) * ceil_div(problem_.n, guarded_square)),
+                  grid(squares()),
                   {narrow(problem_.m), narrow(problem_.n), narrow(problem_.k), problem_.lowest(),
                    problem_.highest(), Reads{scratch_.a.get()}, Reads{scratch_.b.get()},
                    Writes{scratch_.verdicts.get()}, first_verdict_, narrow(verdicts_down_), Writes{tally}});
@@ -84,7 +83,28 @@ class EmulatedBlock {
                    problem_.c.buffer);
   }
 
+  void add_short_sums() const {
+    launcher_.run(
+        launcher_.kernel(program("emulated_short_sums", cl_source::gemm_emulated_short_sums), "short_sums"),
+        grid(squares()),
+        {narrow(problem_.m), narrow(problem_.n), narrow(problem_.k), problem_.lowest(), problem_.highest(),
+         Reads{problem_.a.buffer}, a_layout(), Reads{problem_.b.buffer}, b_layout(), Reads{scratch_.a.get()},
+         Reads{scratch_.b.get()}, Reads{scratch_.verdicts.get()}, first_verdict_, narrow(verdicts_down_),
+         value_argument(problem_.type, problem_.alpha), Writes{problem_.c.buffer}, problem_.c.offset,
+         problem_.c.col_stride});
+  }
+
  private:
+  std::int64_t squares() const {
+    return ceil_div(problem_.m, guarded_square) * ceil_div(problem_.n, guarded_square);
+  }
+  Long4 a_layout() const {
+    return {problem_.a.offset, problem_.a.row_stride, problem_.a.col_stride, problem_.a.conjugated};
+  }
+  Long4 b_layout() const {
+    return {problem_.b.offset, problem_.b.col_stride, problem_.b.row_stride, problem_.b.conjugated};
+  }
+
   ProgramSpec program(std::string_view name, std::string_view source, int max_registers = 0) const {
     std::string options =
         fmt::format("{} -DLINE_BYTES={} -DPORTABLE={:d}", element_options(problem_.type, problem_.type),
@@ -140,6 +160,7 @@ void launch_emulated_squares(Launcher& launcher, const GemmProblem& problem, con
       block.guard(tally);
       block.multiply();
       block.join();
+      block.add_short_sums();
     }
   }
 }

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <bit>
 #include <cmath>
 #include <limits>
 #include <span>
@@ -20,12 +21,13 @@ constexpr std::array mma_tiles{
 };
 constexpr std::array narrow_mma_tiles{
     NvidiaTile{256, 128, 16, 3, 4, 2, 1}, NvidiaTile{256, 128, 8, 3, 4, 2, 1},
-    NvidiaTile{128, 128, 8, 3, 2, 2, 2},  NvidiaTile{128, 64, 16, 3, 2, 2, 2},
-    NvidiaTile{64, 64, 16, 4, 2, 2, 3},   NvidiaTile{32, 32, 16, 4, 2, 2, 5},
-    NvidiaTile{128, 16, 16, 3, 4, 1, 3},  NvidiaTile{16, 128, 16, 3, 1, 4, 3},
+    NvidiaTile{256, 96, 16, 4, 4, 2, 1},  NvidiaTile{64, 16, 32, 4, 2, 1, 2},
+    NvidiaTile{16, 64, 32, 4, 1, 2, 2},   NvidiaTile{128, 128, 8, 3, 2, 2, 2},
+    NvidiaTile{128, 64, 16, 3, 2, 2, 2},  NvidiaTile{64, 64, 16, 4, 2, 2, 3},
+    NvidiaTile{32, 32, 16, 4, 2, 2, 5},   NvidiaTile{128, 16, 16, 3, 4, 1, 3},
+    NvidiaTile{16, 128, 16, 3, 1, 4, 3},
 };
-constexpr std::array wgmma_tiles{NvidiaTile{128, 256, 16, 4, 8, 1, 1}, NvidiaTile{128, 128, 16, 3, 8, 1, 2},
-                                 NvidiaTile{128, 64, 16, 8, 8, 1, 1}};
+constexpr std::array wgmma_tiles{NvidiaTile{128, 256, 16, 4, 8, 1, 1}, NvidiaTile{128, 64, 16, 8, 8, 1, 1}};
 
 std::span<const NvidiaTile> tiles_of(NvidiaInstruction instruction) {
   if (instruction == NvidiaInstruction::mma) return mma_tiles;
@@ -47,7 +49,8 @@ bool fits(const NvidiaTile& tile, const DeviceProperties& device, ElementType ty
                                                                 : 99)
                              << 10;
   const std::int64_t padded_line = tile.depth * size_of(type) + std::max<std::int64_t>(4 * size_of(type), 16);
-  return padded_line * (tile.rows + tile.cols) * tile.stages <= limit;
+  const auto panel = [](int width) { return std::int64_t{std::bit_ceil(static_cast<unsigned>(width))}; };
+  return padded_line * (panel(tile.rows) + panel(tile.cols)) * tile.stages <= limit;
 }
 
 double real(std::int64_t count) { return static_cast<double>(count); }

@@ -127,10 +127,6 @@ void run_mma(Launcher& launcher, const GemmProblem& problem, const NvidiaConfig&
            narrow(problem.a.conjugated), narrow(problem.b.conjugated), Reads{problem.verdicts});
 }
 
-std::int64_t wgmma_groups(const Launcher& launcher, const NvidiaConfig& config) {
-  return std::int64_t{launcher.device().info.compute_units} * config.tile.resident;
-}
-
 void run_wgmma(Launcher& launcher, GemmProblem problem, const NvidiaConfig& config, Buffer* maps) {
   Kernel& kernel = launcher.kernel({"gemm_nvidia_wgmma", cl_source::gemm_nvidia_wgmma,
                                     options(problem.type, problem.output,
@@ -138,14 +134,13 @@ void run_wgmma(Launcher& launcher, GemmProblem problem, const NvidiaConfig& conf
                                              {"STAGES", config.tile.stages},
                                              {"TRIANGLE", problem.is_triangular()},
                                              {"A_ALONG_K", operand_a(problem).along_k},
-                                             {"B_ALONG_K", operand_b(problem).along_k}}) +
-                                        (config.tile.resident == 2 ? " -cl-nv-maxrregcount=96" : ""),
+                                             {"B_ALONG_K", operand_b(problem).along_k}}),
                                     retarget_to_sm_90a},
                                    "gemm");
   // The copy engine wants an aligned stride even where it takes no step.
   if (problem.batch == 1) problem.a.batch_stride = problem.b.batch_stride = copy_bytes;
   const std::int64_t tasks = count_tasks(problem, config);
-  const Grid grid{std::min<std::int64_t>(tasks, wgmma_groups(launcher, config)), wgmma_group_size};
+  const Grid grid{std::min<std::int64_t>(tasks, launcher.device().info.compute_units), wgmma_group_size};
   run_gemm(launcher, kernel, grid, problem, config, narrow(problem.batch), narrow(tasks), Writes{maps});
 }
 
@@ -158,7 +153,7 @@ struct Scratch {
 Scratch make_scratch(Launcher& launcher, const GemmProblem& problem, const NvidiaConfig& config) {
   Scratch scratch;
   if (config.instruction == NvidiaInstruction::wgmma) {
-    scratch.maps = launcher.scratch(map_bytes * wgmma_groups(launcher, config));
+    scratch.maps = launcher.scratch(map_bytes * launcher.device().info.compute_units);
   }
   if (const std::int64_t bytes = split_scratch(problem, config); bytes > 0) {
     scratch.partial_sums = launcher.scratch(bytes);
