@@ -28,15 +28,19 @@ Setups make_setups(clquilt::ContextOptions options) {
   const auto add_tiled = [&](std::string name, const clquilt::Context& owner,
                              std::vector<clquilt::Device> computing,
                              std::optional<clquilt::Placement> placement) {
-    setups.list.push_back(
-        {std::move(name),
-         owner,
-         {.devices = std::move(computing), .split = clquilt::Split::always, .tile = setup_tile},
-         std::move(placement)});
+    setups.list.push_back({std::move(name),
+                           owner,
+                           {.devices = std::move(computing),
+                            .split = clquilt::Split::always,
+                            .tile = setup_tile,
+                            .math = clquilt::Math::full},
+                           std::move(placement)});
   };
   for (const clquilt::Device& device : devices)
-    setups.list.push_back(
-        {fmt::format("device {}, resident", device.index()), context, {.devices = {device}}, device});
+    setups.list.push_back({fmt::format("device {}, resident", device.index()),
+                           context,
+                           {.devices = {device}, .math = clquilt::Math::full},
+                           device});
   for (const clquilt::Device& device : devices) {
     add_tiled(fmt::format("device {}, pinned", device.index()), context, {device}, pinned(context));
     add_tiled(fmt::format("device {}, borrowed", device.index()), context, {device}, std::nullopt);

@@ -54,6 +54,21 @@ TEST_CASE("a sweep's chart has each problem's speed, and an unwritable path stop
   CHECK(refused.out.empty());
 }
 
+TEST_CASE("gemm says how much of each kind of data was emulated, and with what error") {
+  const Outcome outcome =
+      run("gemm -n 40 -k 512 --devices 0 --data log-normal,graded --vs native --repeats 1 --json",
+          "CLQUILT_MATH=emulated CLQUILT_EMULATE=always CLQUILT_LOG=info");
+  REQUIRE_MESSAGE(outcome.status == 0, outcome.errors);
+  const Json results = Json::parse(outcome.out)["results"];
+  CHECK(results[0]["data"] == "log-normal");
+  CHECK(results[0]["emulated"] == 1);
+  CHECK(results[0]["clquilt"]["largest_error"] > 0);
+  CHECK(results[0]["clquilt"]["largest_error"] < results[0]["peers"]["native"]["largest_error"]);
+  CHECK(results[1]["emulated"] == 0);
+  check_mentions(outcome.errors, "k = 512 is 100.0% emulated");
+  check_mentions(outcome.errors, "100.0% has no proof of its error bound");
+}
+
 TEST_CASE("devices lists the same device as text and as JSON") {
   const Json device = run_json("devices")["devices"].at(0);
   CHECK(device["memory_bytes"] > 0);

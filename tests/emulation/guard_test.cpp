@@ -181,7 +181,7 @@ TEST_CASE("an infinite alpha gives the native product") {
   product.a[0] = product.a[1] = 1;
   const Outcome outcome = multiply<float>(product);
   CHECK(outcome.counts.out_of_range == 2 * 2 * 2 * 512);
-  CHECK(outcome.c == std::vector<Value>(4, HUGE_VAL));
+  CHECK(difference(outcome.c, multiply<float>(product, cq::Math::full).c) == "");
 }
 
 TEST_CASE_TEMPLATE("a long sum is cut, so that no integer overflows", T, float, double) {

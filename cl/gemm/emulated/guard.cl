@@ -105,7 +105,7 @@ INLINE int judge(const local Line* rows, const local Line* cols, const global uc
   for (int done = 0; falls_short(sums, factor, my_rows, my_cols);) {
     if (done >= length) return UNPROVEN;
     // Giving up is always safe, and leaves more time for the native kernel.
-    if (done >= max(length / 4, 1024) && falls_short(sums, 32 * factor, my_rows, my_cols)) return UNPROVEN;
+    if (done >= max(length / 8, 512) && falls_short(sums, 64 * factor, my_rows, my_cols)) return UNPROVEN;
     NO_UNROLL for (const int end = min(max(2 * done, STEP), length); done < end; done += STEP) {
       add_step(sums, a + start + done, b + start + done, pitch);
     }

@@ -1,19 +1,18 @@
 // Brings panels of a and b into local memory with asynchronous copies, for mma.cl.
 
 // The threads share a panel evenly, so its width is a power of two. What lies beyond the tile is not read.
-#define PANEL_M (TILE_M > 128 ? 256 : TILE_M)
 #define PANEL_N (TILE_N == 96 ? 128 : TILE_N)
 
 // A panel keeps the orientation that it has in global memory, where a line is a contiguous run. `width` is
-// PANEL_M or PANEL_N. The padding puts the elements that a warp reads at once in different banks.
+// TILE_M or PANEL_N. The padding puts the elements that a warp reads at once in different banks.
 #define PADDING(along_k) (SIXTEEN_BITS ? 8 : (along_k) ? 4 : 32 / (int)sizeof(input))
 #define PITCH(width, along_k) (((along_k) ? TILE_K : (width)) + PADDING(along_k))
 #define PANEL(width, along_k) (PITCH(width, along_k) * ((along_k) ? (width) : TILE_K))
-#define A_PANEL PANEL(PANEL_M, A_ALONG_K)
+#define A_PANEL PANEL(TILE_M, A_ALONG_K)
 #define STAGE (A_PANEL + PANEL(PANEL_N, B_ALONG_K))
 
 INLINE int a_index(int row, int depth) {
-  return A_ALONG_K ? row * PITCH(PANEL_M, 1) + depth : depth * PITCH(PANEL_M, 0) + row;
+  return A_ALONG_K ? row * PITCH(TILE_M, 1) + depth : depth * PITCH(TILE_M, 0) + row;
 }
 INLINE int b_index(int col, int depth) {
   return B_ALONG_K ? col * PITCH(PANEL_N, 1) + depth : depth * PITCH(PANEL_N, 0) + col;

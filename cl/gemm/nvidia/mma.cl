@@ -55,8 +55,8 @@ kernel void gemm(GEMM_PARAMETERS, int conjugate_a, int conjugate_b, const global
   local input stages[STAGES * STAGE] __attribute__((aligned(128)));
   const Task task = find_task(get_group_id(0), m, n, k, split_depth, TILE_M, TILE_N, BAND);
   if (MISSES_BAND(task) || is_emulated(verdicts, m, task.row, task.col)) return;
-  Feed a_feed = make_feed(a + a_offset + task.batch * a_batch, a_leading, task.row,
-                          TILE_M < PANEL_M ? min(m, task.row + TILE_M) : m, task, PANEL_M, A_ALONG_K);
+  Feed a_feed =
+      make_feed(a + a_offset + task.batch * a_batch, a_leading, task.row, m, task, TILE_M, A_ALONG_K);
   Feed b_feed = make_feed(b + b_offset + task.batch * b_batch, b_leading, task.col,
                           TILE_N < PANEL_N ? min(n, task.col + TILE_N) : n, task, PANEL_N, B_ALONG_K);
   UNROLLED(stage, STAGES - 1) { fetch(&a_feed, &b_feed, stages + stage * STAGE, 0, 1); }
@@ -92,7 +92,7 @@ kernel void gemm(GEMM_PARAMETERS, int conjugate_a, int conjugate_b, const global
   const long start = c_offset + task.result * c_batch;
   const int row = task.row + warp_row, col = task.col + warp_col;
 #if NARROW_OUTPUT
-  if (!TRIANGLE && 32 % PIECES == 0 && beta == 0 && (start | c_leading | m) % 8 == 0) {
+  if (!TRIANGLE && beta == 0 && (start | c_leading | m) % 8 == 0) {
     // The stages become room for the results.
     asm volatile("cp.async.wait_all;" ::: "memory");
     barrier(CLK_LOCAL_MEM_FENCE);

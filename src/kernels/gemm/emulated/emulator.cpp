@@ -8,8 +8,8 @@
 namespace clquilt::detail {
 namespace {
 
-// A smaller gain is within the model's error.
-constexpr double least_gain = 1.1;
+// A smaller gain would not make up for the time that is lost when the guard refuses.
+constexpr double least_gain = 1.14;
 // Larger blocks than these bytes hold are hardly faster.
 constexpr std::int64_t max_emulation_scratch = std::int64_t{9} << 30;
 

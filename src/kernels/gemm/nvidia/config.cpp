@@ -49,8 +49,8 @@ bool fits(const NvidiaTile& tile, const DeviceProperties& device, ElementType ty
                                                                 : 99)
                              << 10;
   const std::int64_t padded_line = tile.depth * size_of(type) + std::max<std::int64_t>(4 * size_of(type), 16);
-  const auto panel = [](int width) { return std::int64_t{std::bit_ceil(static_cast<unsigned>(width))}; };
-  return padded_line * (panel(tile.rows) + panel(tile.cols)) * tile.stages <= limit;
+  const std::int64_t panel_cols = std::bit_ceil(static_cast<unsigned>(tile.cols));
+  return padded_line * (tile.rows + panel_cols) * tile.stages <= limit;
 }
 
 double real(std::int64_t count) { return static_cast<double>(count); }

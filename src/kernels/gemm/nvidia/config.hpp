@@ -13,8 +13,9 @@ enum class NvidiaInstruction {
   wgmma,       // the same, on compute capability 9.0
 };
 
-// One group's tile of c, and the ring of stages in local memory that feeds it.
-// wgmma takes only 128 rows, 64 or 256 columns and a depth of 128 bytes, and has its own warps.
+// One group's tile of c, and the ring of stages in local memory that feeds it. Its extents are powers of two,
+// or 96 columns. wgmma takes only 128 rows, 64 or 256 columns and a depth of 128 bytes, and has its own
+// warps.
 struct NvidiaTile {
   int rows;
   int cols;
