@@ -217,13 +217,9 @@ TEST_CASE("tuning: illegal parameters give no launch") {
 }
 
 TEST_CASE("the half settings that tuning files hold for an H100 stay legal") {
-  DeviceProperties h100 = gpu_device();
-  h100.driver = Driver::nvidia;
-  h100.compute_capability = 90;
-  h100.info.compute_units = 132;
   for (const NvidiaParameters parameters :
        {NvidiaParameters{128, 256, 64, 4}, {128, 256, 64, 3}, {128, 64, 64, 8}, {128, 64, 64, 7}}) {
-    CHECK(static_cast<bool>(tuned_launch(parameters, h100, ElementType::float16)));
+    CHECK(static_cast<bool>(tuned_launch(parameters, gpu_device(), ElementType::float16)));
   }
 }
 
