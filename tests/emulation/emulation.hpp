@@ -44,7 +44,7 @@ template <class T>
 Outcome multiply(ProductValues& product, cq::Math math = cq::Math::emulated,
                  const cq::Context& context = shared_context()) {
   const auto placed = [&](std::vector<Value>& values, Index rows, Index cols) {
-    const cq::Matrix<T> matrix(context.device(0), rows, cols);
+    cq::Matrix<T> matrix(context.device(0), rows, cols);
     const std::vector<T> rounded = narrow<T>(values);
     if (!values.empty()) matrix.write(rounded);
     values = widen(rounded);

@@ -156,7 +156,7 @@ TEST_CASE_TEMPLATE("Inf, NaN, subnormals and values near overflow give the nativ
     ProductValues product{side, side, k, std::vector<Value>(side * k, rest_of_a),
                           std::vector<Value>(k * side, all_of_b)};
     a_of(product, 1, 300) = one_of_a;
-    const Outcome outcome = multiply<T>(product);
+    Outcome outcome = multiply<T>(product);
     CHECK(difference(settled(outcome.c), settled(multiply<T>(product, cq::Math::full).c)) == "");
     return outcome;
   };
