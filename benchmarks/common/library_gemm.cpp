@@ -191,8 +191,8 @@ Traffic LibraryGemm::traffic() const {
 }
 
 std::unique_ptr<LibraryGemm> make_library_gemm(Workload& workload, const cq::Context& context, Home home,
-                                               cq::StreamOptions options) {
-  if (!options.math.is_given()) options.math = workload.problem.math;
+                                               cq::StreamOptions options, std::optional<cq::Math> math) {
+  options.math = math.value_or(workload.problem.math);
   return with_type(workload.problem.type, [&]<class T>(T) -> std::unique_ptr<LibraryGemm> {
     return std::make_unique<TypedLibraryGemm<T>>(workload, context, home, options);
   });

@@ -7,6 +7,7 @@
 
 #include <cstdint>
 #include <memory>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -61,9 +62,10 @@ class LibraryGemm : public GemmRunner {
   Totals kept_;
 };
 
-/// The stream's math is the problem's, unless the options give one. Home::device is the stream's first
+/// The stream's math is `math`, or else the problem's. Home::device is the stream's first
 /// device.
 std::unique_ptr<LibraryGemm> make_library_gemm(Workload& workload, const clquilt::Context& context, Home home,
-                                               clquilt::StreamOptions options);
+                                               clquilt::StreamOptions options,
+                                               std::optional<clquilt::Math> math = {});
 
 }  // namespace bench

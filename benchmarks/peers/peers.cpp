@@ -21,7 +21,7 @@ Peer load_one_device(const clquilt::Context& context, Home /*home*/) {
 Peer load_native(const clquilt::Context& context, Home home) {
   return {.description = "clquilt with Math::full",
           .make_runner = [context, home](Workload& workload) -> std::unique_ptr<GemmRunner> {
-            return make_library_gemm(workload, context, home, {.math = clquilt::Math::full});
+            return make_library_gemm(workload, context, home, {}, clquilt::Math::full);
           }};
 }
 

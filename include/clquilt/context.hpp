@@ -38,7 +38,7 @@ struct ContextOptions {
 /// The floating-point operations of the products under Math::emulated. All but the first ran natively.
 struct EmulationStatistics {
   double emulated = 0;
-  double no_gain = 0;       ///< The native kernel is as fast, for that shape on that device.
+  double no_gain = 0;       ///< It would gain nothing, for that shape on that device.
   double no_memory = 0;     ///< There was too little workspace.
   double unproven = 0;      ///< The guard could not show that the error bound holds.
   double out_of_range = 0;  ///< Inputs were not finite, or were near overflow or underflow.

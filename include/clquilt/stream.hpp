@@ -3,7 +3,6 @@
 #include <clquilt/context.hpp>
 
 #include <chrono>
-#include <concepts>
 #include <cstdint>
 #include <functional>
 #include <memory>
@@ -31,25 +30,10 @@ enum class Math {
   emulated,
 };
 
-/// A Math that knows whether it was given. One that was not reads as Math::full, and leaves the choice to the
-/// variable CLQUILT_MATH.
-class MathOption {
- public:
-  constexpr MathOption() = default;
-  constexpr MathOption(Math math) : math_(math), is_given_(true) {}
-
-  constexpr operator Math&() & noexcept { return math_; }
-  constexpr operator const Math&() const& noexcept { return math_; }
-  template <std::integral Integer>
-  constexpr explicit operator Integer() const noexcept {
-    return static_cast<Integer>(math_);
-  }
-  constexpr bool is_given() const noexcept { return is_given_ || math_ != Math::full; }
-
- private:
-  Math math_ = Math::full;
-  bool is_given_ = false;
-};
+namespace detail {
+// What CLQUILT_MATH names, or else Math::full.
+CLQUILT_API Math default_math();
+}  // namespace detail
 
 /// How far a call has come.
 struct Progress {
@@ -61,7 +45,7 @@ struct StreamOptions {
   std::vector<Device> devices{};  ///< Empty means all of the context's.
   Split split = Split::automatic;
   std::int64_t tile = 0;  ///< The largest extent of a tile in m, n and k. With 0 the planner chooses.
-  MathOption math{};
+  Math math = detail::default_math();  ///< Math::full, unless CLQUILT_MATH names another mode.
   /// Plans follow the devices' properties and no measurement, so a call gives the same bits every time.
   bool reproducible = false;
   /// Products call it from the library's threads, one at a time. It may not enqueue or wait. The last handle

@@ -115,7 +115,7 @@ Stream::Stream(const Context& context, const StreamOptions& options) : engine_(I
                                             : detail::device_numbers(*engine_, options.devices, "Stream");
   state_->split = options.split;
   state_->tile = options.tile;
-  state_->math = options.math.is_given() ? Math{options.math} : engine_->default_stream->math;
+  state_->math = options.math;
   state_->reproducible = options.reproducible;
   if (!options.progress) return;
   const auto owner = detail::make_driver_owner<CallbackOwner>(engine_, state_, options.progress);

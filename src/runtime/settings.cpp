@@ -37,6 +37,11 @@ Route route_variable() {
                                                   {"staged", Route::staged}});
 }
 
+Math math_variable() {
+  return choice_variable<Math>("CLQUILT_MATH",
+                               {{"full", Math::full}, {"tf32", Math::tf32}, {"emulated", Math::emulated}});
+}
+
 std::optional<bool> switch_variable(const char* name) {
   if (!environment(name)) return std::nullopt;
   return choice_variable<bool>(name, {{"0", false},
@@ -51,6 +56,13 @@ std::optional<bool> switch_variable(const char* name) {
 
 }  // namespace
 
+// It is the Context that reports a wrong value.
+Math default_math() {
+  Math math = Math::full;
+  failure_of([&] { math = math_variable(); });
+  return math;
+}
+
 Settings resolve_settings(const ContextOptions& options) {
   if (options.memory_limit.value_or(0) < 0) {
     reject("Context: memory_limit is {}, but must be a number of bytes, or 0", *options.memory_limit);
@@ -63,8 +75,7 @@ Settings resolve_settings(const ContextOptions& options) {
       .isolate = options.isolate ? options.isolate : switch_variable("CLQUILT_ISOLATE"),
       .portable_kernels = choice_variable<bool>("CLQUILT_KERNELS",
                                                 {{"automatic", false}, {"auto", false}, {"portable", true}}),
-      .math = choice_variable<Math>(
-          "CLQUILT_MATH", {{"full", Math::full}, {"tf32", Math::tf32}, {"emulated", Math::emulated}}),
+      .math = math_variable(),
       .always_emulates =
           choice_variable<bool>("CLQUILT_EMULATE", {{"automatic", false}, {"auto", false}, {"always", true}}),
   };

@@ -15,7 +15,7 @@ struct Settings {
   std::int64_t memory_limit = 0;
   std::optional<bool> isolate{};  // unset leaves it to the kind of driver
   bool portable_kernels = false;
-  Math math = Math::full;  // of the streams that name none
+  Math math = Math::full;  // of the context's and the devices' own streams
   bool always_emulates = false;
   std::vector<_cl_command_queue*> queues{};  // the user's own, in place of the selector
 };

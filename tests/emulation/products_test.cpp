@@ -129,8 +129,8 @@ TEST_CASE("CLQUILT_MATH serves the streams whose options name no mode, and the p
     CHECK(emulates(context.device(0), context));
     CHECK(emulates(cq::Stream(context, {.tile = 512}), context));
     CHECK(!emulates(stream_with(cq::Math::full, context), context));
-    CHECK(plan_of(context, context, 8, 511).find("not emulated: the native kernel is as fast") !=
-          std::string::npos);
+    CHECK(plan_of(context, context, 1, 512).find("not emulated") != std::string::npos);
+    CHECK(plan_of(context, context, 8, 511).find("not emulated: it would gain nothing") != std::string::npos);
   }
   const ScopedVariable math("CLQUILT_MATH", "fast");
   check_rejected({"CLQUILT_MATH", "fast", "full, tf32, emulated"}, [] { cq::Context(); });
@@ -146,14 +146,11 @@ TEST_CASE("unless it is forced, a product that would not gain runs natively") {
   CHECK(outcome.c == multiply<float>(product, cq::Math::full, context).c);
 }
 
-TEST_CASE("StreamOptions::math reads and writes as a Math") {
-  cq::StreamOptions options;
-  CHECK(bool{options.math == cq::Math::full});
-  CHECK(!options.math.is_given());
-  cq::Math& math = options.math;
-  math = cq::Math::tf32;
-  CHECK(static_cast<int>(options.math) == static_cast<int>(cq::Math::tf32));
-  CHECK(options.math.is_given());
+TEST_CASE("with no room even for the trial of its kernels, a product runs natively") {
+  const cq::Context context({.memory_limit = 100'000});
+  Random random(82);
+  ProductValues product = random_product<float>(random, Data::uniform, 2, 2, 512);
+  CHECK(multiply<float>(product, cq::Math::emulated, context).counts.no_memory == 2 * 2 * 2 * 512);
 }
 
 TEST_SUITE_END();

@@ -29,6 +29,7 @@ struct Product {
             .m = shape.rows,
             .n = shape.cols,
             .k = shape.depth,
+            .alpha = alpha.value,
             .batch = shape.batch,
             .math = math};
   }

@@ -96,8 +96,9 @@ std::string GemmKernels::describe_emulation(const GemmProblem& problem) const {
 // must be built before the call returns.
 void GemmKernels::prepare(Precision precision) {
   prepare_family(precision);
-  if (precision.math == Math::emulated && emulator_.is_forced())
-    emulator_.prepare(precision.input, family_for(precision.input));
+  if (precision.math != Math::emulated || !emulator_.is_forced()) return;
+  // The launch meets any failure again, and knows what to do.
+  failure_of([&] { emulator_.prepare(precision.input, family_for(precision.input)); });
 }
 
 void GemmKernels::prepare_family(Precision precision) {

@@ -21,12 +21,10 @@ void fill_with_pattern(HostValues& values, std::int64_t seed) {
 
 std::optional<Failure> find_defect(DeviceState& device, Transfers& transfers, std::string_view name,
                                    const std::function<void(DeviceLauncher&, const GemmProblem&)>& launch,
-                                   Precision precision) {
+                                   Precision precision, TrialShape shape) {
   const ElementType input = precision.input;
   const ElementType output = precision.output;
-  constexpr std::int64_t m = 67;
-  constexpr std::int64_t n = 35;
-  constexpr std::int64_t k = 19;
+  const std::int64_t m = shape.m, n = shape.n, k = shape.k;
   HostValues a(input, m, k);
   HostValues b(input, k, n);
   HostValues c(output, m, n);
@@ -34,6 +32,7 @@ std::optional<Failure> find_defect(DeviceState& device, Transfers& transfers, st
   std::vector<HeldBlock> tiles;
   for (HostValues* values : {&a, &b, &c}) {
     fill_with_pattern(*values, std::ssize(tiles));
+    for (std::int64_t row = 128; values == &a && row < m; ++row) a.set(row, row % k, 4097);
     tiles.push_back(allocate_tile(device, values->block()));
     transfers.copy_by_host(values->block(), tiles.back().block);
   }

@@ -15,19 +15,31 @@ constexpr std::int64_t max_emulation_scratch = std::int64_t{9} << 30;
 
 std::string_view explain(Obstacle obstacle) {
   if (obstacle == Obstacle::alpha_not_finite) return "alpha is not finite";
-  return obstacle == Obstacle::no_gain ? "the native kernel is as fast" : "there is too little memory";
+  return obstacle == Obstacle::no_gain ? "it would gain nothing on this device"
+                                       : "there is too little memory";
 }
 
-// The CPU family cannot leave squares out.
+// The CPU family cannot leave squares out. The NVIDIA family may fail to build the variant for this shape.
+void launch_rest(DeviceLauncher& launcher, const GemmProblem& problem, const GemmFamily& native) {
+  const auto launch = [&](const GemmFamily& family) {
+    launcher.retry_refused([&] { family.launch(launcher, problem); });
+  };
+  if (&native == &nvidia_gemm) {
+    const auto failure = failure_of([&] { launch(native); });
+    if (!failure) return;
+    if (!failure->refuses_kernel()) failure->raise();
+  }
+  launch(portable_gemm);
+}
+
 void launch_both(DeviceLauncher& launcher, const GemmProblem& problem, const EmulationConfig& config,
                  const EmulationScratch& scratch, const GemmFamily& native, Buffer* tally) {
-  const GemmFamily& family = &native == &cpu_gemm ? portable_gemm : native;
   for (std::int64_t matrix = 0; matrix < problem.batch; ++matrix) {
     for (const Range terms : emulated_runs(problem.k)) {
       GemmProblem part = problem.part({{matrix, matrix + 1}, {0, problem.m}, {0, problem.n}}, terms);
       launch_emulated_squares(launcher, part, config, scratch, tally);
       part.verdicts = scratch.verdicts.get();
-      launcher.retry_refused([&] { family.launch(launcher, part); });
+      launch_rest(launcher, part, native);
     }
   }
 }
@@ -50,7 +62,7 @@ std::int64_t Emulator::workspace() const {
 
 Emulator::Decision Emulator::decide(const GemmProblem& problem, const GemmFamily& native,
                                     std::int64_t bytes) const {
-  if (!kernel_ || problem.k < least_emulated_depth ||
+  if (!kernel_ || std::min(problem.m, problem.n) == 1 || problem.k < least_emulated_depth ||
       states_[static_cast<std::size_t>(problem.type)] == State::unusable)
     return Obstacle::no_gain;
   if (!std::isfinite(std::abs(problem.alpha))) return Obstacle::alpha_not_finite;
@@ -92,7 +104,9 @@ bool Emulator::prepare(ElementType type, const GemmFamily& native) {
     const EmulationConfig config{kernel_.value_or(PlaneKernel::portable), problem.m, problem.n};
     launch_both(launcher, problem, config, {launcher, problem, config}, native, nullptr);
   };
-  const auto defect = find_defect(device_, transfers_, "emulation", trial, {type, type});
+  // The sums take several stages. The second square needs the low halves, or the last modulus.
+  const auto defect =
+      find_defect(device_, transfers_, "emulation", trial, {type, type}, {.m = 131, .n = 19, .k = 300});
   if (defect) log(LogLevel::warning, "products of {} are not emulated: {}", name_of(type), defect->message);
   state = defect ? State::unusable : State::usable;
   return !defect;
