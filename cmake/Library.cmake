@@ -34,7 +34,8 @@ clquilt_compile_by_folder(clquilt_planner src/plan)
 clquilt_compile_by_folder(clquilt_objects
   src/api src/core src/execute src/execute/gemm src/kernels/blas,src/kernels/common,src/kernels/factor
   src/kernels/gemm,src/kernels/gemm/cpu src/kernels/gemm/emulated src/kernels/gemm/nvidia src/kernels/gemm/portable
-  src/kernels/batch src/routines src/routines/batch src/routines/factor src/runtime src/storage src/tuner,src/tuning)
+  src/kernels/batch src/kernels/expression src/routines src/routines/batch src/routines/expression src/routines/factor
+  src/runtime src/storage src/tuner,src/tuning)
 set_target_properties(clquilt_planner clquilt_objects PROPERTIES
   POSITION_INDEPENDENT_CODE ON CXX_VISIBILITY_PRESET hidden VISIBILITY_INLINES_HIDDEN ON)
 

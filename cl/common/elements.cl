@@ -2,8 +2,6 @@
 //   input, output  what memory holds
 //   value          what arithmetic uses: float for the 16-bit types, and a pair for the complex ones
 //   real           a component of value
-// The 16-bit types convert by integer arithmetic: that needs no cl_khr_fp16, and Clover cannot build
-// vload_half.
 #define FLOAT32 0
 #define FLOAT64 1
 #define COMPLEX64 2
@@ -36,30 +34,13 @@ value conjugate(value a) { return a; }
 bool is_zero(value a) { return a == 0; }
 #endif
 
-#if INPUT == FLOAT16
+#if INPUT == FLOAT16 || INPUT == BFLOAT16
+#define PACK(name) name
+#define CONVERT(type, x) (type)(x)
+#include "common/float16.cl"
 typedef ushort input;
-value from_input(input bits) {
-  const uint magnitude = bits & 0x7fffu;
-  const uint wide = magnitude < 0x400u ? as_uint((float)magnitude * 0x1p-24f)
-                                       : (magnitude << 13) + ((magnitude < 0x7c00u ? 112u : 224u) << 23);
-  return as_float((bits & 0x8000u) << 16 | wide);
-}
-input to_input(value x) {
-  const uint magnitude = as_uint(x) & 0x7fffffffu;
-  uint narrow = (magnitude - (112u << 23) + 0xfffu + (magnitude >> 13 & 1)) >> 13;
-  // Adding 0.5 rounds to the spacing of the subnormals.
-  if (magnitude < 0x38800000u) narrow = as_uint(as_float(magnitude) + 0.5f) - 0x3f000000u;
-  if (magnitude >= 0x47800000u) narrow = magnitude > 0x7f800000u ? 0x7e00u : 0x7c00u;
-  return (input)((as_uint(x) >> 16 & 0x8000u) | narrow);
-}
-#elif INPUT == BFLOAT16
-typedef ushort input;
-value from_input(input bits) { return as_float((uint)bits << 16); }
-input to_input(value x) {
-  const uint bits = as_uint(x);
-  const bool is_nan = (bits & 0x7fffffffu) > 0x7f800000u;
-  return (input)((is_nan ? bits | 0x400000u : bits + 0x7fffu + (bits >> 16 & 1)) >> 16);
-}
+value from_input(input bits) { return INPUT == FLOAT16 ? from_half(bits) : from_bfloat16(bits); }
+input to_input(value x) { return INPUT == FLOAT16 ? to_half(x) : to_bfloat16(x); }
 #else
 typedef value input;
 value from_input(input x) { return x; }

@@ -43,16 +43,28 @@ class Batch {
     return Batch(view_.block(row, col, rows, cols));
   }
 
-  /// Overwrites the matrices with exactly rows() cols() count() values: each packed column-major in the
-  /// view's own shape, one after the other.
-  void write(std::span<const value_type> values) const requires(!std::is_const_v<T>) {
-    view_.write(std::as_bytes(values));
+  /// The elements of all matrices, for an expression.
+  Expression<value_type> array() const {
+    return Expression<value_type>(detail::Term::input(detail::element_type<T>, view_));
+  }
+
+  /// Overwrites the matrices with exactly rows() cols() count() values: each packed in the view's own shape,
+  /// one after the other.
+  void write(std::span<const value_type> values, Layout layout = Layout::column_major) const
+      requires(!std::is_const_v<T>) {
+    view_.write(std::as_bytes(values), layout);
+  }
+  void write(std::initializer_list<value_type> values, Layout layout = Layout::column_major) const
+      requires(!std::is_const_v<T>) {
+    write(std::span(values.begin(), values.size()), layout);
   }
   /// Waits for the calls that the matrices depend on, and packs them likewise.
-  void read(std::span<value_type> values) const { view_.read(std::as_writable_bytes(values)); }
-  std::vector<value_type> read() const {
+  void read(std::span<value_type> values, Layout layout = Layout::column_major) const {
+    view_.read(std::as_writable_bytes(values), layout);
+  }
+  std::vector<value_type> read(Layout layout = Layout::column_major) const {
     std::vector<value_type> values(static_cast<std::size_t>(rows() * cols() * count()));
-    read(values);
+    read(values, layout);
     return values;
   }
 

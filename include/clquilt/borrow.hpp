@@ -10,8 +10,6 @@
 
 namespace clquilt {
 
-enum class Layout { column_major, row_major };
-
 struct Strides {
   Layout layout = Layout::column_major;
   std::int64_t ld = 0;      ///< Elements from one column (row-major: one row) to the next. 0 means packed.

@@ -1,6 +1,8 @@
 // The two 16-bit element types. They are storage formats: arithmetic on them happens in float.
 #pragma once
 
+#include <clquilt/detail/config.hpp>
+
 #include <bit>
 #include <cstdint>
 

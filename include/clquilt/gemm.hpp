@@ -102,6 +102,20 @@ void gemm(const Stream& stream, const Batch<A>& a, const Batch<B>& b, const Batc
   gemm(stream, 1, a, b, 0, c);
 }
 
+// For operands whose types do not go together, these two give one sentence in place of a list of overloads.
+template <template <class> class Kind, class A, class B, class C>
+requires(!detail::Multipliable<A, B, C>) void gemm(const Stream& /*stream*/, const Kind<A>& /*a*/,
+                                                   const Kind<B>& /*b*/, const Kind<C>& /*c*/) {
+  static_assert(!std::is_const_v<C>, "gemm: c is read-only");
+  static_assert(std::is_const_v<C>, "gemm: a, b and c need one floating element type: convert with copy()");
+}
+template <class Alpha, class Beta, template <class> class Kind, class A, class B, class C>
+requires(!detail::Multipliable<A, B, C>) void gemm(const Stream& stream, const Alpha& /*alpha*/,
+                                                   const Kind<A>& a, const Kind<B>& b, const Beta& /*beta*/,
+                                                   const Kind<C>& c) {
+  gemm(stream, a, b, c);
+}
+
 /// The plan that gemm would follow with these arguments. Nothing runs.
 template <class A, class B, class C>
 requires detail::Multipliable<A, B, C> Plan plan_gemm(const Stream& stream,

@@ -40,6 +40,7 @@ enum class Measure { dot, dotc, nrm2, asum, iamax, norm_one, norm_infinity, norm
 CLQUILT_API void copy(const Stream& stream, const View& source, const View& target);
 CLQUILT_API void convert(const Stream& stream, const View& source, const View& target,
                          std::optional<Uplo> uplo);
+CLQUILT_API void symmetrize(const Stream& stream, Uplo uplo, const View& a, Symmetry symmetry);
 CLQUILT_API void fill(const Stream& stream, const ScalarArgument& value, const View& x);
 CLQUILT_API void scal(const Stream& stream, const ScalarArgument& alpha, const View& x);
 CLQUILT_API void axpy(const Stream& stream, const ScalarArgument& alpha, const View& x, const View& y);
@@ -87,6 +88,14 @@ requires detail::Converts<From, To> &&
     (!std::is_const_v<To>)void copy(const Stream& stream, Uplo uplo, const Matrix<From>& source,
                                     const Matrix<To>& target) {
   detail::convert(stream, view_of(source), view_of(target), uplo);
+}
+
+/// Mirrors the `uplo` triangle of a square matrix onto the other. With Symmetry::hermitian it conjugates, and
+/// makes the diagonal real.
+template <detail::Floating T>
+requires(!std::is_const_v<T>) void symmetrize(const Stream& stream, Uplo uplo, const Matrix<T>& a,
+                                              Symmetry symmetry = Symmetry::symmetric) {
+  detail::symmetrize(stream, uplo, view_of(a), symmetry);
 }
 
 /// x = value, everywhere.

@@ -16,5 +16,7 @@ enum class Diag { non_unit, unit };
 namespace detail {
 enum class Symmetry { symmetric, hermitian };
 }
+/// Whether a matrix equals its transpose or its conjugate transpose.
+using detail::Symmetry;
 
 }  // namespace clquilt

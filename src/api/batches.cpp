@@ -131,14 +131,16 @@ BatchView BatchView::create(ElementType type, const Placement& placement, std::i
   return cut(View::matrix(type, placement, rows, cols * count), cols, count);
 }
 
-void BatchView::write(std::span<const std::byte> from) const {
+void BatchView::write(std::span<const std::byte> from, Layout layout) const {
   if (!check_span(*this, from, "write")) return;
+  if (layout == Layout::row_major) return transposed().write(from);
   const std::optional<View> whole = side_by_side(*this);
   whole ? whole->write(from) : exchange_members(*this, from, "write", Mode::overwrite);
 }
 
-void BatchView::read(std::span<std::byte> to) const {
+void BatchView::read(std::span<std::byte> to, Layout layout) const {
   if (!check_span(*this, to, "read")) return;
+  if (layout == Layout::row_major) return transposed().read(to);
   const std::optional<View> whole = side_by_side(*this);
   whole ? whole->read(to) : exchange_members(*this, to, "read", Mode::read);
 }

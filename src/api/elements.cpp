@@ -56,7 +56,7 @@ void exchange(const View& view, const std::vector<Piece>& pieces, const std::byt
 }
 
 void exchange_with_span(const View& view, std::span<const std::byte> span, std::string_view routine,
-                        Mode mode) {
+                        Mode mode, Layout layout) {
   const Window& window = Internals::window(view);
   if (is_empty(window)) {
     if (!span.empty())
@@ -76,8 +76,9 @@ void exchange_with_span(const View& view, std::span<const std::byte> span, std::
       reject("{}: the span overlaps the borrowed {} x {} view itself", routine, window.rows, window.cols);
     }
   }
-  with_pieces(view, routine, mode, Holder::none,
-              [&](const auto& pieces) { exchange(view, pieces, span.data(), mode); });
+  const View ordered = layout == Layout::row_major ? view.transposed() : view;
+  with_pieces(ordered, routine, mode, Holder::none,
+              [&](const auto& pieces) { exchange(ordered, pieces, span.data(), mode); });
 }
 
 // What a Mapping owns.
@@ -162,11 +163,13 @@ View View::vector(ElementType type, const Placement& placement, std::int64_t siz
   return create(placement, {type, size, 1, true}, "Vector");
 }
 
-void View::write(std::span<const std::byte> from) const {
-  exchange_with_span(*this, from, "write", Mode::overwrite);
+void View::write(std::span<const std::byte> from, Layout layout) const {
+  exchange_with_span(*this, from, "write", Mode::overwrite, layout);
 }
 
-void View::read(std::span<std::byte> to) const { exchange_with_span(*this, to, "read", Mode::read); }
+void View::read(std::span<std::byte> to, Layout layout) const {
+  exchange_with_span(*this, to, "read", Mode::read, layout);
+}
 
 std::shared_ptr<std::byte> View::map(bool writable) const {
   if (is_empty(window_)) return nullptr;

@@ -75,45 +75,58 @@ std::int64_t Sequence::staged_bytes(std::span<const Use> uses, const DeviceState
   return static_cast<std::int64_t>(bytes);
 }
 
-std::vector<Rect> Sequence::patches(std::initializer_list<Operand> operands, PatchLimits limits) const {
-  const Operand& first = *operands.begin();
-  const Rect whole = all_of(first.window);
-  if (first.empty()) return {};
+std::int64_t Sequence::patch_bytes() const {
+  std::int64_t bytes = StagedOperand::max_bytes_through_host;
+  for (std::size_t index = 0; !is_in_task() && index < queue_->usable.size(); ++index) {
+    const MemoryPool& pool = engine_.device(queue_->usable[index]).pool;
+    bytes = std::min({bytes, pool.limit() / 16, pool.workspace() / 4, pool.max_allocation() / 2});
+  }
+  return bytes;
+}
+
+std::vector<Rect> Sequence::patches(std::span<const Operand> operands, const Rect& whole,
+                                    PatchLimits limits) const {
+  const Operand& first = operands.front();
+  const std::int64_t all_rows = whole.rows.size();
+  const std::int64_t all_cols = whole.cols.size();
+  if (whole.area() == 0) return {};
   const auto is_here = [&, &device = device_near(first)](const Operand& operand) {
     return lies_on(operand, device);
   };
-  if (whole.area() <= limits.max_elements && first.cols() <= limits.max_cols &&
+  if (whole.area() <= limits.max_elements && all_rows <= limits.max_rows && all_cols <= limits.max_cols &&
       std::ranges::all_of(operands, is_here))
     return {whole};
 
-  std::set<std::int64_t> row_ends{first.rows()};
-  std::set<std::int64_t> col_ends{first.cols()};
+  std::set<std::int64_t> row_ends{all_rows};
+  std::set<std::int64_t> col_ends{all_cols};
   bool is_staged = false;
+  std::int64_t widest = 1;
+  std::int64_t together = 0;
   for (const Operand& operand : operands) {
     if (operand.empty() || is_in_task()) continue;
+    widest = std::max(widest, size_of(operand.type));
+    together += size_of(operand.type);
+    const bool cuts_rows = operand.rows() == all_rows && !limits.keeps_columns_whole;
+    const bool cuts_cols = operand.cols() == all_cols;
     for (const auto& [part, block] : operand.storage->future_shards()->pieces(operand.window)) {
-      if (operand.rows() == first.rows() && !limits.keeps_columns_whole) row_ends.insert(part.rows.end);
-      if (operand.cols() == first.cols()) col_ends.insert(part.cols.end);
-      const Operand under =
-          first(operand.rows() == first.rows() && !limits.keeps_columns_whole ? part.rows : all,
-                operand.cols() == first.cols() ? part.cols : all);
+      if (cuts_rows) row_ends.insert(part.rows.end);
+      if (cuts_cols) col_ends.insert(part.cols.end);
+      const Operand under = first.under({{0, 1}, cuts_rows ? part.rows : all, cuts_cols ? part.cols : all});
       is_staged = is_staged || usable_home(under) != block.device || block.device == nullptr ||
                   !block.runs_forward() || !lies_on(under, *block.device);
     }
   }
-  std::int64_t elements = limits.max_elements;
-  for (std::size_t index = 0; is_staged && index < queue_->usable.size(); ++index) {
-    const MemoryPool& pool = engine_.device(queue_->usable[index]).pool;
-    const std::int64_t bytes = std::min({StagedOperand::max_bytes_through_host, pool.limit() / 16,
-                                         pool.workspace() / 4, pool.max_allocation() / 2});
-    elements = std::clamp<std::int64_t>(bytes / size_of(first.type), 1, elements);
-  }
+  // A device has room for three operands of patch_bytes().
+  const std::int64_t elements =
+      is_staged
+          ? std::clamp<std::int64_t>(patch_bytes() / std::max(widest, together / 3), 1, limits.max_elements)
+          : limits.max_elements;
   // Whole lines of the first operand are the cheapest to move.
   const std::int64_t cols = std::min({longest_between(col_ends), limits.max_cols, elements});
-  const std::int64_t rows =
-      limits.keeps_columns_whole
-          ? first.rows()
-          : std::min(longest_between(row_ends), first.window.down.row == 0 ? elements / cols : elements);
+  const std::int64_t rows = limits.keeps_columns_whole
+                                ? all_rows
+                                : std::min({longest_between(row_ends), limits.max_rows,
+                                            first.window.down.row == 0 ? elements / cols : elements});
   const std::vector<Range> row_ranges = ranges_between(row_ends, rows);
   std::vector<Rect> patches;
   for (const Range col_range : ranges_between(col_ends, std::clamp<std::int64_t>(elements / rows, 1, cols))) {

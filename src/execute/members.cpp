@@ -16,6 +16,8 @@ constexpr std::int64_t reported_tasks = 32;
 constexpr double cached_bytes_per_core = 2 << 20;
 // Below this mean size, it is cheaper to move a spread batch's runs than to give each a task.
 constexpr double least_mean_run_bytes = 1 << 16;
+// A pass over members takes larger ones patch by patch, so that each patch can stay at its home.
+constexpr double most_staged_member_bytes = 1 << 22;
 
 // Of a tile buffer for these members, with the gaps between them.
 double tile_bytes(const Operand& operand, std::int64_t members) {
@@ -39,6 +41,10 @@ std::vector<Range> runs_by_shard(const Operand& batch) {
   for (std::int64_t begin = 0; const std::int64_t end : ends)
     runs.push_back({std::exchange(begin, end), end});
   return runs;
+}
+
+bool are_short(std::span<const Range> runs, const Operand& batch, std::size_t devices) {
+  return runs.size() > 2 * devices && batch.bytes() < least_mean_run_bytes * static_cast<double>(runs.size());
 }
 
 std::vector<Use> uses_of_members(std::span<const Use> uses, Range members) {
@@ -84,9 +90,7 @@ std::vector<Sequence::MemberShare> Sequence::share_members(const Operand& lead, 
   const std::vector<Range> runs = runs_by_shard(lead);
   std::set<const DeviceState*> homes;
   for (const Range run : runs) homes.insert(usable_home(lead.members(run)));
-  const bool has_short_runs = runs.size() > 2 * options.devices.size() &&
-                              lead.bytes() < least_mean_run_bytes * static_cast<double>(runs.size());
-  if (has_short_runs || homes.contains(nullptr) ||
+  if (are_short(runs, lead, options.devices.size()) || homes.contains(nullptr) ||
       (options.always_split && homes.size() < options.devices.size())) {
     deal({0, lead.count});
   } else {
@@ -159,6 +163,55 @@ void Sequence::add_by_members(std::span<const Use> uses, Cost each, bool suits_k
     const Cost cost{each.flops * static_cast<double>(members.size()), each.workspace_bytes * members.size()};
     queue_->add(task_job(Kind::one_device, parts, cost, steps, *device));
   }
+}
+
+std::vector<Box> Sequence::boxes(std::span<const Operand> operands, const Box& whole,
+                                 PatchLimits limits) const {
+  std::vector<Box> boxes;
+  const auto add_patches = [&](Range member, std::span<const Operand> matrices) {
+    for (const Rect& patch : patches(matrices, {whole.rows, whole.cols}, limits))
+      boxes.push_back({member, patch.rows, patch.cols});
+  };
+  if (whole.volume() == 0) return boxes;
+  if (whole.batch.size() == 1) {
+    add_patches(whole.batch, operands);
+    return boxes;
+  }
+
+  std::set<std::int64_t> ends{whole.batch.end};
+  for (const Operand& operand : operands) {
+    if (is_in_task() || operand.empty() || operand.count == 1) continue;
+    const std::vector<Range> runs = runs_by_shard(operand);
+    if (are_short(runs, operand, queue_->usable.size())) continue;
+    for (const Range run : runs) ends.insert(run.end);
+  }
+  for (std::int64_t begin = 0; const std::int64_t end : ends) {
+    const Range run{std::exchange(begin, end), end};
+    double staged_each = 0;
+    for (const Operand& operand : operands) {
+      Operand part = operand.members(run);
+      if (!part.empty()) part.window = part.around(part.box());
+      if (!lies_on(part, device_near(operands.front().members(run))))
+        staged_each += std::max(tile_bytes(operand, 1), tile_bytes(operand, 2) - tile_bytes(operand, 1));
+    }
+    std::int64_t most = std::min({limits.max_elements / whole.rows.size() / whole.cols.size(),
+                                  limits.max_rows / whole.rows.size(), limits.max_cols / whole.cols.size()});
+    if (staged_each > 0)
+      most = staged_each > most_staged_member_bytes
+                 ? 1
+                 : std::min(most, patch_bytes() / static_cast<std::int64_t>(staged_each));
+    for (const Range members : runs_of(run, std::max<std::int64_t>(most, 1))) {
+      if (members.size() > 1) {
+        boxes.push_back({members, whole.rows, whole.cols});
+        continue;
+      }
+      std::vector<Operand> matrices(operands.size());
+      std::ranges::transform(operands, matrices.begin(),
+                             [&](const Operand& each) { return each.members(members); });
+      add_patches(members, matrices);
+    }
+  }
+  return boxes;
 }
 
 void Sequence::enqueue(const std::function<void(Launcher&)>& launch) {

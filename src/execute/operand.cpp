@@ -74,13 +74,16 @@ Block Operand::block() const {
 
 bool are_identical(const Operand& first, const Operand& second) {
   if (first.empty() || second.empty() || first.box() != second.box()) return false;
-  const auto same_elements = [&](Range rows, Range cols) {
-    return first.storage->footprint_of(first(rows, cols).window) ==
-           second.storage->footprint_of(second(rows, cols).window);
+  const auto same_elements = [&](const Box& part) {
+    return first.storage->footprint_of(first.around(part)) ==
+           second.storage->footprint_of(second.around(part));
   };
+  const Box box = first.box();
+  const Range one{0, 1};
   return first.storage->shares_addresses_with(*second.storage) && first.type == second.type &&
-         first.window.conjugated == second.window.conjugated && same_elements({0, 1}, {0, 1}) &&
-         same_elements(all, {0, 1}) && same_elements({0, 1}, all);
+         first.window.conjugated == second.window.conjugated && same_elements({one, one, one}) &&
+         same_elements({one, box.rows, one}) && same_elements({one, one, box.cols}) &&
+         (first.count == 1 || same_elements({{1, 2}, one, one}));
 }
 
 Access Use::access() const {

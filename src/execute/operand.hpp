@@ -43,6 +43,10 @@ struct Operand {
   Operand diagonal() const;
   // Some matrices of a batch. A lone matrix stands for any of them.
   Operand members(Range range) const;
+  // The part that serves these elements of a result, when an extent of 1 stretches.
+  Operand under(const Box& part) const {
+    return members(part.batch)(rows() > 1 ? part.rows : all, cols() > 1 ? part.cols : all);
+  }
 
   // The smallest window around a part of the operand.
   Window around(const Box& part) const;

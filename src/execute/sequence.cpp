@@ -36,6 +36,23 @@ void Sequence::add(Kind kind, std::span<const Use> uses, Cost cost, Steps steps)
   queue_->add_in_order(task_job(kind, uses, cost, std::move(steps), device));
 }
 
+void Sequence::kernel_on_members(std::span<const Use> uses, MembersLaunch launch) {
+  if (writes_nothing(uses)) return;
+  Steps steps = [launch = std::move(launch)](Sequence& run, std::span<const Operand> operands) {
+    std::vector<Members> members(operands.size());
+    run.launcher_->retry_refused([&] {
+      std::ranges::transform(operands, members.begin(),
+                             [&](const Operand& each) { return run.members_of(each); });
+      launch(*run.launcher_, members);
+    });
+  };
+  if (is_in_task()) return run_here(uses, steps);
+  const auto largest =
+      std::ranges::max_element(uses, {}, [](const Use& use) { return use.operand.box().volume(); });
+  queue_->add_in_order(
+      task_job(Kind::kernel, uses, {}, std::move(steps), kernel_device({largest, uses.end()})));
+}
+
 void Sequence::run_here(std::span<const Use> uses, const Steps& steps) {
   std::vector<Operand> operands(uses.size());
   std::ranges::transform(uses, operands.begin(), &Use::operand);

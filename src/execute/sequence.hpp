@@ -32,6 +32,7 @@ struct Cost {
 struct PatchLimits {
   bool keeps_columns_whole = false;
   std::int64_t max_elements = std::numeric_limits<std::int64_t>::max();
+  std::int64_t max_rows = std::numeric_limits<std::int64_t>::max();
   std::int64_t max_cols = std::numeric_limits<std::int64_t>::max();
 };
 
@@ -56,7 +57,10 @@ class Sequence {
           run.launcher_->retry_refused([&] { launch(*run.launcher_, run.block_of(operands)...); });
         }));
   }
-  // Inside a device task: the same for a `launch` that returns whether it has launched anything.
+  // The same for any number of operands, which may be batches. It runs near the largest.
+  using MembersLaunch = std::function<void(Launcher&, std::span<Members>)>;
+  void kernel_on_members(std::span<const Use> uses, MembersLaunch launch);
+  // Inside a device task: as `kernel`, for a `launch` that returns whether it has launched anything.
   template <class Launch, class... Operands>
   bool try_kernel(Launch launch, const Operands&... operands) {
     return launcher_->retry_refused([&] { return launch(*launcher_, block_of(operands)...); });
@@ -110,7 +114,16 @@ class Sequence {
   // Cuts the first operand into rectangles, column by column, that lie within one shard of each operand, and
   // are small enough to stage if need be. The other operands have its shape, or are a row or a column of that
   // shape.
-  std::vector<Rect> patches(std::initializer_list<Operand> operands, PatchLimits limits = {}) const;
+  std::vector<Rect> patches(std::initializer_list<Operand> operands, PatchLimits limits = {}) const {
+    return patches(operands, all_of(operands.begin()->window), limits);
+  }
+  // The same for a shape that no operand need have.
+  std::vector<Rect> patches(std::span<const Operand> operands, const Rect& whole, PatchLimits limits) const;
+  // The same with batches among the operands. Each box is a patch of one member, or else whole members, whose
+  // rows or columns together keep to the limits.
+  std::vector<Box> boxes(std::span<const Operand> operands, const Box& whole, PatchLimits limits) const;
+  // The most bytes of one operand that a patch may stage.
+  std::int64_t patch_bytes() const;
   // See storage/shard_copy.hpp. False for operands of different shapes.
   bool are_cut_across(const Operand& first, const Operand& second) const;
   // The runs of whole columns that lie on one device each. None unless there are several such devices, and

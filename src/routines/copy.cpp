@@ -93,4 +93,16 @@ void convert(const Stream& stream, const View& source_view, const View& target_v
            });
 }
 
+void symmetrize(const Stream& stream, Uplo uplo, const View& a_view, Symmetry symmetry) {
+  Call call(stream, "symmetrize");
+  const Operand a = call.output("a", a_view);
+  if (a.rows() != a.cols()) reject("symmetrize: a is {} x {}, but must be square", a.rows(), a.cols());
+  const Band other = Band::strictly(uplo == Uplo::lower ? Uplo::upper : Uplo::lower);
+  call.run(a.type, 0, [&](Sequence& run) {
+    copy(run, a.mirrored(symmetry), a, {other});
+    if (symmetry == Symmetry::hermitian && is_complex(a.type))
+      apply(run, {.operation = ElementwiseOperation::real_part, .z = a.diagonal()});
+  });
+}
+
 }  // namespace clquilt::detail

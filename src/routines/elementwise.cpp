@@ -42,7 +42,7 @@ void apply(Sequence& run, const Elementwise& step) {
     if (!step.mask.band.meets(patch)) continue;
     const Mask mask{step.mask.band.within(patch), step.mask.has_real_diagonal};
     const auto use_of = [&](const Operand& input, Mode mode) {
-      const Operand part = input(input.rows() > 1 ? patch.rows : all, input.cols() > 1 ? patch.cols : all);
+      const Operand part = input.under({{0, 1}, patch.rows, patch.cols});
       return Use{.operand = part, .mode = mode, .is_reused = operation == Operation::add_product};
     };
     run.kernel({{step.z(patch), assigns ? Mode::overwrite : Mode::update, mask.band},

@@ -7,7 +7,7 @@
 namespace clquilt::detail {
 namespace {
 
-std::vector<BufferUse> buffer_uses(std::initializer_list<KernelArgument> arguments) {
+std::vector<BufferUse> buffer_uses(std::span<const KernelArgument> arguments) {
   std::vector<BufferUse> uses;
   uses.reserve(4);
   for (const KernelArgument& argument : arguments) {
@@ -45,6 +45,16 @@ std::shared_ptr<Buffer> DeviceLauncher::scratch(std::int64_t bytes) {
 }
 
 void DeviceLauncher::run(Kernel& kernel, Grid grid, std::initializer_list<KernelArgument> arguments) {
+  enqueue_kernel(kernel, kernel.name(), grid, arguments);
+}
+
+void DeviceLauncher::run_generated(const GeneratedProgram& program, Grid grid,
+                                   std::span<const KernelArgument> arguments) {
+  enqueue_kernel(*device_.programs.generated_kernel(program), program.name, grid, arguments);
+}
+
+void DeviceLauncher::enqueue_kernel(Kernel& kernel, std::string_view label, Grid grid,
+                                    std::span<const KernelArgument> arguments) {
   if (is_precompiling_ && kernel.was_launched()) return;
   if (grid.group_size > kernel.max_group_size())
     throw Refusal(device_.name, kernel, grid.group_size, CL_INVALID_WORK_GROUP_SIZE);
@@ -66,11 +76,11 @@ void DeviceLauncher::run(Kernel& kernel, Grid grid, std::initializer_list<Kernel
     return status;
   };
   try {
-    device_.compute.submit(commands_, {kernel.name()}, std::move(uses), std::cref(enqueue), tracking_);
+    device_.compute.submit(commands_, {label}, std::move(uses), std::cref(enqueue), tracking_);
   } catch (const Refusal&) {
     if (status != CL_OUT_OF_RESOURCES) throw;
     device_.pool.free_caches();  // it can also mean that memory is short for the moment
-    device_.compute.submit(commands_, {kernel.name()}, buffer_uses(arguments), std::cref(enqueue), tracking_);
+    device_.compute.submit(commands_, {label}, buffer_uses(arguments), std::cref(enqueue), tracking_);
   }
   ++device_.launches;
   // PoCL compiles at the first launch, and the process must not start to exit while it does.

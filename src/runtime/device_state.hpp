@@ -70,6 +70,8 @@ class DeviceLauncher final : public Launcher {
   Kernel& kernel(const ProgramSpec& program, std::string_view name) override;
   std::shared_ptr<Buffer> scratch(std::int64_t bytes) override;
   void run(Kernel& kernel, Grid grid, std::initializer_list<KernelArgument> arguments) override;
+  void run_generated(const GeneratedProgram& program, Grid grid,
+                     std::span<const KernelArgument> arguments) override;
 
   // Calls `launch` again after each Refusal, with a lower group_limit, until it has nothing smaller to try.
   template <class Launch>
@@ -97,6 +99,10 @@ class DeviceLauncher final : public Launcher {
 
  private:
   friend void precompile(DeviceState& device, const std::function<void(DeviceLauncher&)>& launch);
+
+  // The label must outlive the command.
+  void enqueue_kernel(Kernel& kernel, std::string_view label, Grid grid,
+                      std::span<const KernelArgument> arguments);
 
   DeviceState& device_;
   CommandList& commands_;

@@ -4,8 +4,10 @@
 #include <array>
 #include <complex>
 #include <cstdint>
+#include <functional>
 #include <initializer_list>
 #include <memory>
+#include <span>
 #include <string>
 #include <string_view>
 #include <variant>
@@ -23,6 +25,15 @@ struct ProgramSpec {
   std::string options;
   // If set, the built binary goes through this function, and its result is loaded instead.
   std::string (*rewrite_binary)(const std::string& binary) = nullptr;
+};
+
+// A program of one kernel, whose source is put together at run time. There is no end to such programs, so a
+// device keeps only those that it has used last.
+struct GeneratedProgram {
+  std::string_view name;  // of the kernel too; a literal
+  std::string key;        // any bytes; with the name, they determine the source
+  std::function<std::string()> source;
+  std::string_view options{};  // the same for all programs of a name on one device
 };
 
 // A buffer argument that the kernel only reads. The kernel must declare it const.
@@ -58,6 +69,9 @@ class Launcher {
   // Device memory with undefined contents. It may be dropped while kernels that use it are still queued.
   virtual std::shared_ptr<Buffer> scratch(std::int64_t bytes) = 0;
   virtual void run(Kernel& kernel, Grid grid, std::initializer_list<KernelArgument> arguments) = 0;
+  // Builds the program unless the device has it, and launches its kernel.
+  virtual void run_generated(const GeneratedProgram& program, Grid grid,
+                             std::span<const KernelArgument> arguments) = 0;
 };
 
 }  // namespace clquilt::detail

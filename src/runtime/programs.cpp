@@ -21,7 +21,7 @@ constexpr std::int64_t room_to_compile = std::int64_t{128} << 20;
 }  // namespace
 
 // A call into the driver costs more than a comparison, so only the arguments that have changed are set.
-cl_int Kernel::set_arguments(std::initializer_list<KernelArgument> arguments) {
+cl_int Kernel::set_arguments(std::span<const KernelArgument> arguments) {
   arguments_.resize(arguments.size());
   cl_uint position = 0;
   const auto set = [&]<class Key, class Value>(const Key& key, const Value& value) {
@@ -55,7 +55,9 @@ Refusal::Refusal(const DeviceName& device, const Kernel& refused, std::int64_t i
                         items, describe_status(cause)),
             CL_INVALID_WORK_GROUP_SIZE),
       kernel(&refused),
-      group_size(items) {}
+      program(refused.program()),
+      group_size(items),
+      max_group_size(refused.max_group_size()) {}
 
 // No kernel reads UNITS. It keeps the grids of a device and of its sub-devices in separate programs: see
 // Grid.
@@ -67,7 +69,34 @@ Kernel& Programs::kernel(const ProgramSpec& spec, std::string_view name) {
   Entry& entry = entry_for(spec);
   const std::lock_guard lock(entry.mutex);
   if (const auto found = entry.kernels.find(name); found != entry.kernels.end()) return found->second;
+  return add_kernel(entry, spec, name);
+}
 
+std::shared_ptr<Kernel> Programs::generated_kernel(const GeneratedProgram& program, std::size_t capacity) {
+  std::shared_ptr<Entry> entry;
+  std::shared_ptr<Entry> dropped;  // released without the lock
+  {
+    const std::lock_guard lock(mutex_);
+    GeneratedEntry& found = generated_[std::string(program.name) + program.key];
+    if (!found.entry) found.entry = std::make_shared<Entry>();
+    found.last_use = ++generated_uses_;
+    entry = found.entry;
+    if (generated_.size() > capacity) {
+      const auto oldest =
+          std::ranges::min_element(generated_, {}, [](const auto& item) { return item.second.last_use; });
+      dropped = oldest->second.entry;
+      generated_.erase(oldest);
+    }
+  }
+  const std::lock_guard lock(entry->mutex);
+  if (entry->kernels.empty()) {
+    const std::string source = program.source();
+    add_kernel(*entry, {program.name, source, std::string(program.options)}, program.name);
+  }
+  return {entry, &entry->kernels.begin()->second};
+}
+
+Kernel& Programs::add_kernel(Entry& entry, const ProgramSpec& spec, std::string_view name) {
   refuse_late_build();
   const auto compiler = hold_compiler();
   const SignalGuard signals;
@@ -107,9 +136,9 @@ std::int64_t Programs::group_limit(std::string_view program) {
 
 void Programs::lower_group_limit(const Refusal& refusal) {
   const std::lock_guard lock(mutex_);
-  std::int64_t& limit = group_limits_.try_emplace(refusal.kernel->program(), max_work_group_).first->second;
+  std::int64_t& limit = group_limits_.try_emplace(refusal.program, max_work_group_).first->second;
   if (limit >= refusal.group_size) log(LogLevel::warning, "trying smaller work-groups: {}", refusal.what());
-  limit = std::min({limit, refusal.group_size - 1, refusal.kernel->max_group_size()});
+  limit = std::min({limit, refusal.group_size - 1, refusal.max_group_size});
   has_group_limits_ = true;
 }
 

@@ -26,7 +26,7 @@ class Kernel {
   const std::string& name() const { return name_; }
   // CL_KERNEL_WORK_GROUP_SIZE, which is below the device's limit for a kernel that needs many registers.
   std::int64_t max_group_size() const { return max_group_size_; }
-  cl_int set_arguments(std::initializer_list<KernelArgument> arguments);
+  cl_int set_arguments(std::span<const KernelArgument> arguments);
   bool was_launched() const { return launched_; }
   // True once.
   bool claim_first_launch() { return !launched_.exchange(true); }
@@ -51,8 +51,10 @@ class Kernel {
 struct Refusal : Fault {
   Refusal(const DeviceName& device, const Kernel& refused, std::int64_t items, cl_int cause);
 
-  const Kernel* kernel;
+  const Kernel* kernel;  // only to compare, since a generated one may be gone
+  std::string program;
   std::int64_t group_size;
+  std::int64_t max_group_size;  // the kernel's
 };
 
 // What every program of a device is built with, after its own options.
@@ -61,6 +63,8 @@ std::string device_options(const DeviceProperties& device);
 // One device's programs. Each is built once, however many threads ask.
 class Programs {
  public:
+  static constexpr std::size_t max_generated = 128;
+
   Programs(cl_context context, cl_device_id device, const DeviceName& name,
            const DeviceProperties& properties)
       : context_(context),
@@ -71,6 +75,10 @@ class Programs {
         device_options_(device_options(properties)) {}
 
   Kernel& kernel(const ProgramSpec& spec, std::string_view name);
+  // Beyond `capacity` generated programs, the least recently used is dropped. The driver keeps a kernel for
+  // as long as its launches are queued.
+  std::shared_ptr<Kernel> generated_kernel(const GeneratedProgram& program,
+                                           std::size_t capacity = max_generated);
   // One limit holds for all programs of a name, whatever their options.
   std::int64_t group_limit(std::string_view program);
   void lower_group_limit(const Refusal& refusal);
@@ -84,7 +92,14 @@ class Programs {
     std::map<std::string, Kernel, std::less<>> kernels;
   };
 
+  struct GeneratedEntry {
+    std::shared_ptr<Entry> entry;
+    std::uint64_t last_use = 0;
+  };
+
   Entry& entry_for(const ProgramSpec& spec);
+  // The entry is locked, and lacks the kernel.
+  Kernel& add_kernel(Entry& entry, const ProgramSpec& spec, std::string_view name);
   Program from_source(const ProgramSpec& spec) const;
   Program from_binary(const ProgramSpec& spec, const std::string& binary) const;
   void build(Program& program, const ProgramSpec& spec) const;
@@ -99,6 +114,8 @@ class Programs {
   std::mutex mutex_;
   // By name, then by options.
   std::map<std::string, std::map<std::string, Entry>, std::less<>> entries_;
+  std::map<std::string, GeneratedEntry> generated_;  // by name and key
+  std::uint64_t generated_uses_ = 0;
   std::map<std::string, std::int64_t, std::less<>> group_limits_;
   std::atomic<bool> has_group_limits_{false};
 };

@@ -49,6 +49,8 @@ class ProgramRecorder final : public Launcher {
     return {std::shared_ptr<Buffer>(), reinterpret_cast<Buffer*>(this)};
   }
   void run(Kernel& /*kernel*/, Grid /*grid*/, std::initializer_list<KernelArgument> /*arguments*/) override {}
+  void run_generated(const GeneratedProgram& /*program*/, Grid /*grid*/,
+                     std::span<const KernelArgument> /*arguments*/) override {}
 
  private:
   const DeviceProperties& device_;

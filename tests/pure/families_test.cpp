@@ -28,6 +28,8 @@ class GridRecorder final : public Launcher {
   void run(Kernel& kernel, Grid grid, std::initializer_list<KernelArgument> /*arguments*/) override {
     sizes_[kernel.name()].insert(grid.groups * grid.group_size);
   }
+  void run_generated(const GeneratedProgram& /*program*/, Grid /*grid*/,
+                     std::span<const KernelArgument> /*arguments*/) override {}
 
  private:
   DeviceProperties device_;

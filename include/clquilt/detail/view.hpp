@@ -1,11 +1,13 @@
 // The untyped core behind Matrix and Vector. Templates stop here.
 #pragma once
 
+#include <clquilt/layout.hpp>
 #include <clquilt/placement.hpp>
 
 #include <compare>
 #include <cstddef>
 #include <cstdint>
+#include <iosfwd>
 #include <memory>
 #include <span>
 #include <utility>
@@ -76,8 +78,9 @@ class CLQUILT_API View {
   View diagonal() const;
   View slice(std::int64_t start, std::int64_t size, std::int64_t step) const;
 
-  void write(std::span<const std::byte> from) const;
-  void read(std::span<std::byte> to) const;
+  void write(std::span<const std::byte> from, Layout layout = Layout::column_major) const;
+  void read(std::span<std::byte> to, Layout layout = Layout::column_major) const;
+  void print(std::ostream& out) const;
   // The view's elements, packed. Releasing the pointer writes them back, if `writable`.
   std::shared_ptr<std::byte> map(bool writable) const;
   void migrate(const Placement& placement) const;
@@ -115,8 +118,8 @@ class CLQUILT_API BatchView {
     return {first_.block(row, col, rows, cols), step_, count_};
   }
 
-  void write(std::span<const std::byte> from) const;
-  void read(std::span<std::byte> to) const;
+  void write(std::span<const std::byte> from, Layout layout = Layout::column_major) const;
+  void read(std::span<std::byte> to, Layout layout = Layout::column_major) const;
 
  private:
   BatchView(View first, Cell step, std::int64_t count)

@@ -16,6 +16,13 @@ std::int64_t segment_group_size(const Launcher& launcher, std::string_view progr
   return size;
 }
 
+std::int64_t segment_groups(const DeviceProperties& device, std::int64_t group_size, std::int64_t tasks) {
+  // PoCL gives a thread many neighbouring groups at once, so there is one for each core.
+  const std::int64_t fixed_groups = std::int64_t{device.info.compute_units} * (group_size == 1 ? 1 : 16);
+  constexpr std::int64_t max_groups = std::int64_t{1} << 22;
+  return takes_stretches(device) ? fixed_groups : std::clamp<std::int64_t>(tasks, 1, max_groups);
+}
+
 // A compute unit has 65536 registers.
 std::string residency_options(const DeviceProperties& device, int groups) {
   if (device.driver != Driver::nvidia) return "";
@@ -41,11 +48,7 @@ SegmentKernel::SegmentKernel(Launcher& launcher, std::string_view name, std::str
                               name)) {}
 
 std::int64_t SegmentKernel::groups_for(std::int64_t tasks) const {
-  // PoCL gives a thread many neighbouring groups at once, so there is one for each core.
-  const std::int64_t fixed_groups =
-      std::int64_t{launcher_.device().info.compute_units} * (is_serial() ? 1 : 16);
-  constexpr std::int64_t max_groups = std::int64_t{1} << 22;
-  return takes_stretches(launcher_.device()) ? fixed_groups : std::clamp<std::int64_t>(tasks, 1, max_groups);
+  return segment_groups(launcher_.device(), group_size_, tasks);
 }
 
 void SegmentKernel::run(std::int64_t tasks, std::initializer_list<KernelArgument> arguments) const {

@@ -17,6 +17,9 @@ std::int64_t segment_group_size(const DeviceProperties& device);
 // The same, but halved down to 32 while the driver refuses that program.
 std::int64_t segment_group_size(const Launcher& launcher, std::string_view program);
 
+// The groups of that size to launch for so many tasks.
+std::int64_t segment_groups(const DeviceProperties& device, std::int64_t group_size, std::int64_t tasks);
+
 // A compute unit keeps enough loads in flight with this many groups.
 inline constexpr int streaming_groups = 4;
 

@@ -1,0 +1,46 @@
+// The operations on packs of real numbers, integers and conditions. T is the type of the last argument, or
+// for a conversion that of the result.
+#define real_add(T, a, b) ((a) + (b))
+#define real_subtract(T, a, b) ((a) - (b))
+#define real_multiply(T, a, b) ((a) * (b))
+#define real_divide(T, a, b) ((a) / (b))
+#define real_negate(T, x) (-(x))
+
+#define real_less(T, a, b) CONVERT(int, (a) < (b))
+#define real_less_equal(T, a, b) CONVERT(int, (a) <= (b))
+#define real_equal(T, a, b) CONVERT(int, (a) == (b))
+#define real_isnan(T, x) CONVERT(int, JOIN(T, _isnan)(x))
+#define real_logical_and(T, a, b) ((a) & (b))
+#define real_logical_or(T, a, b) ((a) | (b))
+#define real_logical_not(T, x) (!(x))
+#define real_where(T, c, a, b) (JOIN(T, _mask)(c) ? (a) : (b))
+
+// Equal values differ at most in the sign of a zero, which joining their bits settles.
+#define JOINED_BITS(T, a, joins, b) JOIN(T, _from_bits)(JOIN(T, _bits)(a) joins JOIN(T, _bits)(b))
+#define real_min(T, a, b) \
+  ((a) == (b) ? JOINED_BITS(T, a, |, b) : (((a) < (b)) | JOIN(T, _isnan)(a)) ? (a) : (b))
+#define real_max(T, a, b) \
+  ((a) == (b) ? JOINED_BITS(T, a, &, b) : (((a) > (b)) | JOIN(T, _isnan)(a)) ? (a) : (b))
+
+#define real_abs(T, x) JOIN(T, _abs)(x)
+#define real_sqrt(T, x) sqrt(x)
+#define real_exp(T, x) exp(x)
+#define real_expm1(T, x) expm1(x)
+#define real_log(T, x) log(x)
+#define real_log1p(T, x) log1p(x)
+#define real_pow(T, a, b) pow(a, b)
+#define real_sin(T, x) sin(x)
+#define real_cos(T, x) cos(x)
+#define real_tanh(T, x) tanh(x)
+#define real_erf(T, x) erf(x)
+#define real_floor(T, x) floor(x)
+#define real_conj(T, x) (x)
+#define real_real(T, x) (x)
+#define real_imag(T, x) (T)0
+
+#define real_cast(T, x) JOIN(T, _convert)(x)
+#define real_round_to_half(T, x) from_half(to_half(x))
+#define real_round_to_bfloat16(T, x) from_bfloat16(to_bfloat16(x))
+#define real_number(T, word) JOIN(T, _number)(word)
+#define real_uniform(T, row, col, seed) JOIN(T, _uniform)(row, col, seed, 0)
+#define real_second_uniform(T, row, col, seed) JOIN(T, _uniform)(row, col, seed, 2)
