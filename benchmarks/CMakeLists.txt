@@ -24,6 +24,6 @@ set_target_properties(clquilt-bench PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${PROJE
 set_source_files_properties(gemm/json_report.cpp options.cpp PROPERTIES COMPILE_OPTIONS -O0)
 
 clquilt_compile_by_folder(clquilt_bench_host common,gemm/files plan/simulator)
-clquilt_compile_by_folder(clquilt-bench .,devices,latency,plan,routine,tune check batch,gemm,peers)
+clquilt_compile_by_folder(clquilt-bench .,devices,latency,plan,routine,tune check batch,gemm,peers expression)
 
 install(TARGETS clquilt-bench RUNTIME DESTINATION "${CMAKE_INSTALL_BINDIR}")

@@ -3,6 +3,7 @@
 #include "check/command.hpp"
 #include "common/failure.hpp"
 #include "devices/command.hpp"
+#include "expression/command.hpp"
 #include "gemm/command.hpp"
 #include "latency/command.hpp"
 #include "plan/command.hpp"
@@ -26,6 +27,8 @@ ExitStatus run(const Options& options) {
       return run_check(options);
     case Command::devices:
       return run_devices(options);
+    case Command::expression:
+      return run_expressions(options);
     case Command::gemm:
       return run_gemm(options);
     case Command::latency:

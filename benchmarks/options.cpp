@@ -226,6 +226,19 @@ void add_batch_flags(CLI::App& command, Options& options, Lists& lists) {
   add_peer_flags(command, options, {"openblas", "nvidia"});
 }
 
+void add_expression_flags(CLI::App& command, Options& options, Lists& lists) {
+  command
+      .add_option("-n", options.routine_sizes, "Orders of the matrices (default: 4096 on a CPU, else 8192)")
+      ->delimiter(',')
+      ->transform(whole_number(1));
+  add_choices(
+      command, "--type", Words{"float", "double", "half"}, "Element types (default: float)",
+      [&](std::size_t index) { lists.types.push_back(index < 2 ? static_cast<Type>(index) : Type::float16); })
+      ->delimiter(',');
+  command.add_option("--repeats", options.repeats, "Timed runs of each expression (default: 5)")
+      ->transform(whole_number(1));
+}
+
 void add_check_flags(CLI::App& check, Options& options, Lists& lists) {
   const Words names = checked_routine_names();
   add_choices(check, "names", names, "The routines (default: all)", [&options, names](std::size_t index) {
@@ -312,6 +325,9 @@ std::variant<Options, ExitStatus> parse_options(Words arguments) {
       *add_command(Command::check, "check", "Test every routine, type and route against the host"), options,
       lists);
   add_command(Command::devices, "devices", "List the OpenCL devices");
+  add_expression_flags(
+      *add_command(Command::expression, "expression", "Compare expressions with a buffer copy and with axpy"),
+      options, lists);
   CLI::App& gemm = *add_command(Command::gemm, "gemm", "Time products, or multiply two .npy files");
   add_command(Command::latency, "latency", "Compare a tiny product with a bare kernel launch");
   CLI::App& plan =

@@ -18,7 +18,7 @@ namespace bench {
 
 enum ExitStatus { exit_success = 0, exit_failure = 1, exit_usage = 2, exit_wrong_result = 3 };
 
-enum class Command { demonstration, batch, check, devices, gemm, latency, plan, routine, tune };
+enum class Command { demonstration, batch, check, devices, expression, gemm, latency, plan, routine, tune };
 
 struct Options {
   Command command = Command::demonstration;

@@ -243,6 +243,18 @@ TEST_CASE("latency checks its product") {
         report["product"]["median_seconds"].get<double>() / report["launch"]["median_seconds"].get<double>());
 }
 
+TEST_CASE("expression checks each result, and gives its rate as a part of the copy's") {
+  const Json results = run_json("expression --devices 0 -n 70 --repeats 1")["results"];
+  REQUIRE(results.size() == 9);
+  for (const Json& result : results) CHECK(result["correct"] == true);
+  const Json& first = results.front();
+  CHECK(first["expression"] == "a + 2 * b * c");
+  CHECK(first["ratio"].get<double>() == doctest::Approx(2 * first["other"]["median_seconds"].get<double>() /
+                                                        first["clquilt"]["median_seconds"].get<double>()));
+  CHECK(results.back()["against"] == "axpy");
+  check_failure(run("expression --devices 0 -n 2000000"), 1, "bytes of host memory");
+}
+
 TEST_CASE("a stale result fails the run, and a generic OpenBLAS core is pointed out") {
   const Outcome outcome = run("gemm --devices 0 -n 16 --type float,half --repeats 1 --vs openblas",
                               "LD_LIBRARY_PATH='" BROKEN_OPENBLAS_FOLDER "':\"$LD_LIBRARY_PATH\"");
