@@ -34,7 +34,7 @@ target_compile_definitions(clquilt_tests PRIVATE SUBJECT_PROGRAM="$<TARGET_FILE:
 add_dependencies(clquilt_tests clquilt_subject)
 # Optimising the assertions would only slow the build.
 target_compile_options(clquilt_tests PRIVATE -O0)
-clquilt_compile_by_folder(clquilt_tests library emulation nvidia,process provoked pure)
+clquilt_compile_by_folder(clquilt_tests expression library emulation nvidia,process provoked pure)
 set_source_files_properties(support/main.cpp process/subject.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 
 # One run of some suites on some devices. Its label says who runs it: see docs/reliability.md.

@@ -32,7 +32,7 @@ value NAME(negate)(value z) { return -z; }
 condition NAME(equal)(value a, value b) { return a.x == b.x && a.y == b.y; }
 condition NAME(isnan)(value z) { return z.x != z.x || z.y != z.y; }
 value NAME(where)(condition holds, value a, value b) { return holds ? a : b; }
-real JOIN(TYPE, _real)(value z) { return z.x; }
+real NAME(real)(value z) { return z.x; }
 real NAME(imag)(value z) { return z.y; }
 
 #if USES_DOUBLE && DOUBLE

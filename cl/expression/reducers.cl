@@ -22,9 +22,9 @@ typedef condition place;
 #if REDUCER == SUM
 #define NEUTRAL (result)0
 #elif REDUCER == MINIMUM || REDUCER == ARGMIN
-#define NEUTRAL (result) JOIN(RESULT_TYPE, _highest)
+#define NEUTRAL (result) OF(RESULT_TYPE, highest)
 #else
-#define NEUTRAL (result) JOIN(RESULT_TYPE, _lowest)
+#define NEUTRAL (result) OF(RESULT_TYPE, lowest)
 #endif
 
 INLINED void combine(result* own, place* own_index, result other, place other_index) {
@@ -69,7 +69,7 @@ INLINED void accumulate(result* own, result* error, place* own_index, result* te
 // After an infinite term or an overflow, the error is NaN.
 INLINED result corrected(result sum, result error) { return isfinite(error) ? sum + error : sum; }
 INLINED result finished(result sum, long divisor, long conjugates) {
-  return JOIN(RESULT_TYPE, _narrow)(divisor == 1 ? sum : sum / (JOIN(RESULT_TYPE, _part))divisor, conjugates);
+  return OF(RESULT_TYPE, narrow)(divisor == 1 ? sum : sum / (OF(RESULT_TYPE, part))divisor, conjugates);
 }
 #else
 #define corrected(own, error) (own)

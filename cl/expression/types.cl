@@ -10,6 +10,9 @@
 
 #define JOIN_(a, b) a##b
 #define JOIN(a, b) JOIN_(a, b)
+// T_name. It does not go through JOIN, which could then not be used again in what that name stands for.
+#define OF_(T, suffix) T##suffix
+#define OF(T, name) OF_(T, _##name)
 
 #if WIDTH == 1
 #define PACK(name) name
@@ -66,7 +69,8 @@ typedef PACK(long) i64, i64_pack;
 #define i64_isnan(x) (i64)0
 #define i64_lowest LONG_MIN
 #define i64_highest LONG_MAX
-#define i64_convert JOIN(PACK(convert_long), _sat)
+#define i64_convert SATURATED(PACK(convert_long))
+#define SATURATED(conversion) JOIN(conversion, _sat)
 
 #if USES_16_BITS
 #include "common/float16.cl"

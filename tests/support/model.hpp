@@ -72,7 +72,8 @@ std::vector<T> narrow(const std::vector<Value>& values) {
 template <class T>
 std::vector<Value> widen(const std::vector<T>& values) {
   std::vector<Value> result(values.size());
-  for (std::size_t i = 0; i < values.size(); ++i) result[i] = Value(cq::detail::Sum<T>(values[i]));
+  using Wide = std::conditional_t<is_complex<T>, Value, double>;
+  for (std::size_t i = 0; i < values.size(); ++i) result[i] = static_cast<Wide>(values[i]);
   return result;
 }
 

@@ -17,7 +17,7 @@ INLINED void combine_pack(result* own, place* index) {
 }
 
 GROUP_KERNEL void reduce_terms(long16 plan, PARAMETERS long4 values_layout, long4 indices_layout,
-                               global JOIN(RESULT_TYPE, _cell) * values, global long* indices,
+                               global OF(RESULT_TYPE, cell) * values, global long* indices,
                                global char* scratch) {
   // Along x one running result takes a line. Along y there is one for each pack of the tile.
   result running[MAX_KEPT / WIDTH], errors[MAX_KEPT / WIDTH];
@@ -63,10 +63,9 @@ GROUP_KERNEL void reduce_terms(long16 plan, PARAMETERS long4 values_layout, long
         if (REDUCES_X) combine_pack(&own, &index);
         const long at_x = REDUCES_X ? tile.part_x : tile.x + k * WIDTH,
                    at_y = REDUCES_X ? tile.y + y : tile.part_y;
-        if (values)
-          JOIN(RESULT_TYPE, _store)
-          (finished(own, DIVISOR, IS_OUTPUT_CONJUGATED),
-           values + offset_at(values_layout, at_x, at_y, tile.z), values_layout.x, kept - k * WIDTH);
+        if (values) OF(RESULT_TYPE, store)
+        (finished(own, DIVISOR, IS_OUTPUT_CONJUGATED), values + offset_at(values_layout, at_x, at_y, tile.z),
+         values_layout.x, kept - k * WIDTH);
 #if HAS_INDEX
         i64_store(index, indices + offset_at(indices_layout, at_x, at_y, tile.z), indices_layout.x,
                   kept - k * WIDTH);

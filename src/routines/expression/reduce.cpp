@@ -123,6 +123,7 @@ void reduce_bound(Sequence& run, Reducer reducer, std::optional<Per> per, BoundT
 }
 
 BoundTerm bind_with_index(Call* call, Reducer reducer, std::optional<Per> per, const Term& term) {
+  if (term.node()->type == ValueType::condition) return bind_term(call, term.cast(ElementType::int64));
   if (!has_index(reducer)) return bind_term(call, term);
   const Term index = position_term(!per ? Affine{0, {1, term.rows(), term.rows() * term.cols()}}
                                         : Affine{0, {per == Per::column, per == Per::row, 0}});

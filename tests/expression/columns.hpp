@@ -1,0 +1,23 @@
+// Each new expression costs a kernel's build, so these tests give many of them a column each of one
+// expression.
+#pragma once
+
+#include "support/oracle.hpp"
+
+template <class T>
+cq::Vector<T> resident(const std::vector<T>& values) {
+  return cq::borrow(values).clone(shared_context().device(0));
+}
+
+// Evaluates columns of one length.
+template <class T>
+std::vector<std::vector<T>> evaluate_columns(const std::vector<cq::Expression<T>>& columns) {
+  const cq::Expression<Index> col = cq::col_index(std::ssize(columns));
+  cq::Expression<T> all = columns.front();
+  for (std::size_t index = 1; index < columns.size(); ++index) all = where(col == index, columns[index], all);
+  const cq::Matrix<T> out(shared_context().device(0), all.rows(), all.cols());
+  cq::evaluate(shared_context(), all, out);
+  std::vector<std::vector<T>> values;
+  for (Index index = 0; index < out.cols(); ++index) values.push_back(out.col(index).read());
+  return values;
+}
