@@ -69,8 +69,12 @@ typedef PACK(long) i64, i64_pack;
 #define i64_isnan(x) (i64)0
 #define i64_lowest LONG_MIN
 #define i64_highest LONG_MAX
-#define i64_convert SATURATED(PACK(convert_long))
-#define SATURATED(conversion) JOIN(conversion, _sat)
+// convert_long_sat would do, but Mesa gets it wrong beyond 32 bits.
+#define i64_convert(x)                                       \
+  (i64_mask(CONVERT(int, (x) >= 0x1p63f))    ? (i64)LONG_MAX \
+   : i64_mask(CONVERT(int, (x) <= -0x1p63f)) ? (i64)LONG_MIN \
+   : i64_mask(CONVERT(int, (x) != (x)))      ? (i64)0        \
+                                             : CONVERT(long, x))
 
 #if USES_16_BITS
 #include "common/float16.cl"

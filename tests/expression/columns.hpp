@@ -4,9 +4,19 @@
 
 #include "support/oracle.hpp"
 
+// The first device, unless it is Clover and T has doubles: there sin, cos, pow and others miss OpenCL's
+// accuracy.
+template <class T>
+cq::Device device_for() {
+  const cq::Device first = shared_context().device(0);
+  return first.info().platform == "Clover" && std::is_same_v<cq::detail::Real<T>, double>
+             ? shared_context().devices().back()
+             : first;
+}
+
 template <class T>
 cq::Vector<T> resident(const std::vector<T>& values) {
-  return cq::borrow(values).clone(shared_context().device(0));
+  return cq::borrow(values).clone(device_for<T>());
 }
 
 // Evaluates columns of one length.
@@ -15,7 +25,7 @@ std::vector<std::vector<T>> evaluate_columns(const std::vector<cq::Expression<T>
   const cq::Expression<Index> col = cq::col_index(std::ssize(columns));
   cq::Expression<T> all = columns.front();
   for (std::size_t index = 1; index < columns.size(); ++index) all = where(col == index, columns[index], all);
-  const cq::Matrix<T> out(shared_context().device(0), all.rows(), all.cols());
+  const cq::Matrix<T> out(device_for<T>(), all.rows(), all.cols());
   cq::evaluate(shared_context(), all, out);
   std::vector<std::vector<T>> values;
   for (Index index = 0; index < out.cols(); ++index) values.push_back(out.col(index).read());

@@ -111,8 +111,10 @@ TEST_CASE("expressions and their reductions take matrices and batches that are l
 TEST_CASE_TEMPLATE("an expression at the limits of nodes and operands runs, and one beyond them is refused",
                    T, double) {
   const cq::Context& context = shared_context();
-  const auto values = filled<T>(context.device(0), 5, 33, 1);
-  const cq::Vector<T> out(context.device(0), 5);
+  // Clover would take minutes to build it.
+  const cq::Device device = context.devices().back();
+  const auto values = filled<T>(device, 5, 33, 1);
+  const cq::Vector<T> out(device, 5);
   // Each term adds four nodes, and the same view counts as one operand.
   cq::Expression<T> total = -values.col(0).array();
   T expected = -1;

@@ -254,12 +254,12 @@ TEST_CASE("kernels: integers are exact beyond a double's digits, and casts to th
       resident<float>({-2.9F, 1e30F, -std::numeric_limits<float>::infinity(), NAN, 16777216}).array();
   const auto results = evaluate_columns<Index>({3 * k - cq::row_index(5), abs(-k) + min(k, 0) + max(1, k),
                                                 where(k > big - 1 || k == -2, 1, 0), cq::cast<Index>(x),
-                                                cq::cast<Index>(cq::cast<float>(k))});
+                                                cq::cast<Index>(2 * cq::cast<float>(k))});
   CHECK(results[0] == std::vector<Index>{3 * big, -3 * big - 1, -2, 18, -10});
   CHECK(results[1] == std::vector<Index>{2 * big, 1, 1, 14, 1});
   CHECK(results[2] == std::vector<Index>{1, 0, 0, 0, 1});
   CHECK(results[3] == std::vector<Index>{-2, Limits::max(), Limits::min(), 0, 16777216});
-  CHECK(results[4] == std::vector<Index>{big - 1, 1 - big, 0, 7, -2});
+  CHECK(results[4] == std::vector<Index>{2 * (big - 1), 2 * (1 - big), 0, 14, -4});
   CHECK(cq::sum(shared_context(), resident<Index>({big, 2, big}).array()) == 2 * big + 2);
 }
 
