@@ -5,12 +5,10 @@
 // As Reduction, with what a partial result holds.
 #define PRODUCTS 0  // the real and the imaginary part
 #define SQUARES 1   // the sum, the sum of terms that were scaled down, and of those scaled up
-#define PARTS 2     // the sum of |real| + |imaginary|
-#define MODULI 3    // the sum of |x|
 // The value, the low and the high digit of its index in the base INDEX_BASE, and half of the value if that
 // overflows.
-#define LARGEST_PARTS 4
-#define LARGEST_MODULUS 5
+#define LARGEST_PARTS 2
+#define LARGEST_MODULUS 3
 #define INDEX_BASE (1L << 24)
 
 typedef JOIN(REAL, 4) partial;

@@ -15,8 +15,7 @@ INLINED value term_at(int kind, long row, real scale, const global input* x, lon
                       const global input* y, long4 y_layout) {
   const value element = as_laid_out(from_input(x[row * x_layout.y]), x_layout);
   if (kind == PRODUCTS) return times(element, as_laid_out(from_input(y[row * y_layout.y]), y_layout));
-  if (kind == SQUARES) return (element * scale) * (element * scale);
-  return from_real(kind == PARTS ? parts_of(element) : modulus_of(element));
+  return (element * scale) * (element * scale);
 }
 
 // This work-item's part of the segment. x and y point at its column.

@@ -38,6 +38,8 @@ bool is_zero(value a) { return a == 0; }
 #define PACK(name) name
 #define CONVERT(type, x) (type)(x)
 #include "common/float16.cl"
+#undef PACK
+#undef CONVERT
 typedef ushort input;
 value from_input(input bits) { return INPUT == FLOAT16 ? from_half(bits) : from_bfloat16(bits); }
 input to_input(value x) { return INPUT == FLOAT16 ? to_half(x) : to_bfloat16(x); }

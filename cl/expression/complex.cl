@@ -42,7 +42,13 @@ value NAME(cast)(double2 z) { return (value)((float)z.x, (float)z.y); }
 #endif
 
 #if USES_abs
-real NAME(abs)(value z) { return hypot(z.x, z.y); }
+// PoCL's hypot takes ten times as long as the plain formula, which is as good unless a square leaves the
+// range.
+real NAME(abs)(value z) {
+  const real squares = z.x * z.x + z.y * z.y;
+  if (squares > 0x1p-80f && squares < 0x1p120f) return sqrt(squares);
+  return z.x == 0 && z.y == 0 ? 0 : hypot(z.x, z.y);
+}
 #endif
 
 #if USES_sqrt

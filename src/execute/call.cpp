@@ -13,7 +13,7 @@ Call::Call(const Stream& stream, std::string_view routine)
       routine_(routine),
       math_(stream_->math) {
   refuse_call_from_callback();
-  operands_.reserve(3);
+  operands_.reserve(4);
 }
 
 std::int64_t Call::count_working_devices() const {

@@ -9,7 +9,7 @@ namespace {
 
 std::vector<BufferUse> buffer_uses(std::span<const KernelArgument> arguments) {
   std::vector<BufferUse> uses;
-  uses.reserve(4);
+  uses.reserve(8);
   for (const KernelArgument& argument : arguments) {
     if (const auto* input = std::get_if<Reads>(&argument)) uses.push_back({input->buffer, false});
     if (const auto* output = std::get_if<Writes>(&argument)) uses.push_back({output->buffer, true});

@@ -31,9 +31,9 @@ struct ProgramSpec {
 // device keeps only those that it has used last.
 struct GeneratedProgram {
   std::string_view name;  // of the kernel too; a literal
-  std::string key;        // any bytes; with the name, they determine the source
+  std::string key;        // any bytes, which determine all the rest
   std::function<std::string()> source;
-  std::string_view options{};  // the same for all programs of a name on one device
+  std::string_view options{};
 };
 
 // A buffer argument that the kernel only reads. The kernel must declare it const.

@@ -77,7 +77,7 @@ std::shared_ptr<Kernel> Programs::generated_kernel(const GeneratedProgram& progr
   std::shared_ptr<Entry> dropped;  // released without the lock
   {
     const std::lock_guard lock(mutex_);
-    GeneratedEntry& found = generated_[std::string(program.name) + program.key];
+    GeneratedEntry& found = generated_[program.key];
     if (!found.entry) found.entry = std::make_shared<Entry>();
     found.last_use = ++generated_uses_;
     entry = found.entry;

@@ -114,7 +114,7 @@ class Programs {
   std::mutex mutex_;
   // By name, then by options.
   std::map<std::string, std::map<std::string, Entry>, std::less<>> entries_;
-  std::map<std::string, GeneratedEntry> generated_;  // by name and key
+  std::map<std::string, GeneratedEntry> generated_;  // by key
   std::uint64_t generated_uses_ = 0;
   std::map<std::string, std::int64_t, std::less<>> group_limits_;
   std::atomic<bool> has_group_limits_{false};

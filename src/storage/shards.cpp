@@ -164,6 +164,7 @@ std::optional<Block> Shards::in_place(const Window& window, const DeviceState& d
 }
 
 bool Shards::is_in_one_shard(const Window& window) const {
+  if (shards_.size() == 1) return true;
   return shard_at(window.origin).cells.contains(bounds(window));
 }
 

@@ -4,14 +4,14 @@
 
 #include "support/oracle.hpp"
 
-// The first device, unless it is Clover and T has doubles: there sin, cos, pow and others miss OpenCL's
-// accuracy.
+// The first device, but for two faults of Clover: its sin, cos, pow and others of doubles miss OpenCL's
+// accuracy, and it takes minutes to build a kernel with all of the complex functions.
 template <class T>
 cq::Device device_for() {
   const cq::Device first = shared_context().device(0);
-  return first.info().platform == "Clover" && std::is_same_v<cq::detail::Real<T>, double>
-             ? shared_context().devices().back()
-             : first;
+  const bool is_at_fault =
+      first.info().platform == "Clover" && !std::is_same_v<cq::detail::Sum<T>, float> && !std::integral<T>;
+  return is_at_fault ? shared_context().devices().back() : first;
 }
 
 template <class T>

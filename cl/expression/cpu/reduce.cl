@@ -16,6 +16,17 @@ INLINED void combine_pack(result* own, place* index) {
 #endif
 }
 
+#define COMPUTE_TERMS(LOAD, along_x)                                                         \
+  const Lanes lanes = {tile.size_x - x, tile.size_y - y, (along_x) ? WIDTH : 0, !(along_x)}; \
+  EACH_INPUT(LOAD)                                                                           \
+  result terms[LANES];                                                                       \
+  place term_indices[LANES];                                                                 \
+  EACH_LANE {                                                                                \
+    COMPUTE                                                                                  \
+    terms[lane] = RESULT;                                                                    \
+    term_indices[lane] = RESULT_INDEX;                                                       \
+  }
+
 GROUP_KERNEL void reduce_terms(long16 plan, PARAMETERS long4 values_layout, long4 indices_layout,
                                global OF(RESULT_TYPE, cell) * values, global long* indices,
                                global char* scratch) {
@@ -32,16 +43,20 @@ GROUP_KERNEL void reduce_terms(long16 plan, PARAMETERS long4 values_layout, long
         errors[k] = 0;
         places[HAS_INDEX * k] = NO_PLACE;
       }
-      LANE_BY_LANE(long x = 0, k = 0; x < tile.size_x; x += stride_x, k += !REDUCES_X) {
-        const Lanes lanes = {tile.size_x - x, tile.size_y - y, REDUCES_X ? WIDTH : 0, !REDUCES_X};
-        EACH_INPUT(LOAD_INPUT)
-        result terms[LANES];
-        place term_indices[LANES];
-        EACH_LANE {
-          COMPUTE
-          terms[lane] = RESULT;
-          term_indices[lane] = RESULT_INDEX;
+      long x = 0;
+      if (are_contiguous && REDUCES_X) {
+        LANE_BY_LANE(; x + LANES * WIDTH <= tile.size_x; x += LANES * WIDTH) {
+          COMPUTE_TERMS(LOAD_QUICKLY, true)
+          accumulate(running, errors, places, terms, term_indices);
         }
+      } else if (are_contiguous && y + LANES <= tile.size_y) {
+        LANE_BY_LANE(long k = 0; x + WIDTH <= tile.size_x; x += WIDTH, ++k) {
+          COMPUTE_TERMS(LOAD_QUICKLY, false)
+          accumulate(running + k, errors + k, places + HAS_INDEX * k, terms, term_indices);
+        }
+      }
+      LANE_BY_LANE(long k = REDUCES_X ? 0 : x / WIDTH; x < tile.size_x; x += stride_x, k += !REDUCES_X) {
+        COMPUTE_TERMS(LOAD_INPUT, REDUCES_X)
         if (!are_full(lanes)) {
           EACH_LANE {
             const condition is_inside = (condition)(PACK_POSITIONS) < (int)count_in(lanes, lane);

@@ -40,6 +40,7 @@ INLINED long first_task(long extent_x, long extent_y, long extent_z, long tile_x
   tile.size_x = min(TILE_X, EXTENT_X - tile.x);                                \
   tile.size_y = min(TILE_Y, EXTENT_Y - tile.y);                                \
   global char* free_scratch = scratch + get_group_id(0) * GROUP_SCRATCH_BYTES; \
+  bool are_contiguous = LANES > 1;                                             \
   EACH_INPUT(OPEN_INPUT)
 
 #define OPEN_INPUT(k, T, layout)                                                                \
@@ -52,12 +53,19 @@ INLINED long first_task(long extent_x, long extent_y, long extent_z, long tile_x
     step_x##k = 1;                                                                              \
     step_y##k = SCRATCH_PITCH;                                                                  \
     free_scratch += SCRATCH_PITCH * TILE_Y * sizeof(T##_cell);                                  \
-  }
+  }                                                                                             \
+  are_contiguous &= step_x##k == 1;
 
-// These two take `lanes`, and the x and y of their first element within the tile.
+// These three take `lanes`, and the x and y of their first element within the tile.
 #define LOAD_INPUT(k, T, layout) \
   T##_pack loaded##k[LANES];     \
   T##_load(loaded##k, from##k + x * step_x##k + y * step_y##k, step_x##k, step_y##k, lanes);
+// For whole packs, if `are_contiguous`. A loop of its own then saves all branches, which a long formula with
+// its single lane would not notice.
+#define LOAD_QUICKLY(k, T, layout) \
+  T##_pack loaded##k[LANES];       \
+  EACH_LANE loaded##k[lane] =      \
+      load_pack(from##k + x + lane * lanes.step_x + (y + lane * lanes.step_y) * step_y##k);
 #define POSITION(layout)                                                                           \
   (offset_at(layout, tile.x + x + lane * lanes.step_x, tile.y + y + lane * lanes.step_y, tile.z) + \
    (i64)(PACK_POSITIONS) * (layout).x)

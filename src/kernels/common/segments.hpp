@@ -44,6 +44,9 @@ class SegmentKernel {
   std::int64_t length() const { return is_serial() ? 65536 : lanes_ * group_size_; }
   std::int64_t groups_for(std::int64_t tasks) const;
   void run(std::int64_t tasks, std::initializer_list<KernelArgument> arguments) const;
+  void run_one_group(std::initializer_list<KernelArgument> arguments) const {
+    launcher_.run(kernel_, {1, group_size_}, arguments);
+  }
 
  private:
   Launcher& launcher_;

@@ -1,6 +1,7 @@
 #include "kernels/expression/launch.hpp"
 
 #include <algorithm>
+#include <memory_resource>
 
 #include "cl/expression/store_words.hpp"
 #include "kernels/common/segments.hpp"
@@ -57,7 +58,7 @@ Long4 argument_of(const Affine& layout) {
 
 // The words, as source.hpp describes them. Returns their table, if they need one.
 std::shared_ptr<Buffer> add_words(Launcher& launcher, const Stage& stage,
-                                  std::vector<KernelArgument>& arguments) {
+                                  std::pmr::vector<KernelArgument>& arguments) {
   const Formula& formula = stage.formula;
   const std::size_t layout_words = 4 * (formula.inputs.size() + formula.positions.size());
   const std::size_t count = layout_words + formula.words.size();
@@ -92,8 +93,11 @@ void launch_stage(Launcher& launcher, const Stage& stage, const Arrangement& arr
   plan[5] = divisor;
   if (stage.is_empty) plan[variant.group == 1 ? 2 : 7] = 0;  // no tasks
 
-  std::vector<KernelArgument> arguments;
-  arguments.reserve(stage.buffers.size() + 12);
+  // Allocating the list would take a good part of a small call's time.
+  alignas(KernelArgument) std::array<std::byte, 16 * sizeof(KernelArgument)> room;
+  std::pmr::monotonic_buffer_resource memory(room.data(), room.size());
+  std::pmr::vector<KernelArgument> arguments(&memory);
+  arguments.reserve(stage.buffers.size() + 11);
   arguments.emplace_back(plan);
   const auto table = add_words(launcher, stage, arguments);
   for (Buffer* const buffer : stage.buffers) arguments.emplace_back(Reads{buffer});

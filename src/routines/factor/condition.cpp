@@ -114,7 +114,7 @@ double rcond(const Stream& stream, const View& a_view) {
   InverseNorm inverse_norm(call, a);
   call.run(a.type, lu_flops(a), [&](Sequence& run) {
     const Workspace factors = scaled_lu.scaled_copy(run);
-    reduce(run, Reduction::moduli, factors, {}, norm_operand);
+    one_norm(run, factors, norm_operand);
     ScaledLu::factor(run, factors);
     inverse_norm.estimate(run, factors);
   });
