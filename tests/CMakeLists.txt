@@ -113,7 +113,8 @@ set_tests_properties(nvidia.clang PROPERTIES LABELS heavy SKIP_RETURN_CODE 77 FI
 set_tests_properties(nvidia.ptxas PROPERTIES LABELS heavy SKIP_RETURN_CODE 77 FIXTURES_REQUIRED ptx)
 
 add_test(NAME includes.self-test COMMAND "${CMAKE_CURRENT_SOURCE_DIR}/includes/self-test")
-set_tests_properties(includes.self-test PROPERTIES LABELS quick)
+add_test(NAME messages COMMAND "${CMAKE_CURRENT_SOURCE_DIR}/messages/check" "${CMAKE_CXX_COMPILER}")
+set_tests_properties(includes.self-test messages PROPERTIES LABELS quick)
 
 # The driver compiles each process's kernels on one core. So the GPU's numerics are cut into runs that can go side
 # by side, each with the cases of some types.

@@ -178,15 +178,22 @@ void Programs::build(Program& program, const ProgramSpec& spec) const {
     thrown->message = fmt::format("building {} for {} failed: {}", spec.name, name_.text, thrown->message);
     thrown->raise();
   }
+  if (status == CL_SUCCESS && logs(LogLevel::debug))
+    log(LogLevel::debug, "the build log of {}: {:.2000}", spec.name, build_log(program));
   if (status != CL_BUILD_PROGRAM_FAILURE) return check(status, fmt::format("building {}", spec.name), name_);
-  std::size_t size = 0;
-  clGetProgramBuildInfo(program.get(), device_, CL_PROGRAM_BUILD_LOG, 0, nullptr, &size);
-  std::string log(size, '\0');
-  clGetProgramBuildInfo(program.get(), device_, CL_PROGRAM_BUILD_LOG, size, log.data(), nullptr);
-  std::string message = fmt::format("{} does not build on {}: {:.2000}", spec.name, name_.text, log.c_str());
+  const std::string log = build_log(program);
+  std::string message = fmt::format("{} does not build on {}: {:.2000}", spec.name, name_.text, log);
   if (driver_ == Driver::pocl && log.find("error") == std::string::npos)
     message += fmt::format("{}{}", message.ends_with('\n') ? "" : "\n", pocl_cache_advice);
   throw Fault(name_.index, ErrorKind::device_failure, message, status);
+}
+
+std::string Programs::build_log(const Program& program) const {
+  std::size_t size = 0;
+  clGetProgramBuildInfo(program.get(), device_, CL_PROGRAM_BUILD_LOG, 0, nullptr, &size);
+  std::string text(size, '\0');
+  clGetProgramBuildInfo(program.get(), device_, CL_PROGRAM_BUILD_LOG, size, text.data(), nullptr);
+  return text.substr(0, text.find('\0'));
 }
 
 std::string Programs::binary_of(const Program& program) const {

@@ -103,6 +103,7 @@ class Programs {
   Program from_source(const ProgramSpec& spec) const;
   Program from_binary(const ProgramSpec& spec, const std::string& binary) const;
   void build(Program& program, const ProgramSpec& spec) const;
+  std::string build_log(const Program& program) const;
   std::string binary_of(const Program& program) const;
 
   cl_context context_;

@@ -83,7 +83,8 @@ void check_element() {
 template <class T, class A>
 Term term_as(const A& argument) {
   if constexpr (AnExpression<A>) {
-    static_assert(std::same_as<typename A::value_type, T>, "the element types differ: use cast<T>()");
+    static_assert(std::same_as<typename A::value_type, T>,
+                  "the expressions have different element types: use cast<T>()");
     return term_of(argument);
   } else if constexpr (std::same_as<T, bool>) {
     static_assert(AnExpression<A>, "a condition combines only with another condition");
@@ -92,7 +93,7 @@ Term term_as(const A& argument) {
     using Held = typename A::value_type;
     static_assert(AVector<A>, "a matrix enters an expression through its array()");
     static_assert(std::same_as<Held, T> || std::same_as<Held, Real<T>>,
-                  "the element types differ: use cast<T>() on the vector's array()");
+                  "the vector has another element type: use cast<T>() on its array()");
     if constexpr (AVector<A>)
       return Term::element(element_type<Held>, view_of(argument)).cast(element_type<Sum<T>>);
     return Term::integer(0);
