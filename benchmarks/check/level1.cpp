@@ -53,6 +53,13 @@ std::vector<CheckedRoutine> level1_routines() {
             return Example{{input(a), updated(b, merge_triangles(a, b))}};
           },
           [](auto& call) { copy(call.stream, lower, call.matrix(0), call.matrix(1)); }),
+      table_row(
+          "symmetrize",
+          [](Inputs& in) {
+            const HostMatrix a = in.random(m, m);
+            return Example{{updated(a, merge_triangles(a, a.t()))}};
+          },
+          [](auto& call) { symmetrize(call.stream, lower, call.matrix(0)); }),
       table_row<Types::sixteen_bits>(
           "copy-to-float",
           [](Inputs& in) {
@@ -162,6 +169,33 @@ std::vector<CheckedRoutine> level1_routines() {
             call.returned(2, norm(call.stream, clquilt::Norm::infinity, a));
             call.returned(3, norm(call.stream, clquilt::Norm::max, a));
             call.returned(4, norm(call.stream, clquilt::Norm::frobenius, a));
+          }),
+      table_row<Types::all>(
+          "evaluate",
+          [](Inputs& in) {
+            const HostMatrix a = in.random(m, n);
+            const HostMatrix b = in.random(n, m);
+            const HostMatrix x = in.random(m);
+            return Example{
+                {input(a), input(b), input(x),
+                 output(a + in.alpha * combine(b.t(), x * constant(1, n, 1), std::multiplies<>()))}};
+          },
+          [](auto& call) {
+            evaluate(
+                call.stream,
+                call.matrix(0).array() + call.alpha * call.matrix(1).t().array() * call.vector(2).array(),
+                call.matrix(3));
+          }),
+      table_row(
+          "sum",
+          [](Inputs& in) {
+            const HostMatrix a = in.random(m, n);
+            return Example{{input(a), output(a * constant(n, 1, 1)), output(a.t() * constant(m, 1, 1))}};
+          },
+          [](auto& call) {
+            const auto a = call.matrix(0).array();
+            sum(call.stream, clquilt::Per::row, a, call.vector(1));
+            sum(call.stream, clquilt::Per::column, a, call.vector(2));
           }),
   };
 }

@@ -78,7 +78,7 @@ std::optional<View> side_by_side(const BatchView& batch) {
 // Whether there is anything to copy.
 bool check_span(const BatchView& batch, std::span<const std::byte> span, std::string_view routine) {
   const View& first = batch.first();
-  const std::int64_t elements = first.rows() * first.cols() * batch.count();
+  const std::int64_t elements = batch.size();
   if (elements == 0) {
     if (!span.empty()) reject("{}: the batch has no elements, but the span is not empty", routine);
     return false;

@@ -155,3 +155,10 @@ TEST_CASE_TEMPLATE("a reduction of an expression makes no temporary matrix", T, 
   CHECK(cq::sum(context, cq::col_index(n) < cq::row_index(n)) == n * (n - 1) / 2);
   CHECK(context.statistics().devices[0].peak_bytes < n * n / 4);
 }
+
+TEST_CASE("a reduction takes more than 2^32 elements" * doctest::test_suite("large")) {
+  constexpr Index n = 66000;
+  CHECK(cq::sum(shared_context(), cq::col_index(n) < cq::row_index(n)) == n * (n - 1) / 2);
+  constexpr Index far = (Index{1} << 31) + 5;
+  CHECK(cq::argmin(shared_context(), abs(cq::row_index(far + 9) - far)) == far);
+}

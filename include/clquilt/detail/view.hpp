@@ -68,6 +68,7 @@ class CLQUILT_API View {
 
   std::int64_t rows() const noexcept { return window_.rows; }
   std::int64_t cols() const noexcept { return window_.cols; }
+  std::int64_t size() const noexcept { return rows() * cols(); }
   Placement placement() const;
 
   View transposed() const;
@@ -108,6 +109,7 @@ class CLQUILT_API BatchView {
                           std::int64_t count);
 
   std::int64_t count() const noexcept { return count_; }
+  std::int64_t size() const noexcept { return first_.size() * count_; }
   const View& first() const noexcept { return first_; }
   Cell step() const noexcept { return step_; }
 

@@ -100,10 +100,15 @@ void reduce_bound(Sequence& run, Reducer reducer, std::optional<Per> per, BoundT
                    return each.box().volume();
                  }));
   PatchLimits limits{.max_elements = term.formula->max_elements()};
-  // The partial results of one step must fit a device too.
+  const auto is_here = [&, &device = run.device_near(operands.front())](const Operand& each) {
+    return run.lies_on(each, device);
+  };
+  const bool is_one_patch = is_here(out) && std::ranges::all_of(operands, is_here) &&
+                            term.shape.volume() <= static_cast<double>(limits.max_elements);
+  // Otherwise the partial results of one step must fit a device too.
   const std::int64_t result_bytes =
       size_of(element_type_of(term.formula->type())) + (has_index(reducer) ? 8 : 0);
-  if (per)
+  if (per && !is_one_patch)
     (per == Per::row ? limits.max_rows : limits.max_cols) =
         std::max<std::int64_t>(2 * run.patch_bytes() / (tree_width * result_bytes), 1);
   std::vector<Box> boxes = run.boxes(operands, term.shape, limits);
