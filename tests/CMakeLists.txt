@@ -62,7 +62,8 @@ set(light CLQUILT_TEST_LIGHT=1)
 string(JOIN , left_out "*<double>" "*<std::complex<*" "*<cq::half>" "*<cq::bfloat16>"
        "kernels: a product is exact on each side*" "kernels: every orientation*" "kernels: long*"
        "a product of many blocks*" "the pivots of a tall matrix*" "*every kind of matrix*" "tf32 *"
-       "members are right on each side*" "trsm on batches takes*")
+       "members are right on each side*" "trsm on batches takes*"
+       "kernels: each real function*" "kernels: integers are*" "normal values have*" "reductions keep infinities*")
 set(topology FILTERS "--test-case-exclude=${left_out}")
 
 # PoCL compiles each kernel again for each count of compute units. So the runs that take every type all have devices
