@@ -28,9 +28,9 @@ inline void fill(Sequence& run, const Operand& z, double value) {
   apply(run, {.operation = ElementwiseOperation::fill, .z = z, .alpha = value});
 }
 
-// These two leave one element in `result`. x is not empty, and only Reduction::products takes y.
+// These two leave one element in `result`. The matrix is not empty, and only Reduction::products takes y.
 void reduce(Sequence& run, Reduction kind, const Operand& x, const Operand& y, const Operand& result);
-void one_norm(Sequence& run, const Operand& x, const Operand& result);
+void one_norm(Sequence& outer, const Operand& a, const Operand& result);
 
 // c = beta c. With beta == 0, c is not read.
 inline void scale(Sequence& run, const Coefficient& beta, const Operand& c) {

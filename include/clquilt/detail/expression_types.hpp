@@ -36,21 +36,25 @@ concept Argument = AnExpression<A> || Number<A> || requires(const A& handle) {
 template <class B, class A>
 concept Joins = Argument<A> && Argument<B> &&(AnExpression<A> || AnExpression<B>);
 
-// The element type of an operation on A and B: that of the expression, or else of the vector or the numbers.
-template <class A, class B>
-auto common_element() {
-  if constexpr (AnExpression<A> || (!Number<A> && !AnExpression<B>)) {
-    return typename A::value_type();
-  } else if constexpr (!Number<B>) {
-    return typename B::value_type();
-  } else if constexpr (std::integral<A> && std::integral<B>) {
-    return std::int64_t();
+// The argument with the highest rank gives an operation its element type.
+template <class A>
+constexpr std::size_t rank_of() {
+  if constexpr (Number<A>) {
+    return std::integral<A> ? 0 : sizeof(A) + (is_complex_number<A> ? 1 : 0);
   } else {
-    return std::common_type_t<A, B>();
+    return AnExpression<A> ? 64 : 32;
   }
 }
+
+// Clang 14 forms an operator's return type before it checks the constraints, so this must take any type.
+template <class A>
+struct ElementOf : std::conditional<std::integral<A>, std::int64_t, A> {};
+template <class A>
+requires(Argument<A> && !Number<A>) struct ElementOf<A> : std::type_identity<typename A::value_type> {
+};
+
 template <class A, class B>
-using Common = decltype(common_element<A, B>());
+using Common = typename ElementOf<std::conditional_t<(rank_of<A>() >= rank_of<B>()), A, B>>::type;
 
 // Of abs, real and imag.
 template <class T>

@@ -15,7 +15,7 @@ std::int64_t Formula::cost() const {
   for (const auto& [operation, type, count, arguments] : instructions) {
     const bool is_long =
         (operation >= Operator::exp && operation <= Operator::erf) || operation == Operator::uniform;
-    cost += (is_long ? 16 : operation == Operator::number ? 0 : 1) * (is_complex(type) ? 3 : 1);
+    cost += (is_long ? 16 : operation == Operator::number ? 0 : 1) * std::int64_t{is_complex(type) ? 3 : 1};
   }
   return cost;
 }

@@ -62,8 +62,7 @@ std::shared_ptr<Buffer> add_words(Launcher& launcher, const Stage& stage,
   const Formula& formula = stage.formula;
   const std::size_t layout_words = 4 * (formula.inputs.size() + formula.positions.size());
   const std::size_t count = layout_words + formula.words.size();
-  const auto table =
-      count > max_argument_words ? launcher.scratch(8 * static_cast<std::int64_t>(count)) : nullptr;
+  auto table = count > max_argument_words ? launcher.scratch(8 * static_cast<std::int64_t>(count)) : nullptr;
   for (std::size_t first = 0; first < count; first += words_per_argument) {
     Long16 words{};
     for (std::size_t word = first; word < std::min(first + words_per_argument, count); ++word)

@@ -112,8 +112,8 @@ Arrangement arrange_for_cpu(const DeviceProperties& device, const Formula& formu
   const auto [size_x, size_y, size_z] = loops.extents;
 
   // Each core gets several tiles. In a reduction they are large, so that few results are left to combine.
-  std::int64_t area = std::clamp<std::int64_t>(loops.volume() / (4 * device.info.compute_units), 1 << 14,
-                                               axis ? 1 << 21 : 1 << 16);
+  std::int64_t area = std::clamp<std::int64_t>(loops.volume() / (4 * std::int64_t{device.info.compute_units}),
+                                               1 << 14, axis ? 1 << 21 : 1 << 16);
   // A running sum takes at most 4,096 terms, so the sum of its errors is as good as exact.
   constexpr std::int64_t max_terms = 4096;
   std::int64_t tile_x = x != 0      ? 256
