@@ -159,7 +159,9 @@ void Transfers::count_host_route(const Block& from, const Block& to) {
 // it travels. False, with nothing changed but `to`, if one of them has no room.
 bool Transfers::try_migration(const Block& from, const Block& to) {
   const auto has_room = [](auto&& allocate) { return !failure_of(allocate).has_value(); };
-  if (to.is_whole_tile || from.is_whole_tile) {
+  // PoCL-Remote overlooks a kernel's writes to a buffer that the kernel also gets as const. Migrating that
+  // buffer back would then move nothing, so a copy of it travels instead.
+  if (to.is_whole_tile || (from.is_whole_tile && !from.device->properties.is_remote)) {
     const Block& tile = to.is_whole_tile ? to : from;
     DeviceState& visited = to.is_whole_tile ? *from.device : *to.device;
     if (tile.buffer->bytes() > visited.pool.max_allocation()) return false;

@@ -127,10 +127,15 @@ void launch_strips(Launcher& launcher, ElementType type) {
   }
 }
 
+// The cards with the least local memory get the same tiles, so they count as one setting.
 std::vector<std::string> settings_of(const NvidiaProgram& program) {
-  std::vector<std::string> settings{std::to_string(program.compute_capability)};
+  const int capability = program.compute_capability;
+  std::vector<std::string> settings{capability == 80 || capability == 90 ? std::to_string(capability)
+                                                                         : "other"};
   std::istringstream options(program.spec.options);
-  for (std::string option; options >> option;) settings.push_back(option);
+  for (std::string option; options >> option;) {
+    if (!option.starts_with("-DCAPABILITY") && !option.starts_with("-cl-nv")) settings.push_back(option);
+  }
   return settings;
 }
 
@@ -159,11 +164,14 @@ std::vector<NvidiaProgram> covering_all_pairs(const std::vector<NvidiaProgram>& 
   std::vector<std::vector<std::size_t>> pairs_of_programs;
   for (const NvidiaProgram& program : programs) {
     auto& pairs = pairs_of_programs.emplace_back();
+    const auto add = [&](const std::string& pair) {
+      pairs.push_back(
+          numbers.try_emplace(std::string(program.spec.name) + pair, numbers.size()).first->second);
+    };
+    add("sm_" + std::to_string(program.compute_capability));
     const std::vector<std::string> settings = settings_of(program);
     for (auto first = settings.begin(); first != settings.end(); ++first) {
-      for (auto second = first; second != settings.end(); ++second)
-        pairs.push_back(numbers.try_emplace(std::string(program.spec.name) + *first + *second, numbers.size())
-                            .first->second);
+      for (auto second = first; second != settings.end(); ++second) add(*first + *second);
     }
   }
 
