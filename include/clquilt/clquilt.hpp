@@ -26,6 +26,7 @@
 #include <clquilt/placement.hpp>
 #include <clquilt/scalar.hpp>
 #include <clquilt/shards.hpp>
+#include <clquilt/spectral.hpp>
 #include <clquilt/stream.hpp>
 #include <clquilt/triangle.hpp>
 #include <clquilt/version.hpp>

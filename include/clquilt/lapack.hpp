@@ -120,9 +120,9 @@ concept RightSideOf = Standard<A> &&
     (std::same_as<B, Matrix<std::remove_const_t<A>>> || std::same_as<B, Matrix<const A>> ||
      std::same_as<B, Vector<std::remove_const_t<A>>> || std::same_as<B, Vector<const A>>);
 
-template <class A, class B>
-auto solve_by(const Stream& stream, View (*solver)(const Stream&, const System&), const Matrix<A>& a,
-              const B& b, const View* info, Uplo uplo = Uplo::lower) {
+template <class A, class B, class Solver>
+auto solve_by(const Stream& stream, Solver& solver, const Matrix<A>& a, const B& b, const View* info,
+              Uplo uplo = Uplo::lower) {
   using Solution = decltype(b.clone(b.placement()));
   constexpr bool is_vector = std::same_as<Solution, Vector<std::remove_const_t<A>>>;
   return Solution(solver(stream, {.type = element_type<A>,

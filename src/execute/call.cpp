@@ -2,6 +2,7 @@
 
 #include <cmath>
 
+#include "core/text.hpp"
 #include "execute/gemm/planning.hpp"
 #include "execute/handles.hpp"
 
@@ -97,6 +98,23 @@ void Call::check_members(const Operand& input, const Operand& other) const {
   if (input.count == other.count || input.count == 1) return;
   reject("{}: the batches {} and {} hold {} and {} matrices, but {} must hold as many as {}, or 1", routine_,
          input.name, other.name, input.count, other.count, input.name, other.name);
+}
+
+void Call::check_room(ElementType type, double bytes) const {
+  const std::vector<std::size_t> devices = engine_.usable(stream_->devices, type, routine_);
+  const auto room = [&] {
+    double sum = 0;
+    for (const std::size_t device : devices) {
+      const MemoryPool& pool = engine_.device(device).pool;
+      sum += static_cast<double>(pool.limit() - pool.stored());
+    }
+    return sum;
+  };
+  engine_.scheduler.release_abandoned([&] { return bytes <= room(); });
+  if (bytes <= room()) return;
+  fail(ErrorKind::out_of_memory,
+       "{}: its results and workspace need {:.0f} bytes ({}), but the devices have {} free together",
+       routine_, bytes, format_bytes(bytes), format_bytes(room()));
 }
 
 void Call::check_overlaps() const {

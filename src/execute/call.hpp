@@ -39,6 +39,8 @@ class Call {
   void check_square_fits(Side side, const Operand& a, const Operand& other) const;
   // Throws unless the input has a matrix for each of the other batch's, or one for all.
   void check_members(const Operand& input, const Operand& other) const;
+  // Throws out_of_memory unless the devices that compute in the type have this many bytes free together.
+  void check_room(ElementType type, double bytes) const;
   // Lets an output be the identical view of an operand other than a scalar.
   void allow_identical_operands() { allows_identical_ = true; }
   // Rules out TF32. Emulated products keep the precision of their type.

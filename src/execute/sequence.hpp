@@ -81,6 +81,8 @@ class Sequence {
   void multiply(Product product);
   // A step for a host thread. Not inside a device task.
   void on_host(std::initializer_list<Use> uses, std::function<void(Machine&)> work);
+  // Lets the routine read what its steps have left in Call::output_on_host. Not inside a device task.
+  void wait() { queue_->wait(); }
   // If `columns` has slabs, copies the operands to their devices, before the first operand's device goes on.
   void broadcast(std::initializer_list<Operand> operands, const Operand& columns);
 
@@ -133,6 +135,8 @@ class Sequence {
   // Memory: see workspace.cpp.
 
   Workspace workspace(const Operand& near, ElementType type, std::int64_t rows, std::int64_t cols);
+  // The same, but spread over the devices if the one near the operand has no room for it.
+  Workspace large_workspace(const Operand& near, ElementType type, std::int64_t rows, std::int64_t cols);
   // For a copy of `model`, which is spread if the model is.
   Workspace workspace_like(const Operand& model);
   Workspace host_workspace(const Operand& model) {

@@ -36,6 +36,14 @@ void StepQueue::add_in_order(std::shared_ptr<Job> job) {
   add(std::move(job));
 }
 
+void StepQueue::wait() {
+  add(nullptr);
+  // This job accesses nothing, so the reservation neither holds it back nor ends with it.
+  const auto last =
+      std::make_shared<SerialJob>(routine, std::vector<Access>(), engine.device(usable.front()), [] {});
+  engine.scheduler.submit(last, stream, Scheduler::Wait::until_ended, std::exchange(awaited_, {}));
+}
+
 void StepQueue::finish() {
   if (!newest_) return;
   if (progress) {

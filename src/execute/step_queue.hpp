@@ -17,6 +17,9 @@ class StepQueue {
   // The job also follows the earlier ones that were added this way for its device. Otherwise a chain of short
   // steps would fall behind every long step that is ready.
   void add_in_order(std::shared_ptr<Job> job);
+  // Waits for the steps so far, and throws their first failure. Only for a call that has an operand on the
+  // host.
+  void wait();
   // Waits as long as the operands need. If it does wait, it throws the first failure of a step.
   void finish();
   // Throws the failure. If a step has written to the outputs, it leaves them without a valid result.

@@ -22,6 +22,19 @@ Workspace Sequence::workspace(const Operand& near, ElementType type, std::int64_
   return workspace_at({PlacementKind::device, {device.index()}}, near.name, {type, rows, cols});
 }
 
+Workspace Sequence::large_workspace(const Operand& near, ElementType type, std::int64_t rows,
+                                    std::int64_t cols) {
+  if (is_in_task() || queue_->usable.size() == 1 || usable_home(near) == nullptr)
+    return workspace(near, type, rows, cols);
+  const MemoryPool& pool = device_near(near).pool;
+  const std::int64_t stored = queue_->stream->reproducible ? pool.limit() / 2 : pool.stored();
+  if (2 * padded(rows) * cols * size_of(type) <= pool.limit() - stored)
+    return workspace(near, type, rows, cols);
+  const std::int64_t block = std::min<std::int64_t>(ceil_div(cols, std::ssize(queue_->usable)), 256);
+  return workspace_at({PlacementKind::spread, queue_->usable, {Axis::columns, block}}, near.name,
+                      {type, rows, cols});
+}
+
 Workspace Sequence::workspace_like(const Operand& model) {
   if (is_in_task() || model.empty()) return workspace(model, model.type, model.rows(), model.cols());
   const std::vector<std::size_t>& usable = queue_->usable;

@@ -42,7 +42,7 @@ Info::Info(Call& call, const View* info)
 }
 
 void Info::throw_if_failed(std::string_view cause, std::string_view line) const {
-  const std::int64_t column = static_cast<std::int64_t>(on_host_.get(0, 0).real()) - 1;
+  const std::int64_t column = failing_column();
   if (column < 0) return;
   if (on_host_.get(1, 0) == 0.0) cause = "{} {} comes to NaN or infinity, from a or by overflow";
   throw Error(ErrorKind::numerical,

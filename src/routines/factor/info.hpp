@@ -23,6 +23,8 @@ class Info {
   Info(Call& call, const View* info);
 
   const Operand& operand() const { return operand_; }
+  // Once the steps have run: the failing column, or -1. With the user's `info` it is always -1.
+  std::int64_t failing_column() const { return static_cast<std::int64_t>(on_host_.get(0, 0).real()) - 1; }
   // After Call::run. In `cause`, {} {} stands for `line` and the failing column's number.
   void throw_if_failed(std::string_view cause, std::string_view line = "column") const;
 

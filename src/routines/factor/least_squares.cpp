@@ -97,7 +97,8 @@ View least_squares(const Stream& stream, const System& system) {
   return solve_system(
       stream, system,
       {.routine = "least_squares",
-       .failure = "a is rank-deficient: {} {} depends on those before it, to working precision",
+       .failure = "a is rank-deficient: {} {} depends on those before it, to working precision; "
+                  "minimum_norm solves such a system",
        .needs_square = false,
        .factor_flops = 2,
        .method_for = qr_method});

@@ -17,7 +17,8 @@ std::vector<Range> panels_in_order(const Panels& panels, std::int64_t count, Ord
   return ranges;
 }
 
-// Replaces the reflectors in a by the first columns of Q.
+}  // namespace
+
 void form_q(Sequence& outer, const Panels& panels, const Operand& columns, const Operand& their_tau) {
   outer.group(
       {updates(columns), reads_once(their_tau)},
@@ -43,8 +44,6 @@ void form_q(Sequence& outer, const Panels& panels, const Operand& columns, const
         }
       });
 }
-
-}  // namespace
 
 ReflectorSpace::ReflectorSpace(Sequence& run, const Operand& near, const Operand& panel, std::int64_t rows,
                                std::int64_t cols)

@@ -44,5 +44,7 @@ void reflect(Sequence& outer, Order order, const Reflectors& reflectors, const O
 // The same for all the reflectors that geqrf has left.
 void apply_q(Sequence& outer, const Panels& panels, Order order, const Operand& factors,
              const Operand& their_tau, const Operand& columns);
+// Replaces the reflectors in the columns by the first columns of Q.
+void form_q(Sequence& outer, const Panels& panels, const Operand& columns, const Operand& their_tau);
 
 }  // namespace clquilt::detail

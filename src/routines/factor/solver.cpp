@@ -10,11 +10,9 @@ View try_solver(Call& call, const System& system, const Solver& solver) {
   const Operand b = call.input("b", system.b);
   if (solver.needs_square) check_square(call, given);
   const Operand a = as_lower(system.uplo, given);
-  if (b.rows() != a.rows())
-    reject("{}: a is {} x {}, but b has {} rows", solver.routine, a.rows(), a.cols(), b.rows());
+  check_right_sides(call, a, b);
   const Info info(call, system.info);
-  View solution =
-      call.new_matrix(system.b, {system.type, a.cols(), system.is_vector ? 1 : b.cols(), system.is_vector});
+  View solution = call.new_matrix(system.b, solution_shape(system, a, b));
   const Operand x = call.output("x", solution);
 
   const double flops =
@@ -37,20 +35,9 @@ View solve_system(const Stream& stream, const System& system, const Solver& solv
                                  [&](Call& call) { return try_solver(call, system, solver); });
 }
 
-View with_result_placed_like(const Stream& stream, std::string_view routine, const View& model,
-                             const std::function<View(Call&)>& attempt) {
-  while (true) {
-    Call call(stream, routine);
-    const std::int64_t devices = call.count_working_devices();
-    try {
-      return attempt(call);
-    } catch (const Error& error) {
-      const std::int64_t left = call.count_working_devices();
-      if (error.kind() != ErrorKind::device_failure || model.placement().kind() != PlacementKind::borrowed ||
-          left == devices || left == 0)
-        throw;
-    }
-  }
+void check_right_sides(const Call& call, const Operand& a, const Operand& b) {
+  if (b.rows() != a.rows())
+    reject("{}: a is {} x {}, but b has {} rows", call.routine(), a.rows(), a.cols(), b.rows());
 }
 
 }  // namespace clquilt::detail

@@ -1,0 +1,25 @@
+// Divide and conquer, for the eigenvalues of a tridiagonal matrix or the singular values of a bidiagonal one.
+#pragma once
+
+#include "kernels/spectral/merges.hpp"
+#include "routines/spectral/reduction.hpp"
+
+namespace clquilt::detail {
+
+class MergeTree {
+ public:
+  // Leaves the values, which takes O(n²) operations and little memory. The matrix is not empty.
+  MergeTree(Sequence& run, Condensed form, const CondensedForm& matrix, const Operand& values);
+
+  // `target` is n x n, and may be complex.
+  void form_vectors(Sequence& run, Vectors vectors, const Operand& target) const;
+
+  // Of form_vectors, for a target of this type.
+  static double flops(ElementType type, std::int64_t size);
+  static double workspace_bytes(ElementType type, std::int64_t size);
+
+ private:
+  Workspace records_;  // of the levels, side by side: see cl/spectral/tree.cl
+};
+
+}  // namespace clquilt::detail
