@@ -30,7 +30,7 @@ using Routine = void (*)(const cq::Stream&, Operands&);
 
 // A result that the call returns is checked only if its device is still there.
 void keep(const cq::Matrix<float>& x, Operands& on) {
-  if (error_of([&] { on.c.write(x.read()); })) on.values.clear();
+  if (error_of([&] { on.c.block(0, 0, n, x.cols()).write(x.read()); })) on.values.clear();
 }
 
 using enum cq::Side;
@@ -68,6 +68,10 @@ const std::vector<std::pair<std::string, Routine>> routines{
     {"solve_positive_definite",
      [](const cq::Stream& s, Operands& on) { keep(cq::solve_positive_definite(s, on.a, on.b), on); }},
     {"least_squares", [](const cq::Stream& s, Operands& on) { keep(cq::least_squares(s, on.a, on.b), on); }},
+    // The signs of the vectors are free, so these keep what does not depend on them.
+    {"eigh",
+     [](const cq::Stream& s, Operands& on) { keep(cq::eigh(s, lower, on.b).values.as_matrix(), on); }},
+    {"pinv", [](const cq::Stream& s, Operands& on) { keep(cq::pinv(s, on.a), on); }},
 };
 
 // Each try takes a new context, which loads its kernels again. So the tries are spaced geometrically.

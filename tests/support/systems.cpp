@@ -19,17 +19,6 @@ Packed uniform(Random& random, Arithmetic arithmetic, Index rows, Index cols) {
   });
 }
 
-Packed unitary(Random& random, Arithmetic arithmetic, Index size) {
-  Packed a = uniform(random, arithmetic, size, size);
-  std::vector<Value> tau(static_cast<std::size_t>(size));
-  std::vector<Value> work(a.values.size() + 1);
-  const int ld = a.ld();
-  const int room = static_cast<int>(work.size());
-  int info = 0;
-  openblas("zgeqrf_", &a.rows, &a.cols, a.data(), &ld, tau.data(), work.data(), &room, &info);
-  return q_by_lapack(a, tau);
-}
-
 // From 1 down to `last`, in equal ratios.
 Packed falling_diagonal(Index rows, Index cols, double last) {
   const auto steps = static_cast<double>(std::max<Index>(std::min(rows, cols) - 1, 1));
@@ -105,10 +94,22 @@ double one_norm(Packed a) {
   return largest;
 }
 
+Packed unitary_matrix(Random& random, Arithmetic arithmetic, Index size) {
+  Packed a = uniform(random, arithmetic, size, size);
+  std::vector<Value> tau(static_cast<std::size_t>(size));
+  std::vector<Value> work(a.values.size() + 1);
+  const int ld = a.ld();
+  const int room = static_cast<int>(work.size());
+  int info = 0;
+  openblas("zgeqrf_", &a.rows, &a.cols, a.data(), &ld, tau.data(), work.data(), &room, &info);
+  return q_by_lapack(a, tau);
+}
+
 Packed general_matrix(Random& random, Kind kind, Arithmetic arithmetic, Index rows, Index cols) {
   if (kind == Kind::ill_conditioned) {
-    const Packed left = unitary(random, arithmetic, rows);
-    return left * falling_diagonal(rows, cols, 10 * arithmetic.roundoff) * unitary(random, arithmetic, cols);
+    const Packed left = unitary_matrix(random, arithmetic, rows);
+    return left * falling_diagonal(rows, cols, 10 * arithmetic.roundoff) *
+           unitary_matrix(random, arithmetic, cols);
   }
   Packed a = uniform(random, arithmetic, rows, cols);
   for (Index col = 0; kind == Kind::shifted && col < std::min(rows, cols); ++col)
@@ -117,7 +118,7 @@ Packed general_matrix(Random& random, Kind kind, Arithmetic arithmetic, Index ro
 }
 
 Packed positive_definite_matrix(Random& random, Kind kind, Arithmetic arithmetic, Index size) {
-  const Packed q = unitary(random, arithmetic, size);
+  const Packed q = unitary_matrix(random, arithmetic, size);
   Packed a = q *
              falling_diagonal(size, size, kind == Kind::ill_conditioned ? 10 * arithmetic.roundoff : 0.1) *
              adjoint(q);

@@ -40,6 +40,7 @@ Packed corner_of(Packed a, Index rows, Index cols);
 // NaN if it holds one.
 double one_norm(Packed a);
 
+Packed unitary_matrix(Random& random, Arithmetic arithmetic, Index size);
 Packed general_matrix(Random& random, Kind kind, Arithmetic arithmetic, Index rows, Index cols);
 Packed positive_definite_matrix(Random& random, Kind kind, Arithmetic arithmetic, Index size);
 
