@@ -164,7 +164,7 @@ void add_routine_flags(CLI::App& command, Options& options, Lists& lists) {
           ->delimiter(',')
           ->allow_extra_args(false)
           ->transform(whole_number(1));
-  CLI::Option* const m = command.add_option("-m", options.routine_rows, "Rows of a tall geqrf (default: n)")
+  CLI::Option* const m = command.add_option("-m", options.routine_rows, "Rows of a tall matrix (default: n)")
                              ->transform(whole_number(1))
                              ->needs(n);
   add_choices(command, "--suite", Words{"factorizations"}, "A sweep over sizes, with a summary of the ratios",
@@ -199,8 +199,8 @@ void complete_routines(Options& options, const Lists& lists) {
       throw CLI::ValidationError("--type", name + " is timed only in float and double");
     if (routine < Routine::potrf && options.suite)
       throw CLI::ValidationError("--suite", name + " is no factorization");
-    if (routine != Routine::geqrf && options.routine_rows)
-      throw CLI::ValidationError("-m", "it is for geqrf alone, and not for " + name);
+    if (!takes_tall_matrix(routine) && options.routine_rows)
+      throw CLI::ValidationError("-m", "it is for geqrf and the SVDs, and not for " + name);
   }
   for (const std::int64_t n : options.routine_sizes) {
     if (options.routine_rows.value_or(n) < n)

@@ -44,7 +44,7 @@ struct Options {
 
   std::vector<Routine> routines;
   std::vector<std::int64_t> routine_sizes;   ///< If empty, each routine has its usual size.
-  std::optional<std::int64_t> routine_rows;  ///< Of a tall geqrf.
+  std::optional<std::int64_t> routine_rows;  ///< Of a tall matrix.
 
   std::vector<BatchRoutine> batch_routines;
   std::optional<std::int64_t> batch_count;  ///< If empty, each size has its usual count.

@@ -13,8 +13,8 @@ namespace {
 
 std::vector<CheckedRoutine> all_checked_routines() {
   std::vector<CheckedRoutine> routines;
-  for (const auto level :
-       {level1_routines, level2_routines, level3_routines, lapack_routines, batch_routines})
+  for (const auto level : {level1_routines, level2_routines, level3_routines, lapack_routines,
+                           spectral_routines, batch_routines})
     std::ranges::move(level(), std::back_inserter(routines));
   return routines;
 }

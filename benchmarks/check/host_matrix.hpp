@@ -62,7 +62,7 @@ HostMatrix with_real_diagonal(HostMatrix matrix);
 /// The largest modulus.
 double largest_element(const HostMatrix& matrix);
 
-/// The QR factorization of a matrix with more rows than columns, stored as by LAPACK's geqrf.
+/// The QR factorization of a matrix that is not wide, stored as by LAPACK's geqrf.
 struct HostQr {
   explicit HostQr(HostMatrix matrix);
 

@@ -44,6 +44,7 @@ std::vector<CheckedRoutine> level1_routines();
 std::vector<CheckedRoutine> level2_routines();
 std::vector<CheckedRoutine> level3_routines();
 std::vector<CheckedRoutine> lapack_routines();
+std::vector<CheckedRoutine> spectral_routines();
 std::vector<CheckedRoutine> batch_routines();
 
 /// The extents of the examples. They are odd, so that kernels meet edges, and above a setup's tile.

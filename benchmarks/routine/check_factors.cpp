@@ -28,14 +28,16 @@ constexpr Diagonals lower_triangle{.lowest = 0};
 constexpr Diagonals upper_triangle{.highest = 0};
 constexpr Diagonals below_diagonal{.lowest = 1};
 
-// One of a problem's m x n arrays. Its products run on all cores.
+// One of a problem's arrays. Its products run on all cores.
 template <class T>
 class WideMatrix {
  public:
-  WideMatrix(const Bytes& elements, const RoutineProblem& problem)
+  WideMatrix(const Bytes& elements, std::int64_t rows, std::int64_t cols)
       : elements_(elements.as<T>()),
-        rows_(static_cast<std::size_t>(problem.m)),
-        cols_(static_cast<std::size_t>(problem.n)) {}
+        rows_(static_cast<std::size_t>(rows)),
+        cols_(static_cast<std::size_t>(cols)) {}
+  WideMatrix(const Bytes& elements, const RoutineProblem& problem)
+      : WideMatrix(elements, problem.m, problem.n) {}
 
   Wide<T> operator()(std::size_t row, std::size_t col) const { return elements_[row + col * rows_]; }
 
@@ -131,18 +133,42 @@ double inverse_residual(const WideMatrix<T>& a, const WideMatrix<T>& c, const Co
   return std::min(left, right) / (a.typical_column_length() * c.typical_column_length() * length_of(x));
 }
 
+// From the lower triangle.
+template <class T>
+Column<T> hermitian_times(const WideMatrix<T>& a, const Column<T>& x) {
+  return a.times(lower_triangle, x, a.adjoint_times(below_diagonal, x));
+}
+
+// Of aᴴ u = v diag(values), which also holds for a truncated SVD, and of the orthonormality of u and v. For
+// eigenvectors, v is u.
+template <class T>
+double spectral_residual(const RoutineData& data, const WideMatrix<T>& a, const Column<T>& x) {
+  const RoutineProblem& problem = data.problem;
+  const bool is_hermitian = problem.routine == Routine::eigh;
+  const WideMatrix<T> u(data.c, problem.m, problem.rank());
+  const WideMatrix<T> v(is_hermitian ? data.c : data.v, problem.n, problem.rank());
+  Column<T> scaled = x;
+  for (std::size_t row = 0; row < x.size(); ++row)
+    scaled[row] *= data.values.as<decltype(std::abs(T()))>()[row];
+  const Column<T> u_x = u.times({}, x);
+  const Column<T> expected = is_hermitian ? hermitian_times(a, u_x) : a.adjoint_times({}, u_x);
+  const double left = distance_between(u.adjoint_times({}, u_x), x);
+  const double right = distance_between(v.adjoint_times({}, v.times({}, x)), x);
+  return distance_between(v.times({}, scaled), expected) / length_of(expected) +
+         (left + right) / 2 / length_of(x);
+}
+
 template <class T>
 double relative_residual(const RoutineData& data) {
-  Column<T> x(static_cast<std::size_t>(data.problem.n));
+  Column<T> x(static_cast<std::size_t>(data.problem.c_cols()));
   for (std::size_t row = 0; row < x.size(); ++row)
     x[row] = std::copysign(1.0, random_number(row)) + random_number(row) / 2;
   const WideMatrix<T> original(data.b, data.problem);
+  if (data.problem.is_spectral()) return spectral_residual<T>(data, original, x);
   if (data.problem.routine == Routine::inverse)
     return inverse_residual<T>(original, {data.c, data.problem}, x);
   const Column<T> expected =
-      data.problem.routine == Routine::potrf
-          ? original.times(lower_triangle, x, original.adjoint_times(below_diagonal, x))
-          : original.times({}, x);
+      data.problem.routine == Routine::potrf ? hermitian_times(original, x) : original.times({}, x);
   return distance_between(factors_times<T>(data, x), expected) / length_of(expected);
 }
 
@@ -156,7 +182,8 @@ CheckResult check_factors(const RoutineData& data) {
   // The elements of LU's factors grow with the size.
   const auto m = static_cast<double>(problem.m);
   const double limit =
-      (problem.has_pivots() ? 2 * m + 16 : 8 * (std::sqrt(m) + 1)) * facts(problem.type).roundoff;
+      (problem.has_pivots() ? 2 * m + 16 : (problem.is_spectral() ? 32 : 8) * (std::sqrt(m) + 1)) *
+      facts(problem.type).roundoff;
   if (!(checked.relative_error <= limit)) {
     checked.fault = fmt::format("the {} a relative error of {:.3g}, and rounding explains {:.3g}",
                                 problem.routine == Routine::inverse ? "inverse has" : "factors have",

@@ -19,6 +19,8 @@ void print_scores(const RoutineComparison& comparison) {
     std::string remark;
     if (&score != &comparison.scores.front()) {
       remark = fmt::format("clquilt is {:.3f} x {}", comparison.ratio_to(score), score.name);
+    } else if (score.product_seconds) {
+      remark = fmt::format("its products alone take {:.0f}% of that", 100 * *score.product_seconds / seconds);
     } else if (const std::int64_t bytes = score.bytes_between_devices.value_or(0); bytes > 0) {
       remark = bytes_text(static_cast<double>(bytes)) + " between devices";
     }
@@ -48,6 +50,7 @@ Json scores_json(const RoutineComparison& comparison) {
                           {"ratio", comparison.ratio_to(score)},
                           {"relative_error", score.checked.relative_error},
                           {"correct", score.checked.fault.empty()}};
+    if (score.product_seconds) result[score.name]["product_seconds"] = *score.product_seconds;
     if (score.bytes_between_devices)
       result[score.name]["bytes_between_devices"] = *score.bytes_between_devices;
   }

@@ -33,6 +33,7 @@ RoutineComparison compare_routine(const RoutineProblem& problem, const clquilt::
       library_runner(data, context, context, options.home == Home::spread ? spread(context, panels) : first));
   for (const std::string& peer : options.peers) {
     if (peer == (problem.is_factorization() ? "cublas" : "cusolver")) continue;
+    if (problem.routine == Routine::truncated_svd && peer != "one-device") continue;
     scores.push_back({peer});
     if (peer == "one-device") runners.push_back(library_runner(data, context, context.device(0), first));
     if (peer == "openblas") runners.push_back(openblas_runner(data));
@@ -51,6 +52,7 @@ RoutineComparison compare_routine(const RoutineProblem& problem, const clquilt::
       score.checked = data.check();
     }
   }
+  scores.front().product_seconds = runners.front()->time_products();
   return {problem, scores};
 }
 

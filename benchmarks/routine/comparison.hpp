@@ -12,6 +12,7 @@ struct RoutineScore {
   Timings timings{};
   CheckResult checked{};
   std::optional<std::int64_t> bytes_between_devices{};  ///< In the last timed run.
+  std::optional<double> product_seconds{};              ///< See RoutineRunner::time_products.
 };
 
 struct RoutineComparison {

@@ -73,6 +73,10 @@ class CusolverRunner final : public RoutineRunner {
     if (data.problem.has_pivots()) call(query, n_, n_, type_, a, n_, type_, &device_bytes_, &host_bytes_);
     if (routine == Routine::geqrf)
       call(query, m_, n_, type_, a, m_, type_, tau, type_, &device_bytes_, &host_bytes_);
+    if (routine == Routine::svd) result_ = cuda_.allocate_on_device(data.c.size());
+    if (data.problem.is_spectral())
+      with_spectral_arguments(
+          [&](auto... first) { call(query, first..., type_, &device_bytes_, &host_bytes_); });
     if (device_bytes_ > 0) device_workspace_ = cuda_.allocate_on_device(device_bytes_);
     if (host_bytes_ > 0) host_workspace_ = cuda_.allocate_pinned(host_bytes_);
     if (routine == Routine::inverse) prepare_inverse();
@@ -80,29 +84,38 @@ class CusolverRunner final : public RoutineRunner {
 
   void reset() override {
     cuda_.copy(c_.get(), b_.get(), data_.c.size());
-    if (inverse_) cuda_.copy(inverse_.get(), identity_.get(), data_.c.size());
+    if (identity_) cuda_.copy(result_.get(), identity_.get(), data_.c.size());
   }
 
   void run() override {
-    // Every routine ends with the same arguments. The first of them is the type to compute in.
-    const auto factor = [&](auto... first) {
-      call(name_, first..., type_, device_workspace_.get(), device_bytes_, host_workspace_.get(), host_bytes_,
-           info_.get());
+    // Every routine ends with the same arguments, though gesvdp has one more. The first is the type to
+    // compute in.
+    const auto ending_with = [&](auto... last) {
+      return [this, last...](auto... first) {
+        call(name_, first..., type_, device_workspace_.get(), device_bytes_, host_workspace_.get(),
+             host_bytes_, info_.get(), last...);
+      };
     };
+    const auto factor = ending_with();
+    double perturbation = 0;
     const Routine routine = data_.problem.routine;
     if (routine == Routine::potrf) factor(lower, n_, type_, c_.get(), n_);
     if (data_.problem.has_pivots()) factor(n_, n_, type_, c_.get(), n_, pivots_.get());
     if (routine == Routine::geqrf) factor(m_, n_, type_, c_.get(), m_, type_, tau_.get());
+    if (routine == Routine::eigh) with_spectral_arguments(factor);
+    if (routine == Routine::svd) with_spectral_arguments(ending_with(&perturbation));
     if (routine == Routine::inverse) {
-      call("cusolverDnXgetrs", plain, n_, n_, type_, c_.get(), n_, pivots_.get(), type_, inverse_.get(), n_,
+      call("cusolverDnXgetrs", plain, n_, n_, type_, c_.get(), n_, pivots_.get(), type_, result_.get(), n_,
            info_.get());
     }
     cuda_.synchronize();
   }
 
   void fetch() override {
-    cuda_.copy(data_.c.data(), inverse_ ? inverse_.get() : c_.get(), data_.c.size());
+    cuda_.copy(data_.c.data(), result_ ? result_.get() : c_.get(), data_.c.size());
     if (data_.problem.routine == Routine::geqrf) cuda_.copy(data_.tau.data(), tau_.get(), data_.tau.size());
+    if (data_.problem.is_spectral()) cuda_.copy(data_.values.data(), values_.get(), data_.values.size());
+    if (data_.problem.routine == Routine::svd) cuda_.copy(data_.v.data(), v_.get(), data_.v.size());
     if (data_.problem.routine != Routine::getrf) return;
     const std::span<std::byte> pivots = std::as_writable_bytes(std::span(data_.pivots));
     cuda_.copy(pivots.data(), pivots_.get(), pivots.size());
@@ -115,6 +128,22 @@ class CusolverRunner final : public RoutineRunner {
   static constexpr int lower = 0;  // CUBLAS_FILL_MODE_LOWER
   static constexpr int plain = 0;  // CUBLAS_OP_N
 
+  static std::string name_of_routine(const RoutineProblem& problem) {
+    if (problem.is_spectral()) return problem.routine == Routine::eigh ? "syevd" : "gesvdp";
+    return problem.has_pivots() ? "getrf" : blas_name(problem.routine);
+  }
+
+  // Calls `function` with the arguments that syevd or gesvdp shares with its query for workspace.
+  template <class Function>
+  void with_spectral_arguments(Function function) const {
+    constexpr int with_vectors = 1, thin = 1;
+    const int real_type = cuda_data_type(facts(data_.problem.type).sum);
+    if (data_.problem.routine == Routine::eigh)
+      return function(with_vectors, lower, n_, type_, c_.get(), n_, real_type, values_.get());
+    function(with_vectors, thin, m_, n_, type_, c_.get(), m_, real_type, values_.get(), type_, result_.get(),
+             m_, type_, v_.get(), n_);
+  }
+
   // cuSOLVER has no getri, so it solves for an identity. That is made in the data's c, which is free until a
   // fetch.
   void prepare_inverse() {
@@ -124,7 +153,7 @@ class CusolverRunner final : public RoutineRunner {
     for (std::size_t offset = 0; offset < size; offset += static_cast<std::size_t>(n_ + 1) * element)
       std::memcpy(data_.c.data() + offset, address_of_one(data_.problem.type), element);
     identity_ = cuda_.allocate_on_device(size);
-    inverse_ = cuda_.allocate_on_device(size);
+    result_ = cuda_.allocate_on_device(size);
     cuda_.copy(identity_.get(), data_.c.data(), size);
   }
 
@@ -147,13 +176,14 @@ class CusolverRunner final : public RoutineRunner {
   int type_ = cuda_data_type(data_.problem.type);
   Cuda cuda_;
   SharedLibrary library_ = open_toolkit_library("cusolver");
-  std::string name_ =
-      "cusolverDnX" + (data_.problem.has_pivots() ? "getrf" : blas_name(data_.problem.routine));
+  std::string name_ = "cusolverDnX" + name_of_routine(data_.problem);
   CudaOwned<Handle> handle_ = create_object<Handle>("cusolverDnCreate", "cusolverDnDestroy");
   CudaOwned<Params> params_ = create_object<Params>("cusolverDnCreateParams", "cusolverDnDestroyParams");
   CudaOwned<std::byte> b_ = cuda_.allocate_on_device(data_.b.size());
   CudaOwned<std::byte> c_ = cuda_.allocate_on_device(data_.c.size());
   CudaOwned<std::byte> tau_ = cuda_.allocate_on_device(data_.tau.size());
+  CudaOwned<std::byte> values_ = cuda_.allocate_on_device(data_.values.size());
+  CudaOwned<std::byte> v_ = cuda_.allocate_on_device(data_.v.size());
   CudaOwned<std::byte> pivots_ =
       cuda_.allocate_on_device(static_cast<std::size_t>(n_) * sizeof(std::int64_t));
   CudaOwned<std::byte> info_ = cuda_.allocate_on_device(sizeof(int));
@@ -162,7 +192,7 @@ class CusolverRunner final : public RoutineRunner {
   CudaOwned<std::byte> device_workspace_{nullptr, nullptr};
   CudaOwned<std::byte> host_workspace_{nullptr, nullptr};
   CudaOwned<std::byte> identity_{nullptr, nullptr};
-  CudaOwned<std::byte> inverse_{nullptr, nullptr};
+  CudaOwned<std::byte> result_{nullptr, nullptr};  // if it is not left in c
 };
 
 }  // namespace

@@ -13,6 +13,7 @@ using Sizes = std::vector<std::int64_t>;
 
 // Far above any cache.
 std::int64_t usual_size(Routine routine, bool is_cpu) {
+  if (routine >= Routine::eigh) return is_cpu ? 2000 : 8192;
   if (routine >= Routine::potrf) return is_cpu ? 4096 : 16384;
   if (routine >= Routine::symm) return is_cpu ? 2048 : 8192;
   if (routine >= Routine::gemv) return is_cpu ? 8192 : 20480;
@@ -39,7 +40,8 @@ std::vector<RoutineProblem> problems_of(Routine routine, Type type, const Option
 }
 
 void require_room_for(const RoutineProblem& problem) {
-  const double bytes = 6.0 * static_cast<double>(problem.m) *
+  const double copies = problem.routine == Routine::truncated_svd ? 3 : problem.is_spectral() ? 12 : 6;
+  const double bytes = copies * static_cast<double>(problem.m) *
                        static_cast<double>(std::max(problem.a_cols(), problem.b_cols())) *
                        static_cast<double>(facts(problem.type).bytes);
   const double memory =

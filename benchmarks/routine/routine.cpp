@@ -29,8 +29,8 @@ void fill_operands(RoutineData& data) {
         // A dominant diagonal keeps a triangle well conditioned.
         if (is_a && is_triangular) value = index % (n + 1) == 0 ? 2 + value : value / static_cast<double>(n);
         double imaginary = is_complex<T> ? random_number(~index) : 0;
-        if (!is_a && routine == Routine::potrf && index % (n + 1) == 0) {
-          value += static_cast<double>(n * facts(data.problem.type).parts + 1);
+        if (!is_a && (routine == Routine::potrf || routine == Routine::eigh) && index % (n + 1) == 0) {
+          if (routine == Routine::potrf) value += static_cast<double>(n * facts(data.problem.type).parts + 1);
           imaginary = 0;
         }
         elements[index] = from_complex<T>({value, imaginary});
@@ -89,12 +89,18 @@ std::string RoutineProblem::size_text() const {
 
 double RoutineProblem::work() const {
   const auto size = static_cast<double>(n);
-  const double lu_flops =
-      (facts(type).parts == 1 ? 1 : 4) * size * size * (static_cast<double>(m) - size / 3);
+  const double real_operations = facts(type).parts == 1 ? 1 : 4;
+  const double lu_flops = real_operations * size * size * (static_cast<double>(m) - size / 3);
   if (routine == Routine::potrf) return lu_flops / 2;
   if (routine == Routine::getrf) return lu_flops;
   if (routine == Routine::geqrf) return 2 * lu_flops;
   if (routine == Routine::inverse) return 3 * lu_flops;
+  // Nominal counts: the reduction, the merges with no deflation, and the back-transformation; or six
+  // products.
+  if (routine == Routine::eigh) return 7 * lu_flops;
+  if (routine == Routine::svd) return 14 * lu_flops;
+  if (routine == Routine::truncated_svd)
+    return real_operations * 12 * size * static_cast<double>(m * (rank() + 10));
   if (is_level_3()) return (routine == Routine::symm ? 2 : 1) * size * size * size;
   const double passes = routine == Routine::axpy  ? 3
                         : routine == Routine::dot ? 2
@@ -106,8 +112,10 @@ RoutineData::RoutineData(const RoutineProblem& given)
     : problem(given),
       a(allocate_matrix(problem.type, problem.m, problem.a_cols())),
       b(allocate_matrix(problem.type, problem.m, problem.b_cols())),
-      c(allocate_matrix(problem.type, problem.c_rows(), problem.b_cols())),
+      c(allocate_matrix(problem.type, problem.c_rows(), problem.c_cols())),
       tau(allocate_matrix(problem.type, problem.is_factorization() ? problem.n : 1, 1)),
+      values(allocate_matrix(facts(problem.type).sum, std::max<std::int64_t>(problem.rank(), 1), 1)),
+      v(allocate_matrix(problem.type, problem.routine >= Routine::svd ? problem.n * problem.rank() : 1, 1)),
       pivots(problem.has_pivots() ? static_cast<std::size_t>(problem.n) : 0) {
   with_standard_type(problem.type, [&]<class T>(T) { fill_operands<T>(*this); });
 }

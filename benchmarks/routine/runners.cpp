@@ -1,4 +1,5 @@
 // The routines in clquilt and in OpenBLAS.
+#include "common/stopwatch.hpp"
 #include "peers/loaders.hpp"
 #include "routine/routine.hpp"
 
@@ -23,8 +24,8 @@ class LibraryRunner final : public RoutineRunner {
   // transfers free. Writing the inputs drops them.
   void reset() override {
     if (bytes_so_far() != bytes_at_reset_) write_inputs();
-    if (problem_.routine == Routine::inverse) {
-      c_ = {};
+    if (problem_.routine >= Routine::inverse) {
+      c_ = v_ = {};
     } else {
       problem_.is_in_place() ? copy(stream_, b_, c_) : fill(stream_, 0, c_);
     }
@@ -38,6 +39,9 @@ class LibraryRunner final : public RoutineRunner {
     if (routine == Routine::getrf) getrf(stream_, c_, pivots_);
     if (routine == Routine::geqrf) geqrf(stream_, c_, tau_);
     if (routine == Routine::inverse) c_ = inverse(stream_, b_);
+    if (routine == Routine::eigh) keep(eigh(stream_, lower, b_));
+    if (routine == Routine::svd) keep(svd(stream_, b_));
+    if (routine == Routine::truncated_svd) keep(truncated_svd(stream_, b_, problem_.rank()));
     if constexpr (!is_complex<T>) run_blas(routine);
     stream_.wait();
   }
@@ -46,6 +50,8 @@ class LibraryRunner final : public RoutineRunner {
     pivots_.read(data_.pivots);
     tau_.read(data_.tau.as<T>());
     c_.read(data_.c.as<T>());
+    if (problem_.is_spectral()) values_.read(data_.values.as<Real>());
+    if (problem_.routine >= Routine::svd) v_.read(data_.v.as<T>());
     if (number_) data_.c.as<T>()[0] = *number_;
   }
 
@@ -53,9 +59,34 @@ class LibraryRunner final : public RoutineRunner {
     return bytes_so_far() - bytes_at_reset_;
   }
 
+  std::optional<double> time_products() override {
+    if (problem_.routine != Routine::truncated_svd) return std::nullopt;
+    const clquilt::TruncatedSvdOptions options;
+    const std::int64_t width = std::min(problem_.rank() + options.oversampling, problem_.n);
+    const clquilt::Matrix<T> q(home_.devices().front(), problem_.m, width);
+    const clquilt::Matrix<T> z(home_.devices().front(), problem_.n, width);
+    const auto multiply = [&] {
+      for (std::int64_t iteration = 0; iteration <= options.iterations; ++iteration) {
+        gemm(stream_, b_, z, q);
+        gemm(stream_, b_.h(), q, z);
+      }
+      stream_.wait();
+    };
+    multiply();
+    return seconds_of(multiply);
+  }
+
  private:
+  using Real = decltype(std::abs(T()));
   static constexpr clquilt::Side left = clquilt::Side::left;
   static constexpr clquilt::Uplo lower = clquilt::Uplo::lower;
+
+  void keep(const clquilt::Eigensystem<T>& result) { keep({result.vectors, result.values, {}}); }
+  void keep(const clquilt::SingularSystem<T>& result) {
+    c_ = result.u;
+    values_ = result.s;
+    v_ = result.v;
+  }
 
   void run_blas(Routine routine) {
     if (routine == Routine::axpy) axpy(stream_, 1, a_, c_);
@@ -87,7 +118,9 @@ class LibraryRunner final : public RoutineRunner {
   clquilt::Placement home_;
   clquilt::Matrix<T> a_{home_, problem_.m, problem_.a_cols()};
   clquilt::Matrix<T> b_{home_, problem_.m, problem_.b_cols()};
-  clquilt::Matrix<T> c_{home_, problem_.c_rows(), problem_.b_cols()};
+  clquilt::Matrix<T> c_{home_, problem_.c_rows(), problem_.c_cols()};
+  clquilt::Vector<Real> values_;
+  clquilt::Matrix<T> v_;
   clquilt::Vector<std::int64_t> pivots_{home_.devices().front(), std::ssize(data_.pivots)};
   clquilt::Vector<T> tau_{home_.devices().front(), std::ssize(data_.tau.as<T>())};
   std::optional<T> number_;
@@ -108,6 +141,8 @@ class OpenblasRunner final : public RoutineRunner {
     const Routine routine = data_.problem.routine;
     const int n = narrow(data_.problem.n);
     T *a = data_.a.as<T>().data(), *b = data_.b.as<T>().data(), *c = data_.c.as<T>().data();
+    if (routine == Routine::eigh) return diagonalize(n, c);
+    if (routine == Routine::svd) return decompose(n, c);
     if (data_.problem.is_factorization()) return factor(n, c);
     if (routine == Routine::axpy) call(n, T(1), a, 1, c, 1);
     if (routine == Routine::dot) *c = call<T>(n, a, 1, b, 1);
@@ -123,9 +158,54 @@ class OpenblasRunner final : public RoutineRunner {
 
   void fetch() override {
     std::ranges::transform(pivots_, data_.pivots.begin(), [](int pivot) { return pivot - 1; });
+    if (u_.empty()) return;
+    std::ranges::copy(u_, data_.c.as<T>().begin());
+    const auto n = static_cast<std::size_t>(data_.problem.n);
+    for (std::size_t index = 0; index < n * n; ++index)
+      data_.v.as<T>()[index] = from_complex<T>(std::conj(to_complex(v_adjoint_[index / n + index % n * n])));
   }
 
  private:
+  using Real = decltype(std::abs(T()));
+
+  // The workspaces are LAPACK's least, and room for blocks. They keep their size from one run to the next.
+  void diagonalize(int n, T* c) {
+    const std::int64_t size = n;
+    const int room = resized(work_, 2 * size * size + 256 * size + 1);
+    const int real_room = resized(real_work_, is_complex<T> ? room : 0);
+    const int integer_room = resized(integer_work_, 5 * size + 3);
+    int info = 0;
+    const auto call_with = [&](const char* name, auto... real_workspace) {
+      call_lapack(name, "V", "L", &n, c, &n, data_.values.as<Real>().data(), work_.data(), &room,
+                  real_workspace..., integer_work_.data(), &integer_room, &info, std::size_t{1},
+                  std::size_t{1});
+    };
+    is_complex<T> ? call_with("heevd", real_work_.data(), &real_room) : call_with("syevd");
+  }
+
+  void decompose(int n, T* c) {
+    const std::int64_t size = n;
+    const int m = narrow(data_.problem.m);
+    const int room = resized(work_, 4 * size * size + 256 * (size + m));
+    resized(real_work_, is_complex<T> ? size * (5 * size + 2 * data_.problem.m + 7) : 0);
+    resized(integer_work_, 8 * size);
+    resized(u_, m * size);
+    resized(v_adjoint_, size * size);
+    int info = 0;
+    const auto call_with = [&](auto... real_workspace) {
+      call_lapack("gesdd", "S", &m, &n, c, &m, data_.values.as<Real>().data(), u_.data(), &m,
+                  v_adjoint_.data(), &n, work_.data(), &room, real_workspace..., integer_work_.data(), &info,
+                  std::size_t{1});
+    };
+    is_complex<T> ? call_with(real_work_.data()) : call_with();
+  }
+
+  template <class Element>
+  static int resized(std::vector<Element>& array, std::int64_t size) {
+    array.resize(static_cast<std::size_t>(size));
+    return narrow(size);
+  }
+
   void factor(int n, T* c) {
     const Routine routine = data_.problem.routine;
     const int m = narrow(data_.problem.m);
@@ -163,6 +243,10 @@ class OpenblasRunner final : public RoutineRunner {
   std::string cblas_name_ = "cblas_" + (letter_ + blas_name(data_.problem.routine));
   std::vector<int> pivots_ = std::vector<int>(data_.pivots.size());
   std::vector<T> work_;
+  std::vector<Real> real_work_;
+  std::vector<int> integer_work_;
+  std::vector<T> u_;
+  std::vector<T> v_adjoint_;
 };
 
 }  // namespace

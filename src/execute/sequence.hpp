@@ -137,6 +137,9 @@ class Sequence {
   Workspace workspace(const Operand& near, ElementType type, std::int64_t rows, std::int64_t cols);
   // The same, but spread over the devices if the one near the operand has no room for it.
   Workspace large_workspace(const Operand& near, ElementType type, std::int64_t rows, std::int64_t cols);
+  // In the shape of `model`, with one slab on each of the fastest devices. It is empty unless those gain on
+  // that many operations, and have room.
+  Workspace slab_workspace(const Operand& model, double flops);
   // For a copy of `model`, which is spread if the model is.
   Workspace workspace_like(const Operand& model);
   Workspace host_workspace(const Operand& model) {
@@ -187,6 +190,8 @@ class Sequence {
   DeviceState& kernel_device(std::span<const Use> uses) const;
   std::int64_t staged_bytes(std::span<const Use> uses, const DeviceState& device) const;
 
+  bool keeps_workspace_on_host(const Operand& near) const;
+  std::int64_t free_bytes(const DeviceState& device) const;
   std::int64_t task_budget(const DeviceState& device) const;
   std::int64_t room_for(const DeviceState& device, std::int64_t wanted) const;
   std::int64_t fitting_columns(const DeviceState& device, std::int64_t column_bytes, std::int64_t wanted,

@@ -13,26 +13,42 @@ std::int64_t padded(std::int64_t rows) { return rows < 512 ? rows : round_up(row
 
 }  // namespace
 
+// A call whose operands live on none of its devices must outlast the loss of any one of those.
+bool Sequence::keeps_workspace_on_host(const Operand& near) const {
+  return !is_in_task() && !near.empty() && usable_home(near) == nullptr &&
+         has_stand_in(engine_.machine, device_near(near), queue_->usable);
+}
+
 Workspace Sequence::workspace(const Operand& near, ElementType type, std::int64_t rows, std::int64_t cols) {
-  const DeviceState& device = device_near(near);
-  // A call whose operands live on none of its devices must outlast the loss of any one of those.
-  if (!is_in_task() && !near.empty() && usable_home(near) == nullptr &&
-      has_stand_in(engine_.machine, device, queue_->usable))
-    return workspace_at({}, near.name, {type, rows, cols});
-  return workspace_at({PlacementKind::device, {device.index()}}, near.name, {type, rows, cols});
+  if (keeps_workspace_on_host(near)) return workspace_at({}, near.name, {type, rows, cols});
+  return workspace_at({PlacementKind::device, {device_near(near).index()}}, near.name, {type, rows, cols});
 }
 
 Workspace Sequence::large_workspace(const Operand& near, ElementType type, std::int64_t rows,
                                     std::int64_t cols) {
-  if (is_in_task() || queue_->usable.size() == 1 || usable_home(near) == nullptr)
-    return workspace(near, type, rows, cols);
-  const MemoryPool& pool = device_near(near).pool;
-  const std::int64_t stored = queue_->stream->reproducible ? pool.limit() / 2 : pool.stored();
-  if (2 * padded(rows) * cols * size_of(type) <= pool.limit() - stored)
+  if (is_in_task() || queue_->usable.size() == 1 || keeps_workspace_on_host(near) ||
+      2 * padded(rows) * cols * size_of(type) <= free_bytes(device_near(near)))
     return workspace(near, type, rows, cols);
   const std::int64_t block = std::min<std::int64_t>(ceil_div(cols, std::ssize(queue_->usable)), 256);
   return workspace_at({PlacementKind::spread, queue_->usable, {Axis::columns, block}}, near.name,
                       {type, rows, cols});
+}
+
+Workspace Sequence::slab_workspace(const Operand& model, double flops) {
+  if (is_in_task() || keeps_workspace_on_host(model) || !gains_from_other_devices(model, flops)) return {};
+  // The slabs are equal, so a much slower device would hold up the others.
+  constexpr double least_rate_part = 0.6;
+  const auto rate_of = [&](std::size_t device) {
+    return engine_.kernels[device].flops_per_second(model.type);
+  };
+  std::vector<std::size_t> devices = queue_->usable;
+  const double least_rate = least_rate_part * rate_of(std::ranges::max(devices, {}, rate_of));
+  std::erase_if(devices, [&](std::size_t device) {
+    return rate_of(device) < least_rate ||
+           8 * model.bytes() > static_cast<double>(free_bytes(engine_.device(device)));
+  });
+  if (devices.size() < 2) return {};
+  return workspace_at({PlacementKind::spread, devices}, model.name, {model.type, model.rows(), model.cols()});
 }
 
 Workspace Sequence::workspace_like(const Operand& model) {
@@ -75,8 +91,7 @@ Workspace Sequence::workspace_at(Home home, std::string_view name, const Storage
 
   const auto is_crowded = [&](std::size_t device) {
     const MemoryPool& pool = engine_.device(device).pool;
-    return 2 * bytes / std::ssize(home.devices) >
-               pool.limit() - (queue_->stream->reproducible ? pool.limit() / 2 : pool.stored()) ||
+    return 2 * bytes / std::ssize(home.devices) > free_bytes(engine_.device(device)) ||
            4 * pool.stored() > 3 * pool.limit();
   };
   const auto is_idle = [&](const std::shared_ptr<StorageHandle>& handle) {
@@ -106,6 +121,12 @@ Workspace Sequence::workspace_at(Home home, std::string_view name, const Storage
   workspaces_.push_back(result.handle_);
   result.storage = result.handle_->storage.get();
   return result;
+}
+
+// A reproducible stream assumes that half is free.
+std::int64_t Sequence::free_bytes(const DeviceState& device) const {
+  const MemoryPool& pool = device.pool;
+  return pool.limit() - (queue_->stream->reproducible ? pool.limit() / 2 : pool.stored());
 }
 
 std::int64_t Sequence::task_budget(const DeviceState& device) const {

@@ -103,9 +103,13 @@ TEST_CASE("plan simulates many small tiles, and names its limit for more") {
 
 TEST_CASE("the other routines and the drop-in are timed and checked") {
   const Json results = run_json("routine -n 70 --devices 0 --repeats 1 --vs openblas")["results"];
-  CHECK(results.size() == 13);
-  for (const Json& result : results)
-    CHECK((result["clquilt"]["correct"] == true && result["openblas"]["correct"] == true));
+  CHECK(results.size() == 16);
+  for (const Json& result : results) {
+    CHECK(result["clquilt"]["correct"] == true);
+    // OpenBLAS has no truncated SVD.
+    CHECK((result["routine"] == "truncated_svd" ? result["clquilt"]["product_seconds"] > 0
+                                                : result["openblas"]["correct"] == true));
+  }
   check_failure(run("routine trsm -n 2000000000"), 1, "host memory");
   CHECK(split_product("--vs dropin")["peers"]["dropin"]["correct"] == true);
 }
@@ -125,11 +129,12 @@ TEST_CASE("a routine runs at each size of a list, and each ratio stands beside i
 TEST_CASE("the factorizations are timed in complex types, and QR on a tall matrix") {
   const std::string flags = " --devices 0 --repeats 1 --vs openblas";
   // A result that fails its check would fail the run.
-  CHECK(run_json("routine potrf,getrf,geqrf,inverse -n 40 --type complex-float" + flags)["results"].size() ==
-        4);
+  CHECK(run_json("routine potrf,getrf,geqrf,inverse,eigh,svd -n 40 --type complex-float" + flags)["results"]
+            .size() == 6);
+  check_mentions(run("routine svd,truncated_svd -m 600 -n 20" + flags).out, "its products alone take");
   check_mentions(run("routine geqrf -m 600 -n 20" + flags).out, "float geqrf 600 x 20");
   check_failure(run("routine trsm --type complex-float"), 2, "trsm is timed only in float and double");
-  check_failure(run("routine getrf -m 600 -n 20"), 2, "for geqrf alone");
+  check_failure(run("routine getrf -m 600 -n 20"), 2, "for geqrf and the SVDs");
   check_failure(run("routine geqrf -m 19 -n 20"), 2, "19 is less than n = 20");
   check_failure(run("routine axpy --suite factorizations"), 2, "axpy is no factorization");
 }

@@ -5,11 +5,11 @@
 
 namespace {
 
-// With NaN in the other triangle, and in the imaginary parts of the diagonal.
+// With NaN in the other triangle, and with imaginary parts on the diagonal, which must count as 0.
 Packed only_triangle(Packed a, cq::Uplo uplo) {
   for (Index col = 0; col < a.cols; ++col) {
     for (Index row = 0; row < a.rows; ++row) {
-      if (row == col) a.at(row, col).imag(NAN);
+      if (row == col) a.at(row, col).imag(7);
       if (uplo == cq::Uplo::lower ? row < col : row > col) a.at(row, col) = NAN;
     }
   }

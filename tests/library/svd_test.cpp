@@ -171,7 +171,7 @@ TEST_CASE("the cutoff decides the rank") {
 TEST_CASE_TEMPLATE("truncated_svd finds the leading values and vectors", T, float, std::complex<double>) {
   const cq::Context& context = shared_context();
   Random random(14);
-  const Packed a = matrix_of_rank<T>(random, full_or_light(60, 24), 20, 6, 1e-3);
+  const Packed a = matrix_of_rank<T>(random, full_or_light(60, 24), 20, 6, 1e-4);
   check_leading_part(a, cq::truncated_svd(context, placed<T>(context.device(0), a), 4, {.oversampling = 3}));
   if (full_or_light(1, 0) == 0) return;
   const cq::Stream shared(context, {.split = cq::Split::always});

@@ -49,7 +49,7 @@ TEST_CASE("a decomposition that does not fit the devices together is refused at 
 }
 
 TEST_CASE("eigh and svd use several devices for a matrix that fits none") {
-  constexpr Index size = 150;
+  constexpr Index size = 400;
   const Index limit = size * size * double_bytes * 3 / 2;
   const cq::Context context({.devices = "0,0,0,0", .memory_limit = limit});
   Random random(16);

@@ -26,10 +26,14 @@ double unit_of(const Packed& a) {
   return largest > 0 ? std::ldexp(1.0, std::ilogb(largest)) : 1;
 }
 
+// OpenBLAS's zgemv reads one step beyond a strided vector, such as a row.
+void add_spare_column(Packed& a) { a.values.resize(a.values.size() + static_cast<std::size_t>(a.ld())); }
+
 std::vector<Value> eigenvalues_by_lapack(Packed a) {
+  add_spare_column(a);
   std::vector<double> values(static_cast<std::size_t>(a.rows));
   std::vector<double> real_work(3 * values.size() + 1);
-  std::vector<Value> work(64 * values.size() + 1);
+  std::vector<Value> work(80 * values.size() + 1);
   const int ld = a.ld();
   const int room = static_cast<int>(work.size());
   int info = 0;
@@ -102,9 +106,10 @@ void check_eigensystem(const Packed& a, const std::vector<Value>& values, const 
 }
 
 std::vector<Value> singular_values_by_lapack(Packed a) {
+  add_spare_column(a);
   std::vector<double> values(static_cast<std::size_t>(std::min(a.rows, a.cols)));
   std::vector<double> real_work(5 * values.size() + 1);
-  std::vector<Value> work(64 * static_cast<std::size_t>(a.rows + a.cols) + 1);
+  std::vector<Value> work(80 * static_cast<std::size_t>(a.rows + a.cols) + 1);
   const int ld = a.ld();
   const int one = 1;
   const int room = static_cast<int>(work.size());

@@ -4,7 +4,7 @@
 #include "routines/factor/cholesky.hpp"
 #include "routines/factor/solver.hpp"
 #include "routines/spectral/input.hpp"
-#include "routines/spectral/merge_tree.hpp"
+#include "routines/spectral/vectors.hpp"
 
 namespace clquilt::detail {
 namespace {
@@ -33,9 +33,7 @@ void diagonalize(Sequence& run, const Operand& a, const Operand& values, const O
   const CondensedForm tridiagonal = tridiagonalize(run, a);
   const MergeTree tree(run, Condensed::tridiagonal, tridiagonal, values);
   multiply_by_element(run, scale.power(), values);
-  if (vectors.empty()) return;
-  tree.form_vectors(run, Vectors::eigen, vectors);
-  transform_back(run, tridiagonal.left, vectors);
+  if (!vectors.empty()) form_vectors(run, tree, Vectors::eigen, tridiagonal.left, vectors);
 }
 
 Spectrum try_eigh(Call& call, const EigenProblem& problem) {

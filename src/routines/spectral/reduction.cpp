@@ -3,7 +3,6 @@
 #include "routines/spectral/reduction.hpp"
 
 #include "kernels/spectral/reflectors.hpp"
-#include "routines/factor/reflectors.hpp"
 
 namespace clquilt::detail {
 namespace {
@@ -166,15 +165,6 @@ CondensedForm bidiagonalize(Sequence& run, const Operand& a) {
           results(links, only(2)),
           {a, results(all, only(1))},
           {a.h()(onwards(1), links), results(links, only(3)), 1}};
-}
-
-void transform_back(Sequence& run, const ReflectorProduct& q, const Operand& columns) {
-  if (q.tau.empty()) return;
-  // Wider panels would cost more operations than they save, and more workspace than the matrix.
-  const std::int64_t width =
-      std::min(round_up(ceil_div(columns.cols(), 16), 32), Panels::usual_width(run, columns));
-  apply_q(run, reflector_panels(run, q.vectors, columns.cols(), width), Order::backwards, q.vectors, q.tau,
-          columns(onwards(q.top)));
 }
 
 }  // namespace clquilt::detail

@@ -12,8 +12,6 @@ struct ReflectorProduct {
   Operand tau;
   std::int64_t top = 0;
 };
-// columns = Q columns.
-void transform_back(Sequence& run, const ReflectorProduct& q, const Operand& columns);
 
 // a = left T rightᴴ. The two diagonals of T are real, but have a's type.
 struct CondensedForm {

@@ -3,7 +3,7 @@
 
 #include "routines/factor/qr.hpp"
 #include "routines/factor/solver.hpp"
-#include "routines/spectral/merge_tree.hpp"
+#include "routines/spectral/vectors.hpp"
 
 namespace clquilt::detail {
 namespace {
@@ -11,30 +11,13 @@ namespace {
 // QR runs at the rate of products, and leaves only a square to the slower bidiagonalization.
 bool gains_from_qr(std::int64_t rows, std::int64_t cols) { return 4 * rows > 5 * cols; }
 
-void set_identity(Sequence& run, const Operand& target) {
-  fill(run, target, 0);
-  fill(run, target.diagonal(), 1);
-}
-
-// Around the first `size` rows and columns, u becomes the identity.
-void extend_by_identity(Sequence& run, const Operand& u, std::int64_t size) {
-  const Range top{0, size};
-  fill(run, u(after(top), top), 0);
-  fill(run, u(top, after(top)), 0);
-  set_identity(run, u(after(top), after(top)));
-}
-
 // a = Q B Pᴴ and B = X diag(s) Yᵀ, so u = Q X and v = P Y.
 void decompose_by_bidiagonal(Sequence& run, const Operand& a, const SvdFactors& factors) {
   const CondensedForm bidiagonal = bidiagonalize(run, a);
   const MergeTree tree(run, Condensed::bidiagonal, bidiagonal, factors.s);
   if (factors.v.empty()) return;
-  const Range top{0, a.cols()};
-  tree.form_vectors(run, Vectors::left, factors.u(top, top));
-  tree.form_vectors(run, Vectors::right, factors.v);
-  extend_by_identity(run, factors.u, a.cols());
-  transform_back(run, bidiagonal.left, factors.u);
-  transform_back(run, bidiagonal.right, factors.v);
+  form_vectors(run, tree, Vectors::left, bidiagonal.left, factors.u);
+  form_vectors(run, tree, Vectors::right, bidiagonal.right, factors.v);
 }
 
 // a = Q R and R = X diag(s) vᴴ, so u = Q X.
@@ -69,7 +52,7 @@ Spectrum try_svd(Call& call, const SpectralInput& input, std::optional<Svd> shap
   call.avoid_full_devices(a);
   call.run(input.type, SvdInput::flops(a, most_vectors), [&](Sequence& run) {
     if (a.empty()) {
-      for (const Operand& vectors : {factors.u, factors.v}) set_identity(run, vectors);
+      for (const Operand& vectors : {factors.u, factors.v}) extend_by_identity(run, vectors, 0);
       return check.finish(run, {});
     }
     const SvdInput work(run, a, factors.s);

@@ -1,0 +1,42 @@
+#include "routines/spectral/vectors.hpp"
+
+#include "routines/factor/reflectors.hpp"
+
+namespace clquilt::detail {
+namespace {
+
+// columns = Q columns. The columns are independent, so each device takes its slabs from start to end.
+void transform_back(Sequence& run, const ReflectorProduct& q, const Operand& columns) {
+  if (q.tau.empty()) return;
+  // Wider panels would cost more operations than they save, and more workspace than the matrix.
+  const std::int64_t width =
+      std::min(round_up(ceil_div(columns.cols(), 16), 32), Panels::usual_width(run, columns));
+  const Panels panels = reflector_panels(run, q.vectors, columns.cols(), width);
+  const std::vector<Range> slabs = run.slabs(columns);
+  run.broadcast({q.vectors, q.tau}, columns);
+  for (const Range cols : slabs.empty() ? std::vector{all} : slabs)
+    apply_q(run, panels, Order::backwards, q.vectors, q.tau, columns({q.top, columns.rows()}, cols));
+}
+
+}  // namespace
+
+void form_vectors(Sequence& run, const MergeTree& tree, Vectors vectors, const ReflectorProduct& q,
+                  const Operand& target) {
+  const Workspace shared =
+      run.slab_workspace(target, product_flops(target.type, target.rows(), target.cols(), q.tau.rows()));
+  const Operand columns = shared.empty() ? target : shared(all);
+  const Range top{0, q.top + q.tau.rows()};
+  tree.form_vectors(run, vectors, columns(top, top));
+  extend_by_identity(run, columns, top.end);
+  transform_back(run, q, columns);
+  if (!shared.empty()) copy(run, shared, target);
+}
+
+void extend_by_identity(Sequence& run, const Operand& target, std::int64_t size) {
+  const Range top{0, size};
+  fill(run, target(after(top), top), 0);
+  fill(run, target(all, after(top)), 0);
+  fill(run, target(after(top), after(top)).diagonal(), 1);
+}
+
+}  // namespace clquilt::detail
