@@ -11,6 +11,14 @@ namespace {
 // Aligned, and never a power of two, at which the columns of a strip would evict each other from a cache.
 std::int64_t padded(std::int64_t rows) { return rows < 512 ? rows : round_up(rows, 32) + 16; }
 
+// Those in the OpenCL context of `device`. Workspace on any other would fail a call that could outlast its
+// loss.
+std::vector<std::size_t> in_context_of(const DeviceState& device, const Engine& engine,
+                                       std::vector<std::size_t> devices) {
+  std::erase_if(devices, [&](std::size_t other) { return engine.device(other).context != device.context; });
+  return devices;
+}
+
 }  // namespace
 
 // A call whose operands live on none of its devices must outlast the loss of any one of those.
@@ -26,11 +34,14 @@ Workspace Sequence::workspace(const Operand& near, ElementType type, std::int64_
 
 Workspace Sequence::large_workspace(const Operand& near, ElementType type, std::int64_t rows,
                                     std::int64_t cols) {
-  if (is_in_task() || queue_->usable.size() == 1 || keeps_workspace_on_host(near) ||
-      2 * padded(rows) * cols * size_of(type) <= free_bytes(device_near(near)))
+  const DeviceState& device = device_near(near);
+  if (is_in_task() || keeps_workspace_on_host(near) ||
+      2 * padded(rows) * cols * size_of(type) <= free_bytes(device))
     return workspace(near, type, rows, cols);
-  const std::int64_t block = std::min<std::int64_t>(ceil_div(cols, std::ssize(queue_->usable)), 256);
-  return workspace_at({PlacementKind::spread, queue_->usable, {Axis::columns, block}}, near.name,
+  const std::vector<std::size_t> devices = in_context_of(device, engine_, queue_->usable);
+  if (devices.size() == 1) return workspace(near, type, rows, cols);
+  const std::int64_t block = std::min<std::int64_t>(ceil_div(cols, std::ssize(devices)), 256);
+  return workspace_at({PlacementKind::spread, devices, {Axis::columns, block}}, near.name,
                       {type, rows, cols});
 }
 
@@ -41,7 +52,7 @@ Workspace Sequence::slab_workspace(const Operand& model, double flops) {
   const auto rate_of = [&](std::size_t device) {
     return engine_.kernels[device].flops_per_second(model.type);
   };
-  std::vector<std::size_t> devices = queue_->usable;
+  std::vector<std::size_t> devices = in_context_of(device_near(model), engine_, queue_->usable);
   const double least_rate = least_rate_part * rate_of(std::ranges::max(devices, {}, rate_of));
   std::erase_if(devices, [&](std::size_t device) {
     return rate_of(device) < least_rate ||
