@@ -137,9 +137,9 @@ class Sequence {
   Workspace workspace(const Operand& near, ElementType type, std::int64_t rows, std::int64_t cols);
   // The same, but spread over the devices if the one near the operand has no room for it.
   Workspace large_workspace(const Operand& near, ElementType type, std::int64_t rows, std::int64_t cols);
-  // In the shape of `model`, with one slab on each of the fastest devices. It is empty unless those gain on
-  // that many operations, and have room.
-  Workspace slab_workspace(const Operand& model, double flops);
+  // With one slab on each of the fastest devices. It is empty unless those gain on that many operations, and
+  // have room.
+  Workspace slab_workspace(const Operand& near, const StorageShape& shape, double flops);
   // For a copy of `model`, which is spread if the model is.
   Workspace workspace_like(const Operand& model);
   Workspace host_workspace(const Operand& model) {

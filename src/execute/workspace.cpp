@@ -45,21 +45,21 @@ Workspace Sequence::large_workspace(const Operand& near, ElementType type, std::
                       {type, rows, cols});
 }
 
-Workspace Sequence::slab_workspace(const Operand& model, double flops) {
-  if (is_in_task() || keeps_workspace_on_host(model) || !gains_from_other_devices(model, flops)) return {};
+Workspace Sequence::slab_workspace(const Operand& near, const StorageShape& shape, double flops) {
+  if (is_in_task() || keeps_workspace_on_host(near) || !gains_from_other_devices(near, flops)) return {};
   // The slabs are equal, so a much slower device would hold up the others.
   constexpr double least_rate_part = 0.6;
   const auto rate_of = [&](std::size_t device) {
-    return engine_.kernels[device].flops_per_second(model.type);
+    return engine_.kernels[device].flops_per_second(shape.type);
   };
-  std::vector<std::size_t> devices = in_context_of(device_near(model), engine_, queue_->usable);
+  std::vector<std::size_t> devices = in_context_of(device_near(near), engine_, queue_->usable);
   const double least_rate = least_rate_part * rate_of(std::ranges::max(devices, {}, rate_of));
   std::erase_if(devices, [&](std::size_t device) {
     return rate_of(device) < least_rate ||
-           8 * model.bytes() > static_cast<double>(free_bytes(engine_.device(device)));
+           8 * shape.rows * shape.cols * size_of(shape.type) > free_bytes(engine_.device(device));
   });
   if (devices.size() < 2) return {};
-  return workspace_at({PlacementKind::spread, devices}, model.name, {model.type, model.rows(), model.cols()});
+  return workspace_at({PlacementKind::spread, devices}, near.name, shape);
 }
 
 Workspace Sequence::workspace_like(const Operand& model) {

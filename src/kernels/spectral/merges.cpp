@@ -23,14 +23,15 @@ void launch_merge(Launcher& launcher, Condensed form, MergePhase phase, std::int
               layout_of(blocks.record)});
 }
 
-void launch_merge_matrix(Launcher& launcher, Vectors vectors, std::int64_t depth, const Block& record,
-                         const Block& halves, std::int64_t first, const Block& target) {
+void launch_merge_matrix(Launcher& launcher, Vectors vectors, std::int64_t depth,
+                         const MergeMatrixBlocks& blocks) {
+  const auto& [record, halves, first_of_halves, target, first] = blocks;
   const SegmentKernel kernel(launcher, "merge_matrix", cl_source::spectral_merge_matrix, target.type, "", 64);
   kernel.run(target.cols * ceil_div(target.rows, kernel.length()),
              {static_cast<std::int32_t>(vectors), static_cast<std::int32_t>(record.rows),
-              static_cast<std::int32_t>(depth), first, target.rows, target.cols, kernel.length(),
-              Reads{record.buffer}, layout_of(record), Reads{halves.buffer}, layout_of(halves),
-              Writes{target.buffer}, layout_of(target)});
+              static_cast<std::int32_t>(depth), first, first_of_halves, target.rows, target.cols,
+              kernel.length(), Reads{record.buffer}, layout_of(record), Reads{halves.buffer},
+              layout_of(halves), Writes{target.buffer}, layout_of(target)});
 }
 
 }  // namespace clquilt::detail

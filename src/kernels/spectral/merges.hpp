@@ -24,8 +24,16 @@ struct MergeBlocks {
 };
 void launch_merge(Launcher& launcher, Condensed form, MergePhase phase, std::int64_t depth,
                   const MergeBlocks& blocks);
-// See cl/spectral/merge_matrix.cl. `halves` may be empty.
-void launch_merge_matrix(Launcher& launcher, Vectors vectors, std::int64_t depth, const Block& record,
-                         const Block& halves, std::int64_t first, const Block& target);
+
+// See cl/spectral/merge_matrix.cl.
+struct MergeMatrixBlocks {
+  Block record;
+  Block halves;  // may be empty
+  std::int64_t first_of_halves;
+  Block target;
+  std::int64_t first_of_target;
+};
+void launch_merge_matrix(Launcher& launcher, Vectors vectors, std::int64_t depth,
+                         const MergeMatrixBlocks& blocks);
 
 }  // namespace clquilt::detail

@@ -36,39 +36,73 @@ Operand record_at(const Operand& records, std::int64_t depth) {
   return records(all, Range{0, records.cols()}.part(depth, merge_record_cols));
 }
 
-void write_merge_matrices(Sequence& run, Vectors vectors, std::int64_t depth, const Operand& record,
-                          const Operand& halves, const Operand& target) {
+// Some columns of a level.
+struct LevelPart {
+  Vectors vectors;
+  std::int64_t depth;
+  Range cols;
+  Range nodes;  // the indices of the nodes that hold those columns
+};
+
+LevelPart part_of_level(Vectors vectors, std::int64_t size, std::int64_t depth, Range cols) {
+  Range covered = cols;
+  for (const Range node : nodes_at(size, depth)) {
+    if (node.intersect(cols).size() > 0)
+      covered = {std::min(covered.begin, node.begin), std::max(covered.end, node.end)};
+  }
+  return {vectors, depth, cols, covered};
+}
+
+void write_merge_matrices(Sequence& run, const LevelPart& level, const Operand& record, const Operand& halves,
+                          const Operand& target) {
   for (const Rect& patch : run.patches({target}, {.keeps_columns_whole = true})) {
     run.kernel({overwrites(target(patch)), reads(record), reads(halves)},
-               [=, first = patch.cols.begin](Launcher& launcher, const Block& written,
-                                             const Block& its_record, const Block& below) {
-                 launch_merge_matrix(launcher, vectors, depth, its_record, below, first, written);
+               [level, first = level.cols.begin + patch.cols.begin](
+                   Launcher& launcher, const Block& written, const Block& its_record, const Block& below) {
+                 launch_merge_matrix(launcher, level.vectors, level.depth,
+                                     {its_record, below, level.nodes.begin, written, first});
                });
   }
 }
 
 // The vectors of a level's nodes stand side by side, each from row 0 down. A node's are those of its halves,
-// as a block diagonal, times the matrix of its merge.
-void merge_vectors(Sequence& outer, Vectors vectors, std::int64_t depth, const Operand& its_record,
-                   const Operand& all_halves, const Operand& space, const Operand& all_merged) {
+// as a block diagonal, times the matrix of its merge. `halves` has the columns of the nodes, and `merged`
+// those of the part.
+void merge_vectors(Sequence& run, const LevelPart& level, const Operand& record, const Operand& halves,
+                   const Operand& merged) {
+  const std::int64_t size = record.rows();
+  const std::int64_t rows = largest_node(size, level.depth);
+  if (rows <= largest_small_node) return write_merge_matrices(run, level, record, halves, merged);
+  // In a task, one size lets all levels use the same scratch.
+  const Workspace matrices =
+      run.large_workspace(merged, merged.type, run.is_in_task() ? size : rows, merged.cols());
+  write_merge_matrices(run, level, record, {}, matrices(Range{0, rows}));
+  for (const Range node : nodes_at(size, level.depth)) {
+    const Range cols = node.shifted(-level.cols.begin);
+    for (const Range half : halves_of_node(node)) {
+      const Range own_rows = half.shifted(-node.begin);
+      const Operand part = merged(own_rows, cols);
+      run.multiply({.a = halves({0, part.rows()}, half.shifted(-level.nodes.begin)),
+                    .b = matrices(own_rows, cols),
+                    .c = part});
+    }
+  }
+}
+
+// Each device makes the merges' matrices for its own slabs.
+void merge_level(Sequence& outer, Vectors vectors, std::int64_t depth, const Operand& its_record,
+                 const Operand& all_halves, const Operand& all_merged) {
   const std::int64_t size = its_record.rows();
-  const std::int64_t rows = largest_node(size, depth);
-  if (rows <= largest_small_node)
-    return write_merge_matrices(outer, vectors, depth, its_record, all_halves, all_merged);
-  const Operand its_matrices = space({0, rows}, {0, all_merged.cols()});
-  write_merge_matrices(outer, vectors, depth, its_record, {}, its_matrices);
-  outer.group(
-      {overwrites(all_merged), reads(all_halves), reads(its_matrices)},
-      {product_flops(space.type, rows, size, rows / 2)},
-      [=](Sequence& run, const Operand& merged, const Operand& halves, const Operand& matrices) {
-        for (const Range node : nodes_at(size, depth)) {
-          for (const Range half : halves_of_node(node)) {
-            const Range own_rows = half.shifted(-node.begin);
-            const Operand part = merged(own_rows, node);
-            run.multiply({.a = halves({0, part.rows()}, half), .b = matrices(own_rows, node), .c = part});
-          }
-        }
-      });
+  if (depth == 0) outer.broadcast({all_halves}, all_merged);
+  for (const Range cols : slabs_or_whole(outer, all_merged)) {
+    const LevelPart level = part_of_level(vectors, size, depth, cols);
+    outer.group({overwrites(all_merged(all, cols)), reads(all_halves(all, level.nodes)), reads(its_record)},
+                {product_flops(its_record.type, all_merged.rows(), cols.size(), all_halves.rows()),
+                 size * cols.size() * size_of(its_record.type)},
+                [level](Sequence& run, const Operand& merged, const Operand& halves, const Operand& record) {
+                  merge_vectors(run, level, record, halves, merged);
+                });
+  }
 }
 
 }  // namespace
@@ -103,27 +137,31 @@ MergeTree::MergeTree(Sequence& outer, Condensed form, const CondensedForm& matri
 // A bidiagonal matrix has one index more than the target, whose row and column are left out.
 void MergeTree::form_vectors(Sequence& outer, Vectors vectors, const Operand& columns) const {
   const std::int64_t size = records_.rows();
+  const bool has_slabs = !outer.slabs(columns).empty();
   outer.group({overwrites(columns), reads(records_)},
               {flops(columns.type, size), static_cast<std::int64_t>(workspace_bytes(columns.type, size))},
               [=](Sequence& run, const Operand& target, const Operand& records) {
                 const auto make_space = [&](std::int64_t rows, std::int64_t cols) {
-                  return run.large_workspace(target, records.type, rows, cols);
+                  const Workspace shared = has_slabs ? run.slab_workspace(target, {records.type, rows, cols},
+                                                                          flops(target.type, size))
+                                                     : Workspace();
+                  return shared.empty() ? run.large_workspace(target, records.type, rows, cols) : shared;
                 };
                 const Workspace real_target =
                     make_space(is_complex(target.type) ? target.rows() : 0, target.cols());
-                const Workspace matrices = make_space(size > largest_small_node ? size : 0, size);
-                // The levels take turns in these two.
-                const std::array spaces{make_space(largest_node(size, 2), size),
-                                        make_space(largest_node(size, 1), size)};
+                // The levels take turns in these two. A spare column lets two slabs meet where the halves do.
+                const Range indices = Range{0, size}.shifted(size % 2);
+                const std::array spaces{make_space(largest_node(size, 2), indices.end),
+                                        make_space(largest_node(size, 1), indices.end)};
                 const auto vectors_at = [&](std::int64_t depth) {
                   if (depth == 0) return real_target.empty() ? target : real_target(all);
-                  return spaces[static_cast<std::size_t>(depth % 2)](Range{0, largest_node(size, depth)});
+                  return spaces[static_cast<std::size_t>(depth % 2)]({0, largest_node(size, depth)}, indices);
                 };
+                run.broadcast({records}, target);
                 fill(run, vectors_at(count_levels(size)), 1);
-                for (std::int64_t depth = count_levels(size); depth-- > 0;) {
-                  merge_vectors(run, vectors, depth, record_at(records, depth), vectors_at(depth + 1),
-                                matrices, vectors_at(depth));
-                }
+                for (std::int64_t depth = count_levels(size); depth-- > 0;)
+                  merge_level(run, vectors, depth, record_at(records, depth), vectors_at(depth + 1),
+                              vectors_at(depth));
                 if (!real_target.empty()) copy(run, real_target, target);
               });
 }

@@ -12,9 +12,8 @@ void transform_back(Sequence& run, const ReflectorProduct& q, const Operand& col
   const std::int64_t width =
       std::min(round_up(ceil_div(columns.cols(), 16), 32), Panels::usual_width(run, columns));
   const Panels panels = reflector_panels(run, q.vectors, columns.cols(), width);
-  const std::vector<Range> slabs = run.slabs(columns);
   run.broadcast({q.vectors, q.tau}, columns);
-  for (const Range cols : slabs.empty() ? std::vector{all} : slabs)
+  for (const Range cols : slabs_or_whole(run, columns))
     apply_q(run, panels, Order::backwards, q.vectors, q.tau, columns({q.top, columns.rows()}, cols));
 }
 
@@ -22,10 +21,10 @@ void transform_back(Sequence& run, const ReflectorProduct& q, const Operand& col
 
 void form_vectors(Sequence& run, const MergeTree& tree, Vectors vectors, const ReflectorProduct& q,
                   const Operand& target) {
-  const Workspace shared =
-      run.slab_workspace(target, product_flops(target.type, target.rows(), target.cols(), q.tau.rows()));
-  const Operand columns = shared.empty() ? target : shared(all);
   const Range top{0, q.top + q.tau.rows()};
+  const Workspace shared = run.slab_workspace(target, {target.type, target.rows(), target.cols()},
+                                              MergeTree::flops(target.type, top.end));
+  const Operand columns = shared.empty() ? target : shared(all);
   tree.form_vectors(run, vectors, columns(top, top));
   extend_by_identity(run, columns, top.end);
   transform_back(run, q, columns);
