@@ -54,6 +54,18 @@ TEST_CASE("kernels: eigh and svd are right beyond one panel") {
   check_decomposition(a, cq::svd(device, placed<float>(device, a)));
 }
 
+// On a device that poses as a GPU, a work-group then takes several tiles of a column's product.
+TEST_CASE_TEMPLATE("eigh and svd share their vectors among the devices", T, double) {
+  const cq::Context& context = shared_context();
+  const cq::Stream stream(context, {.split = cq::Split::always});
+  Random random(7);
+  const Index size = full_or_light(401, 33);
+  const Packed a = hermitian_matrix<T>(random, SpectrumKind::random, size);
+  check_decomposition(a, cq::eigh(stream, cq::Uplo::lower, placed<T>(context.device(0), a)));
+  const Packed g = rectangular_matrix<T>(random, SpectrumKind::random, size - 1, size + 2);
+  check_decomposition(g, cq::svd(stream, placed<T>(cq::spread(context), g), cq::Svd::full));
+}
+
 TEST_CASE_TEMPLATE("eigh and eigvalsh read one triangle of any view, and leave it untouched", T, float,
                    std::complex<double>) {
   for (Index seed = 0; seed < full_or_light(5, 1); ++seed) {

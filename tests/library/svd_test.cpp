@@ -181,6 +181,17 @@ TEST_CASE_TEMPLATE("truncated_svd finds the leading values and vectors", T, floa
   CHECK(cq::truncated_svd(context, placed<T>(context.device(0), a), 0).u.rows() == a.rows);
 }
 
+TEST_CASE("truncated_svd is right near overflow and underflow, and for a rank below the one asked for") {
+  const cq::Device device = shared_context().device(0);
+  Random random(17);
+  for (const SpectrumKind kind :
+       {SpectrumKind::huge, SpectrumKind::tiny, SpectrumKind::rank_0, SpectrumKind::rank_1}) {
+    CAPTURE(kind);
+    const Packed a = rectangular_matrix<float>(random, kind, 14, 6);
+    check_decomposition(a, cq::truncated_svd(device, placed<float>(device, a), 6));
+  }
+}
+
 TEST_CASE_TEMPLATE("truncated_svd works from host memory under a limit of a tenth of the matrix", T, double) {
   if (full_or_light(1, 0) == 0) return;
   Random random(15);

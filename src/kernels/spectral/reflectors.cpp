@@ -16,22 +16,27 @@ constexpr std::int64_t product_tile = 64;
 
 bool runs_serially(const DeviceProperties& device) { return segment_group_size(device) == 1; }
 
-std::int64_t product_side(std::int64_t length, std::int64_t count) {
-  return round_up(ceil_div(std::max({length, count, std::int64_t{1}}), most_partial_sums), product_tile);
+// A GPU's work-groups take squares of the matrix, so this gives each compute unit several.
+std::int64_t parts_for(const DeviceProperties& device) {
+  return std::clamp<std::int64_t>(std::int64_t{device.info.compute_units} * (runs_serially(device) ? 1 : 2),
+                                  1, most_partial_sums);
+}
+
+std::int64_t product_side(const DeviceProperties& device, std::int64_t length, std::int64_t count) {
+  return round_up(ceil_div(std::max({length, count, std::int64_t{1}}), parts_for(device)), product_tile);
 }
 
 }  // namespace
 
 PartialSums partial_sums(const DeviceProperties& device, Multiplier form, std::int64_t length,
                          std::int64_t count) {
-  const std::int64_t parts =
-      runs_serially(device) ? most_parts(device, length) : ceil_div(length, product_side(length, count));
+  const std::int64_t parts = runs_serially(device) ? most_parts(device, length)
+                                                   : ceil_div(length, product_side(device, length, count));
   return {parts, form != Multiplier::hermitian ? 0 : runs_serially(device) ? 1 : parts};
 }
 
 std::int64_t most_parts(const DeviceProperties& device, std::int64_t size) {
-  const std::int64_t parts = std::min(ceil_div(size, product_tile), most_partial_sums);
-  return runs_serially(device) ? std::min<std::int64_t>(parts, device.info.compute_units) : parts;
+  return std::min(ceil_div(size, product_tile), parts_for(device));
 }
 
 void launch_tail_product(Launcher& launcher, Multiplier form, const Block& a, const Block& panel,
@@ -48,7 +53,7 @@ void launch_tail_product(Launcher& launcher, Multiplier form, const Block& a, co
                 Reads{panel.buffer}, layout_of(panel), Writes{sums.buffer}, layout_of(sums), more...});
   };
   if (is_serial) return run(sums.cols);
-  const std::int64_t side = product_side(panel.rows, count);
+  const std::int64_t side = product_side(launcher.device(), panel.rows, count);
   const bool is_hermitian = form == Multiplier::hermitian;
   const std::int64_t squares =
       is_hermitian ? sums.cols * (sums.cols + 1) / 2 : sums.cols * ceil_div(count, side);
