@@ -57,7 +57,8 @@ void launch_tail_product(Launcher& launcher, Multiplier form, const Block& a, co
   const bool is_hermitian = form == Multiplier::hermitian;
   const std::int64_t squares =
       is_hermitian ? sums.cols * (sums.cols + 1) / 2 : sums.cols * ceil_div(count, side);
-  run(squares + sums.cols, side, std::int32_t{is_hermitian ? count % 2 == 0 : form == Multiplier::plain});
+  run(squares + sums.cols, static_cast<std::int32_t>(side),
+      std::int32_t{is_hermitian ? count % 2 == 0 : form == Multiplier::plain});
 }
 
 void launch_reflector(Launcher& launcher, Multiplier form, std::int64_t k, const ReflectorBlocks& blocks) {
