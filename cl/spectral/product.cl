@@ -16,6 +16,7 @@
   int form, int parts, int depth, long length, long count, const global value *a, long4 a_layout, \
       const global value *panel, long4 panel_layout, global value *sums, long4 sums_layout
 
-INLINED value tail_at(const global value* x, long index) { return index > 0 ? x[index] : (value)0; }
+// With index > 0 here, Mesa 22.3 on llvmpipe reads the first element too.
+INLINED value tail_at(const global value* x, long index) { return index != 0 ? x[index] : (value)0; }
 // A diagonal element enters the sum of its row and that of its column, so each takes half.
 INLINED value half_of_diagonal(value element) { return real_part(element) * (real)0.5f; }

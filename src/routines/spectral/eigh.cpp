@@ -37,14 +37,15 @@ void diagonalize(Sequence& run, const Operand& a, const Operand& values, const O
 }
 
 Spectrum try_eigh(Call& call, const EigenProblem& problem) {
-  const auto& [type, a_view, info_view] = problem.input;
+  const ElementType type = problem.input.type;
+  const View& a_view = problem.input.a;
   const bool has_b = problem.b != nullptr;
   const Operand a = call.input("a", a_view, Band::of(problem.uplo));
   const Operand b = has_b ? call.input("b", *problem.b, Band::of(problem.uplo)) : Operand();
   check_square(call, a);
   if (has_b) call.check_same_shape(a, b);
   const std::int64_t n = a.rows();
-  InputCheck check(call, info_view, has_b ? 3 * n : n);
+  InputCheck check(call, problem.input.info, has_b ? 3 * n : n);
 
   const double cube = product_flops(type, n, n, n);
   double flops = reduction_flops(type, n, n) / 2 + (has_b ? cube * 5 / 3 : 0);

@@ -36,6 +36,24 @@ Operand record_at(const Operand& records, std::int64_t depth) {
   return records(all, Range{0, records.cols()}.part(depth, merge_record_cols));
 }
 
+// From the leaves to the root.
+void merge_values(Sequence& run, Condensed form, const Operand& records, const Operand& values,
+                  const Operand& diagonal, const Operand& off_diagonal) {
+  const Workspace state = run.workspace(records, records.type, records.rows(), merge_state_cols);
+  const auto launch = [&](MergePhase phase, std::int64_t depth) {
+    run.kernel({reads(diagonal), reads(off_diagonal), updates(state), updates(record_at(records, depth))},
+               [=](Launcher& launcher, const auto&... blocks) {
+                 launch_merge(launcher, form, phase, depth, {blocks...});
+               });
+  };
+  using enum MergePhase;
+  launch(start, 0);
+  for (std::int64_t depth = count_levels(records.rows()); depth-- > 0;) {
+    for (const MergePhase phase : {sort, deflate, solve, weigh, finish}) launch(phase, depth);
+  }
+  copy(run, state({0, values.rows()}, {0, 1}), values);
+}
+
 // Some columns of a level.
 struct LevelPart {
   Vectors vectors;
@@ -105,64 +123,50 @@ void merge_level(Sequence& outer, Vectors vectors, std::int64_t depth, const Ope
   }
 }
 
+// A bidiagonal matrix has one index more than the target, whose row and column are left out.
+void merge_all_levels(Sequence& run, Vectors vectors, const Operand& records, const Operand& target) {
+  const std::int64_t size = records.rows();
+  const double shared_flops = run.slabs(target).empty() ? 0 : MergeTree::flops(target.type, size);
+  const auto make_space = [&](std::int64_t rows, std::int64_t cols) {
+    const Workspace shared =
+        shared_flops > 0 ? run.slab_workspace(target, {records.type, rows, cols}, shared_flops) : Workspace();
+    return shared.empty() ? run.large_workspace(target, records.type, rows, cols) : shared;
+  };
+  const Workspace real_target = make_space(is_complex(target.type) ? target.rows() : 0, target.cols());
+  // The levels take turns in these two. A spare column lets two slabs meet where the halves do.
+  const Range indices = Range{0, size}.shifted(size % 2);
+  const std::array spaces{make_space(largest_node(size, 2), indices.end),
+                          make_space(largest_node(size, 1), indices.end)};
+  const auto vectors_at = [&](std::int64_t depth) {
+    if (depth == 0) return real_target.empty() ? target : real_target(all);
+    return spaces[static_cast<std::size_t>(depth % 2)]({0, largest_node(size, depth)}, indices);
+  };
+  run.broadcast({records}, target);
+  fill(run, vectors_at(count_levels(size)), 1);
+  for (std::int64_t depth = count_levels(size); depth-- > 0;)
+    merge_level(run, vectors, depth, record_at(records, depth), vectors_at(depth + 1), vectors_at(depth));
+  if (!real_target.empty()) copy(run, real_target, target);
+}
+
 }  // namespace
 
 MergeTree::MergeTree(Sequence& outer, Condensed form, const CondensedForm& matrix,
                      const Operand& all_values) {
   const std::int64_t size = matrix.diagonal.rows() + (form == Condensed::bidiagonal ? 1 : 0);
   records_ = outer.workspace(matrix.diagonal, all_values.type, size, count_levels(size) * merge_record_cols);
-  outer.on_one_device({overwrites(records_), overwrites(all_values), reads_once(matrix.diagonal),
-                       reads_once(matrix.off_diagonal)},
-                      {0, 2 * size * merge_state_cols * size_of(all_values.type)},
-                      [=](Sequence& run, const Operand& records, const Operand& values,
-                          const Operand& diagonal, const Operand& off_diagonal) {
-                        const Workspace state = run.workspace(records, records.type, size, merge_state_cols);
-                        const auto launch = [&](MergePhase phase, std::int64_t depth) {
-                          run.kernel({reads(diagonal), reads(off_diagonal), updates(state),
-                                      updates(record_at(records, depth))},
-                                     [=](Launcher& launcher, const auto&... blocks) {
-                                       launch_merge(launcher, form, phase, depth, {blocks...});
-                                     });
-                        };
-                        using enum MergePhase;
-                        launch(start, 0);
-                        for (std::int64_t depth = count_levels(size); depth-- > 0;) {
-                          for (const MergePhase phase : {sort, deflate, solve, weigh, finish})
-                            launch(phase, depth);
-                        }
-                        copy(run, state({0, values.rows()}, {0, 1}), values);
-                      });
+  outer.on_one_device(
+      {overwrites(records_), overwrites(all_values), reads_once(matrix.diagonal),
+       reads_once(matrix.off_diagonal)},
+      {0, 2 * size * merge_state_cols * size_of(all_values.type)},
+      [form](Sequence& run, const auto&... operands) { merge_values(run, form, operands...); });
 }
 
-// A bidiagonal matrix has one index more than the target, whose row and column are left out.
 void MergeTree::form_vectors(Sequence& outer, Vectors vectors, const Operand& columns) const {
   const std::int64_t size = records_.rows();
-  const bool has_slabs = !outer.slabs(columns).empty();
   outer.group({overwrites(columns), reads(records_)},
               {flops(columns.type, size), static_cast<std::int64_t>(workspace_bytes(columns.type, size))},
-              [=](Sequence& run, const Operand& target, const Operand& records) {
-                const auto make_space = [&](std::int64_t rows, std::int64_t cols) {
-                  const Workspace shared = has_slabs ? run.slab_workspace(target, {records.type, rows, cols},
-                                                                          flops(target.type, size))
-                                                     : Workspace();
-                  return shared.empty() ? run.large_workspace(target, records.type, rows, cols) : shared;
-                };
-                const Workspace real_target =
-                    make_space(is_complex(target.type) ? target.rows() : 0, target.cols());
-                // The levels take turns in these two. A spare column lets two slabs meet where the halves do.
-                const Range indices = Range{0, size}.shifted(size % 2);
-                const std::array spaces{make_space(largest_node(size, 2), indices.end),
-                                        make_space(largest_node(size, 1), indices.end)};
-                const auto vectors_at = [&](std::int64_t depth) {
-                  if (depth == 0) return real_target.empty() ? target : real_target(all);
-                  return spaces[static_cast<std::size_t>(depth % 2)]({0, largest_node(size, depth)}, indices);
-                };
-                run.broadcast({records}, target);
-                fill(run, vectors_at(count_levels(size)), 1);
-                for (std::int64_t depth = count_levels(size); depth-- > 0;)
-                  merge_level(run, vectors, depth, record_at(records, depth), vectors_at(depth + 1),
-                              vectors_at(depth));
-                if (!real_target.empty()) copy(run, real_target, target);
+              [vectors](Sequence& run, const Operand& target, const Operand& records) {
+                merge_all_levels(run, vectors, records, target);
               });
 }
 
