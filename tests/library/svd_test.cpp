@@ -127,8 +127,8 @@ TEST_CASE_TEMPLATE("pinv and minimum_norm solve rank-deficient systems", T, floa
   const std::vector<cq::Placement> placements = placements_of(context);
   for (const auto& [rows, cols, rank] :
        std::vector<std::array<Index, 3>>{{20, 9, 5}, {9, 10, 9}, {6, 6, 0}, {0, 3, 0}}) {
-    CAPTURE(rows);
     const Packed a = matrix_of_rank<T>(random, rows, cols, rank);
+    CAPTURE(a.rows);
     const Packed b = rectangular_matrix<T>(random, SpectrumKind::random, rows, 3);
     const cq::Matrix<T> matrix = placed<T>(random.pick(placements), a);
     const cq::Matrix<T> right_sides = placed<T>(random.pick(placements), b);

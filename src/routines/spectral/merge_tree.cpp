@@ -150,14 +150,13 @@ void merge_all_levels(Sequence& run, Vectors vectors, const Operand& records, co
 
 }  // namespace
 
-MergeTree::MergeTree(Sequence& outer, Condensed form, const CondensedForm& matrix,
-                     const Operand& all_values) {
+MergeTree::MergeTree(Sequence& outer, Condensed form, const CondensedForm& matrix, const Operand& values) {
   const std::int64_t size = matrix.diagonal.rows() + (form == Condensed::bidiagonal ? 1 : 0);
-  records_ = outer.workspace(matrix.diagonal, all_values.type, size, count_levels(size) * merge_record_cols);
+  records_ = outer.workspace(matrix.diagonal, values.type, size, count_levels(size) * merge_record_cols);
   outer.on_one_device(
-      {overwrites(records_), overwrites(all_values), reads_once(matrix.diagonal),
+      {overwrites(records_), overwrites(values), reads_once(matrix.diagonal),
        reads_once(matrix.off_diagonal)},
-      {0, 2 * size * merge_state_cols * size_of(all_values.type)},
+      {0, 2 * size * merge_state_cols * size_of(values.type)},
       [form](Sequence& run, const auto&... operands) { merge_values(run, form, operands...); });
 }
 

@@ -15,12 +15,12 @@ inline std::vector<Range> slabs_or_whole(const Sequence& run, const Operand& a) 
 class MergeTree {
  public:
   // Leaves the values, which takes O(n²) operations and little memory. The matrix is not empty.
-  MergeTree(Sequence& run, Condensed form, const CondensedForm& matrix, const Operand& values);
+  MergeTree(Sequence& outer, Condensed form, const CondensedForm& matrix, const Operand& values);
 
-  // `target` is n x n, and may be complex.
-  void form_vectors(Sequence& run, Vectors vectors, const Operand& target) const;
+  // The columns are n x n, and may be complex.
+  void form_vectors(Sequence& outer, Vectors vectors, const Operand& columns) const;
 
-  // Of form_vectors, for a target of this type.
+  // Of form_vectors, for columns of this type.
   static double flops(ElementType type, std::int64_t size);
   static double workspace_bytes(ElementType type, std::int64_t size);
 
