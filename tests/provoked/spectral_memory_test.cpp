@@ -5,28 +5,31 @@ namespace {
 
 constexpr Index double_bytes = sizeof(double);
 
-Index peak_of(const cq::Context& context) { return context.statistics().devices.front().peak_bytes; }
-
 }  // namespace
 
 TEST_SUITE_BEGIN("provoked");
 
+// Panels take a fixed number of columns, so smaller matrices exceed these bounds.
 TEST_CASE("the workspace is at most 5 n² for eigh, and 8 m n for svd") {
   constexpr Index size = 512;
   constexpr Index square = size * size * double_bytes;
-  const auto workspace_of = [](Index rows, Index kept_bytes, const auto& decompose) {
+  const auto peak_of = [](Index rows, Index cols, const auto& decompose) {
     const cq::Context context;
-    const cq::Matrix<double> a(context.device(0), rows, size);
+    const cq::Matrix<double> a(context.device(0), rows, cols);
+    cq::fill(context, 1, a.diagonal());
     decompose(context, a);
-    return peak_of(context) - kept_bytes;
+    return context.statistics().devices.front().peak_bytes;
   };
-  const auto eigh = [](const cq::Context& context, const auto& a) {
-    return cq::eigh(context, cq::Uplo::lower, a);
+  const auto eigh = [](const cq::Context& on, const auto& a) { return cq::eigh(on, cq::Uplo::lower, a); };
+  const auto generalized = [](const cq::Context& on, const auto& a) {
+    return cq::eigh(on, cq::Uplo::lower, a, a);
   };
-  const auto svd = [](const cq::Context& context, const auto& a) { return cq::svd(context, a); };
-  CHECK(workspace_of(size, 2 * square, eigh) <= 5 * square);
-  CHECK(workspace_of(size, 3 * square, svd) <= 8 * square);
-  CHECK(workspace_of(2 * size, 5 * square, svd) <= 16 * square);
+  const auto svd = [](const cq::Context& on, const auto& a) { return cq::svd(on, a); };
+  // The input and the results come first in each sum.
+  CHECK(peak_of(size, size, eigh) <= (2 + 5) * square);
+  CHECK(peak_of(2 * size, 2 * size, generalized) <= (2 + 5) * (4 * square));
+  CHECK(peak_of(size, size, svd) <= (3 + 8) * square);
+  CHECK(peak_of(16 * size, size / 16, svd) <= (2 + 8) * square);
 }
 
 TEST_CASE("a decomposition that does not fit the devices together is refused at once") {
