@@ -27,7 +27,7 @@ TEST_CASE("the workspace is at most 5 n² for eigh, and 8 m n for svd") {
   const auto svd = [](const cq::Context& on, const auto& a) { return cq::svd(on, a); };
   // The input and the results come first in each sum.
   CHECK(peak_of(size, size, eigh) <= (2 + 5) * square);
-  CHECK(peak_of(2 * size, 2 * size, generalized) <= (2 + 5) * (4 * square));
+  CHECK(peak_of(size, size, generalized) <= (2 + 5) * square);
   CHECK(peak_of(size, size, svd) <= (3 + 8) * square);
   CHECK(peak_of(16 * size, size / 16, svd) <= (2 + 8) * square);
 }
@@ -39,7 +39,7 @@ TEST_CASE("a decomposition that does not fit the devices together is refused at 
   const auto check_refused = [](std::string_view words, const std::function<void()>& action) {
     check_error(cq::ErrorKind::out_of_memory, {words, "bytes", "free together"}, action);
   };
-  check_refused("eigh: its results and workspace need 4800000",
+  check_refused("eigh: its results and workspace need 4160000",
                 [&] { return cq::eigh(context, cq::Uplo::lower, a); });
   check_refused("svd", [&] { return cq::svd(context, a); });
   check_refused("pinv", [&] { return cq::pinv(context, a); });
@@ -47,7 +47,7 @@ TEST_CASE("a decomposition that does not fit the devices together is refused at 
   CHECK(context.statistics().launches == 0);
   CHECK(all_equal(a, 1));
   // The bytes of this one need more than 32 bits. It is never read.
-  check_refused("need 32212254720",
+  check_refused("need 27917287424",
                 [&] { return cq::eigh(context, cq::Uplo::lower, cq::borrow(values.data(), 32768, 32768)); });
 }
 

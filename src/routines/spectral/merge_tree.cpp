@@ -59,16 +59,26 @@ struct LevelPart {
   Vectors vectors;
   std::int64_t depth;
   Range cols;
-  Range nodes;  // the indices of the nodes that hold those columns
+  Range nodes;          // the indices of the nodes that hold those columns
+  std::int64_t widest;  // the columns of the level's widest part
 };
 
-LevelPart part_of_level(Vectors vectors, std::int64_t size, std::int64_t depth, Range cols) {
-  Range covered = cols;
-  for (const Range node : nodes_at(size, depth)) {
-    if (node.intersect(cols).size() > 0)
-      covered = {std::min(covered.begin, node.begin), std::max(covered.end, node.end)};
+// The level's slabs, or else its halves, which take half the workspace of the whole.
+std::vector<LevelPart> parts_of_level(const Sequence& run, Vectors vectors, std::int64_t size,
+                                      std::int64_t depth, const Operand& merged) {
+  std::vector<Range> ranges = run.slabs(merged);
+  if (ranges.empty()) ranges = {{0, size / 2}, {size / 2, merged.cols()}};
+  const std::int64_t widest = std::ranges::max(ranges, {}, &Range::size).size();
+  std::vector<LevelPart> parts;
+  for (const Range cols : ranges) {
+    Range covered = cols;
+    for (const Range node : nodes_at(size, depth)) {
+      if (node.intersect(cols).size() > 0)
+        covered = {std::min(covered.begin, node.begin), std::max(covered.end, node.end)};
+    }
+    parts.push_back({vectors, depth, cols, covered, widest});
   }
-  return {vectors, depth, cols, covered};
+  return parts;
 }
 
 void write_merge_matrices(Sequence& run, const LevelPart& level, const Operand& record, const Operand& halves,
@@ -91,10 +101,10 @@ void merge_vectors(Sequence& run, const LevelPart& level, const Operand& record,
   const std::int64_t size = record.rows();
   const std::int64_t rows = largest_node(size, level.depth);
   if (rows <= largest_small_node) return write_merge_matrices(run, level, record, halves, merged);
-  // In a task, one size lets all levels use the same scratch.
+  // In a task, one size lets all levels and parts use the same scratch.
   const Workspace matrices =
-      run.large_workspace(merged, merged.type, run.is_in_task() ? size : rows, merged.cols());
-  write_merge_matrices(run, level, record, {}, matrices(Range{0, rows}));
+      run.large_workspace(merged, merged.type, run.is_in_task() ? size : rows, level.widest);
+  write_merge_matrices(run, level, record, {}, matrices({0, rows}, {0, merged.cols()}));
   for (const Range node : nodes_at(size, level.depth)) {
     const Range cols = node.shifted(-level.cols.begin);
     for (const Range half : halves_of_node(node)) {
@@ -112,11 +122,11 @@ void merge_level(Sequence& outer, Vectors vectors, std::int64_t depth, const Ope
                  const Operand& all_halves, const Operand& all_merged) {
   const std::int64_t size = its_record.rows();
   if (depth == 0) outer.broadcast({all_halves}, all_merged);
-  for (const Range cols : slabs_or_whole(outer, all_merged)) {
-    const LevelPart level = part_of_level(vectors, size, depth, cols);
+  for (const LevelPart& level : parts_of_level(outer, vectors, size, depth, all_merged)) {
+    const Range cols = level.cols;
     outer.group({overwrites(all_merged(all, cols)), reads(all_halves(all, level.nodes)), reads(its_record)},
                 {product_flops(its_record.type, all_merged.rows(), cols.size(), all_halves.rows()),
-                 size * cols.size() * size_of(its_record.type)},
+                 size * level.widest * size_of(its_record.type)},
                 [level](Sequence& run, const Operand& merged, const Operand& halves, const Operand& record) {
                   merge_vectors(run, level, record, halves, merged);
                 });
@@ -174,7 +184,7 @@ double MergeTree::flops(ElementType type, std::int64_t size) {
 }
 
 double MergeTree::workspace_bytes(ElementType type, std::int64_t size) {
-  return (is_complex(type) ? 2.75 : 1.75) * Box{{0, size_of(real_type(type))}, {0, size}, {0, size}}.volume();
+  return (is_complex(type) ? 2.25 : 1.25) * Box{{0, size_of(real_type(type))}, {0, size}, {0, size}}.volume();
 }
 
 }  // namespace clquilt::detail

@@ -6,12 +6,6 @@
 
 namespace clquilt::detail {
 
-inline std::vector<Range> slabs_or_whole(const Sequence& run, const Operand& a) {
-  std::vector<Range> slabs = run.slabs(a);
-  if (slabs.empty()) slabs.push_back({0, a.cols()});
-  return slabs;
-}
-
 class MergeTree {
  public:
   // Leaves the values, which takes O(n²) operations and little memory. The matrix is not empty.

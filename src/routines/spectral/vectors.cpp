@@ -12,8 +12,10 @@ void transform_back(Sequence& run, const ReflectorProduct& q, const Operand& col
   const std::int64_t width =
       std::min(round_up(ceil_div(columns.cols(), 16), 32), Panels::usual_width(run, columns));
   const Panels panels = reflector_panels(run, q.vectors, columns.cols(), width);
+  std::vector<Range> slabs = run.slabs(columns);
+  if (slabs.empty()) slabs.push_back(all);
   run.broadcast({q.vectors, q.tau}, columns);
-  for (const Range cols : slabs_or_whole(run, columns))
+  for (const Range cols : slabs)
     apply_q(run, panels, Order::backwards, q.vectors, q.tau, columns({q.top, columns.rows()}, cols));
 }
 
