@@ -107,7 +107,8 @@ template <template <class> class Kind, class A, class B, class C>
 requires(!detail::Multipliable<A, B, C>) void gemm(const Stream& /*stream*/, const Kind<A>& /*a*/,
                                                    const Kind<B>& /*b*/, const Kind<C>& /*c*/) {
   static_assert(!std::is_const_v<C>, "gemm: c is read-only");
-  static_assert(std::is_const_v<C>, "gemm: a, b and c need one floating element type: convert with copy()");
+  static_assert(std::is_const_v<C>,
+                "gemm: a, b and c need one floating element type: convert with cast<T>()");
 }
 template <class Alpha, class Beta, template <class> class Kind, class A, class B, class C>
 requires(!detail::Multipliable<A, B, C>) void gemm(const Stream& stream, const Alpha& /*alpha*/,

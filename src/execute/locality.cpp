@@ -141,6 +141,12 @@ bool Sequence::are_cut_across(const Operand& first, const Operand& second) const
                                 {*second.storage->future_shards(), second.window});
 }
 
+std::int64_t Sequence::count_shards(const Operand& operand) const {
+  if (is_in_task() || operand.empty()) return 1;
+  const auto shards = operand.storage->future_shards();
+  return shards->is_in_one_shard(operand.window) ? 1 : std::ssize(shards->pieces(operand.window));
+}
+
 std::vector<Range> Sequence::slabs(const Operand& a) const {
   if (is_in_task() || a.empty()) return {};
   std::vector<Range> slabs;

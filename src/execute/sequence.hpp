@@ -128,6 +128,8 @@ class Sequence {
   std::int64_t patch_bytes() const;
   // See storage/shard_copy.hpp. False for operands of different shapes.
   bool are_cut_across(const Operand& first, const Operand& second) const;
+  // Of its first matrix.
+  std::int64_t count_shards(const Operand& operand) const;
   // The runs of whole columns that lie on one device each. None unless there are several such devices, and
   // the runs are wide enough for a product each.
   std::vector<Range> slabs(const Operand& a) const;

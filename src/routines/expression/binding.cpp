@@ -105,12 +105,23 @@ BoundTerm bind_term(Call* call, const Term& term, const Term* index) {
   return bound;
 }
 
-std::vector<Workspace> gather_crossed(Sequence& run, std::span<Operand> operands) {
+std::vector<Workspace> gather_crossed(Sequence& run, std::span<Operand> operands, const Box& shape) {
+  constexpr std::int64_t few_shards = 16;
   std::vector<Workspace> copies;
   for (auto operand = operands.begin(); operand != operands.end(); ++operand) {
     const auto crosses = [&](const Operand& earlier) { return run.are_cut_across(*operand, earlier); };
-    if (operand->count == 1 && std::any_of(operands.begin(), operand, crosses))
-      *operand = static_cast<const Operand&>(copies.emplace_back(copy_to_host(run, *operand)));
+    const bool stretches = operand->rows() < shape.rows.size() || operand->cols() < shape.cols.size();
+    const bool is_crossed =
+        stretches ? run.count_shards(*operand) > few_shards : std::any_of(operands.begin(), operand, crosses);
+    if (!is_crossed || operand->has_gaps(operand->box())) continue;
+    const Operand original = *operand;
+    const Operand whole{.name = original.name,
+                        .type = original.type,
+                        .window = original.around(original.box()),
+                        .storage = original.storage};
+    *operand = copies.emplace_back(copy_to_host(run, whole))({0, original.rows()}, {0, original.cols()});
+    operand->step = original.step;
+    operand->count = original.count;
   }
   return copies;
 }

@@ -16,7 +16,7 @@ void evaluate_bound(Sequence& run, const BoundTerm& term, const Operand& out) {
     if (are_identical(input, out)) in_place = operands.size();
     operands.push_back(in_place == operands.size() ? Operand() : input);
   }
-  const std::vector<Workspace> copies = gather_crossed(run, operands);
+  const std::vector<Workspace> copies = gather_crossed(run, operands, out.box());
 
   std::vector<Use> uses(operands.size());
   for (const Box& box : run.boxes(operands, out.box(), {.max_elements = term.formula->max_elements()})) {

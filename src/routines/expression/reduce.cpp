@@ -93,7 +93,7 @@ void reduce_bound(Sequence& run, Reducer reducer, std::optional<Per> per, BoundT
     reduce_bound(run, reducer, per, std::move(term), unrounded);
     return evaluate(run, term_of(unrounded), out);
   }
-  const std::vector<Workspace> copies = gather_crossed(run, term.inputs);
+  const std::vector<Workspace> copies = gather_crossed(run, term.inputs, term.shape);
   // The patches follow the largest input.
   std::vector<Operand> operands = term.inputs.empty() ? std::vector{Operand()} : term.inputs;
   std::iter_swap(operands.begin(), std::ranges::max_element(operands, {}, [](const Operand& each) {

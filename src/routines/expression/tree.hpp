@@ -49,9 +49,10 @@ struct BoundTerm {
 // formula's result_index.
 BoundTerm bind_term(Call* call, const Term& term, const Term* index = nullptr);
 
-// Replaces an operand by a copy in host memory if it is cut across an earlier one, since a patch for each
-// pair of a panel of rows and a panel of columns would take far longer than the copy. The result keeps the
-// copies alive.
-[[nodiscard]] std::vector<Workspace> gather_crossed(Sequence& run, std::span<Operand> operands);
+// A patch for each pair of a panel of rows and a panel of columns would take far longer than a copy. So this
+// replaces an operand by a copy in host memory if it is cut across an earlier one, or if it has many shards
+// and stretches to fill the shape. The result keeps the copies alive.
+[[nodiscard]] std::vector<Workspace> gather_crossed(Sequence& run, std::span<Operand> operands,
+                                                    const Box& shape);
 
 }  // namespace clquilt::detail
