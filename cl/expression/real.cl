@@ -26,7 +26,7 @@
 #define real_expm1(T, x) expm1(x)
 #define real_log(T, x) log(x)
 #define real_log1p(T, x) log1p(x)
-#define real_pow(T, a, b) pow(a, b)
+#define real_pow(T, a, b) OF(T, pow)(a, b)
 #define real_sin(T, x) OF(T, sin)(x)
 #define real_cos(T, x) OF(T, cos)(x)
 #define real_tanh(T, x) tanh(x)
@@ -52,6 +52,17 @@ INLINED f32 sine_or_cosine(f32 x, bool is_sine) {
 #endif
 #define f64_sin sin
 #define f64_cos cos
+
+// With AVX-512, PoCL 3.1 gets the powers of eight doubles wrong if one of them is subnormal.
+#define POW_BY_FOURS(a, b) (double8)(pow((a).lo, (b).lo), pow((a).hi, (b).hi))
+#define f32_pow pow
+#if WIDTH == 16
+#define f64_pow(a, b) (f64)(POW_BY_FOURS((a).lo, (b).lo), POW_BY_FOURS((a).hi, (b).hi))
+#elif WIDTH == 8
+#define f64_pow POW_BY_FOURS
+#else
+#define f64_pow pow
+#endif
 
 #define real_cast(T, x) OF(T, convert)(x)
 #define real_round_to_half(T, x) from_half(to_half(x))
