@@ -1,11 +1,11 @@
 #pragma once
 
-#include "dropin/blas_call.hpp"
+#include "dropin/symbol.hpp"
 
 namespace clquilt::dropin {
 
-// Runs a legal column-major call on the devices or in the next BLAS. If neither can, it aborts with a
-// message.
-void dispatch(const BlasCall& call) noexcept;
+// Runs a call, which came from the code at `caller`, on the devices or in the next library. It throws only
+// what that library throws: Octave's xerbla does, and R's leaves by longjmp.
+void enter(Symbol& symbol, const void* caller, const Place* places);
 
 }  // namespace clquilt::dropin

@@ -1,16 +1,13 @@
-// The drop-in, linked first. Each suite needs a process of its own.
+// Level 3 through the drop-in.
 #define DOCTEST_CONFIG_IMPLEMENT_WITH_MAIN
-#include <dlfcn.h>
-#include <doctest/doctest.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include <cfenv>
 #include <csignal>
-#include <functional>
 #include <future>
-#include <vector>
 
-#include "strict.hpp"
+#include "support.hpp"
 
 extern "C" {
 void cblas_dgemm(int layout, int trans_a, int trans_b, int m, int n, int k, double alpha, const double* a,
@@ -22,32 +19,6 @@ void cblas_dtrmm(int layout, int side, int uplo, int trans, int diag, int m, int
 }
 
 namespace {
-
-constexpr int column_major = 102, plain = 111, upper = 121, lower = 122, unit = 132, right = 142;
-
-using Values = std::vector<double>;
-
-// Element (i, j) is i + 2 j.
-Values ramp(int rows, int cols) {
-  Values values;
-  values.reserve(static_cast<std::size_t>(rows) * static_cast<std::size_t>(cols));
-  for (int col = 0; col < cols; ++col) {
-    for (int row = 0; row < rows; ++row) values.push_back(row + 2 * col);
-  }
-  return values;
-}
-
-Values ones(int rows, int cols) {
-  return Values(static_cast<std::size_t>(rows) * static_cast<std::size_t>(cols), 1);
-}
-
-bool holds(const Values& values, int rows, const std::function<double(double, double)>& expected) {
-  for (int index = 0; const double value : values) {
-    const auto [col, row] = std::div(index++, rows);
-    if (value != expected(row, col)) return false;
-  }
-  return true;
-}
 
 bool gemm_is_right(int size) {
   const Values a = ramp(size, size);
@@ -73,12 +44,6 @@ bool trmm_is_right(int rows, int cols) {
   return holds(b, rows, [&](double i, double j) { return 2 * (cols - j) * (i + j + cols - 1); });
 }
 
-std::int64_t launches_of(const std::function<bool()>& call) {
-  const std::int64_t before = strict::calls(strict::Call::launch);
-  CHECK(call());
-  return strict::calls(strict::Call::launch) - before;
-}
-
 int status_of_child(const std::function<bool()>& call) {
   const pid_t child = fork();
   if (child == 0) {
@@ -90,9 +55,6 @@ int status_of_child(const std::function<bool()>& call) {
   return status;
 }
 
-// Privately and late, as Python does.
-void load_next_blas() { REQUIRE((dlopen("libopenblas.so.0", RTLD_NOW | RTLD_LOCAL) != nullptr)); }
-
 }  // namespace
 
 TEST_CASE("with no other BLAS, every call runs on the devices, or aborts" * doctest::test_suite("alone")) {
@@ -102,7 +64,7 @@ TEST_CASE("with no other BLAS, every call runs on the devices, or aborts" * doct
 }
 
 TEST_CASE("with no device, calls are passed on" * doctest::test_suite("no-device")) {
-  load_next_blas();
+  load_openblas();
   CHECK(gemm_is_right(40));
   CHECK(trmm_is_right(40, 40));
 }
@@ -110,7 +72,7 @@ TEST_CASE("with no device, calls are passed on" * doctest::test_suite("no-device
 TEST_SUITE_BEGIN("beside");
 
 TEST_CASE("small calls and those of a forked child are passed on, and large ones are not") {
-  load_next_blas();
+  load_openblas();
   CHECK(launches_of([] { return gemm_is_right(15); }) == 0);
   CHECK(launches_of([] { return gemm_is_right(16); }) > 0);
   CHECK(status_of_child([] { return gemm_is_right(40); }) == 0);
@@ -128,29 +90,41 @@ TEST_CASE("many threads may call at once") {
 }
 
 TEST_CASE("after the devices fail at any point, the next BLAS finishes the call") {
-  load_next_blas();
-  const std::vector<std::function<bool()>> calls{[] { return gemm_is_right(130); },
-                                                 [] { return syr2k_is_right(90, 20); },
-                                                 [] { return trmm_is_right(50, 70); }};
-  for (const auto& call : calls) {
-    REQUIRE(call());
-    bool reached = true;
-    for (std::int64_t nth = 1; reached; nth += 1 + nth / 4) {
-      CAPTURE(nth);
-      using enum strict::Call;
-      const strict::Fault fault({.nth = nth,
-                                 .effect = strict::Effect::through_event,
-                                 .status = -36,
-                                 .calls = {read, write, launch},
-                                 .times = 1'000'000});
-      CHECK(call());
-      reached = fault.reached();
-    }
-  }
+  load_openblas();
+  check_with_failures([] { return gemm_is_right(130); });
+  check_with_failures([] { return syr2k_is_right(90, 20); });
+  check_with_failures([] { return trmm_is_right(50, 70); });
+}
+
+TEST_CASE("what OpenBLAS takes beyond the standard reaches it untouched") {
+  load_openblas();
+  constexpr int conjugate_only = 114;
+  const Values a = ones(20, 20);
+  Values c = a;
+  cblas_dgemm(column_major, conjugate_only, plain, 20, 20, 20, 1, a.data(), 20, a.data(), 20, 0, c.data(),
+              20);
+  CHECK(c == Values(400, 20));
+  c.assign(400, 3);
+  fortran("dgemm_", 'N', 'N', 20, 20, 0, 1.0, a, 20, a, 0, 2.0, c, 20);
+  CHECK(c == Values(400, 6));
+}
+
+TEST_CASE("a call on the devices leaves the floating-point flags and traps as they were") {
+  load_openblas();
+  const Values a = ones(40, 40);
+  Values c = a;
+  std::feclearexcept(FE_ALL_EXCEPT);
+  feenableexcept(FE_INVALID | FE_DIVBYZERO | FE_OVERFLOW);
+  const int traps = fegetexcept();
+  cblas_dgemm(row_major, plain, plain, 40, 40, 40, 1, a.data(), 40, a.data(), 40, 0, c.data(), 40);
+  const int raised = std::fetestexcept(FE_ALL_EXCEPT);
+  CHECK(fedisableexcept(FE_ALL_EXCEPT) == traps);
+  CHECK(raised == 0);
+  CHECK(c == Values(1600, 40));
 }
 
 TEST_CASE("an output too large to keep aside whole is done in parts") {
-  load_next_blas();
+  load_openblas();
   const strict::Fault fault({.status = -36, .calls = {strict::Call::write}, .times = 1'000'000});
   CHECK(syr2k_is_right(5801, 6));
   CHECK(trmm_is_right(1'100'001, 31));
@@ -158,3 +132,40 @@ TEST_CASE("an output too large to keep aside whole is done in parts") {
 }
 
 TEST_SUITE_END();
+
+TEST_CASE("a library with no Fortran symbols gets the small calls, and those that fail" *
+          doctest::test_suite("gsl")) {
+  const Library gsl("libgslcblas.so.0");
+  CHECK(launches_of([] { return gemm_is_right(4); }) == 0);
+  CHECK(launches_of([] { return gemm_is_right(40); }) > 0);
+  check_with_failures([] { return gemm_is_right(130); });
+  check_with_failures([] { return trmm_is_right(50, 70); });
+}
+
+TEST_CASE("the plain names take 64-bit integers if the next library does" * doctest::test_suite("wide")) {
+  const Library blas("libblas64.so.3");
+  using Long = std::int64_t;
+  using Cblas = void(int, int, int, Long, Long, Long, double, const double*, Long, const double*, Long,
+                     double, double*, Long);
+  // A leading dimension that a single column never uses, and whose lower half is illegal.
+  const Long far = Long{1} << 32;
+  for (const Long rows : {4, 2000}) {
+    const Values a = ones(static_cast<int>(rows), 100);
+    const auto is_right = [&](bool is_cblas, Long cols, Long ldc) {
+      Values c = ones(static_cast<int>(rows), static_cast<int>(cols));
+      if (is_cblas) {
+        reinterpret_cast<Cblas*>(dlsym(RTLD_DEFAULT, "cblas_dgemm"))(
+            column_major, plain, plain, rows, cols, 100, 1, a.data(), rows, ones(100, 20).data(), 100, 0,
+            c.data(), ldc);
+      } else {
+        fortran("dgemm_", 'N', 'N', rows, cols, Long{100}, 1.0, a, rows, ones(100, 20), Long{100}, 0.0, c,
+                ldc);
+      }
+      return c == Values(c.size(), 100);
+    };
+    for (const bool is_cblas : {false, true}) {
+      CHECK(launches_of([&] { return is_right(is_cblas, 1, far); }) == 0);
+      CHECK((launches_of([&] { return is_right(is_cblas, 20, rows); }) > 0) == (rows == 2000));
+    }
+  }
+}
