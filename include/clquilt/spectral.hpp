@@ -51,6 +51,8 @@ struct SpectralInput {
   template <Standard A>
   SpectralInput(const Matrix<A>& matrix, const OptionalInfo& given)
       : type(element_type<A>), a(view_of(matrix)), info(given ? &view_of(*given) : nullptr) {}
+  SpectralInput(ElementType its_type, const View& matrix, const View* given)
+      : type(its_type), a(matrix), info(given) {}
 
   ElementType type;
   const View& a;
