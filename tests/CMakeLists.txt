@@ -9,6 +9,7 @@ set(strict_environment ${strict_layer} OCL_ICD_VENDORS=pocl.icd OCL_ICD_FILENAME
 set(own_cache "CLQUILT_CACHE_DIR=${CMAKE_CURRENT_BINARY_DIR}/cache")
 add_subdirectory(layer)
 add_subdirectory(bench)
+add_subdirectory(c)
 add_subdirectory(dropin)
 
 add_executable(clquilt_subject process/subject.cpp)
