@@ -1,7 +1,7 @@
 // The C interface, for C99 and for any language that can call it. Its functions and values never change.
 //
 // Each routine is the C++ routine of the same name. A pointer may be null only where a comment says so. A
-// function that fails stores nothing through the pointers that receive its results.
+// function that fails stores no handle and no number.
 #ifndef CLQUILT_CLQUILT_H
 #define CLQUILT_CLQUILT_H
 
@@ -291,7 +291,7 @@ CLQ_API clq_status clq_trmm(clq_stream* stream, clq_side side, clq_uplo uplo, cl
 CLQ_API clq_status clq_trsm(clq_stream* stream, clq_side side, clq_uplo uplo, clq_diag diag,
                             const clq_scalar* alpha, const clq_matrix* a, clq_matrix* b);
 
-// Factorizations, stored as in LAPACK. `pivots` is an int64 vector, whose rows count from 0.
+// Factorizations, stored as in LAPACK. `pivots` is an int64 vector of row indices from 0.
 //
 // `info` may be null, here and below. The call then waits, and returns CLQ_NUMERICAL if a column fails. With
 // an int64 matrix of one element, it returns at once and leaves there 0, or else a positive number: for a

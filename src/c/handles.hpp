@@ -16,7 +16,7 @@ struct clq_stream {
   clquilt::Stream stream;
 };
 
-// The last two members are what Matrix<T> has in T.
+// A View knows no constness, and an empty one no type. In C++, the T of Matrix<T> carries both.
 struct clq_matrix {
   clquilt::detail::View view;
   clquilt::detail::ElementType type;

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 #include <cctype>
+#include <cstdio>
 
 #include "c/arguments.hpp"
 
@@ -48,8 +49,9 @@ std::string_view without_own_name(std::string_view function, std::string_view me
 }
 
 void record(std::string_view function, std::string_view message, std::int64_t index = -1) {
-  *fmt::format_to_n(last_error.message.data(), last_error.message.size() - 1, "{}: {}", function, message)
-       .out = '\0';
+  std::snprintf(last_error.message.data(), last_error.message.size(), "%.*s: %.*s",
+                static_cast<int>(function.size()), function.data(), static_cast<int>(message.size()),
+                message.data());
   last_error.index = index;
 }
 
