@@ -20,7 +20,12 @@ file(RELATIVE_PATH prefix_from_pkgconfig "${CMAKE_INSTALL_FULL_LIBDIR}/pkgconfig
 file(RELATIVE_PATH libraries_from_prefix "${CMAKE_INSTALL_PREFIX}" "${CMAKE_INSTALL_FULL_LIBDIR}")
 file(RELATIVE_PATH headers_from_prefix "${CMAKE_INSTALL_PREFIX}" "${CMAKE_INSTALL_FULL_INCLUDEDIR}")
 if(library_type STREQUAL STATIC_LIBRARY)
-  set(static_dependencies "-lOpenCL -lfmt -pthread")
+  # A C or Fortran compiler does not link the C++ runtime by itself.
+  set(cxx_runtime ${CMAKE_CXX_IMPLICIT_LINK_LIBRARIES})
+  list(FILTER cxx_runtime INCLUDE REGEX "^(stdc\\+\\+|c\\+\\+|m)$")
+  target_link_libraries(clquilt PRIVATE ${cxx_runtime})
+  list(JOIN cxx_runtime " -l" cxx_runtime)
+  set(static_dependencies "-lOpenCL -lfmt -l${cxx_runtime} -pthread")
 endif()
 configure_file(cmake/clquilt.pc.in "${PROJECT_BINARY_DIR}/clquilt.pc" @ONLY)
 install(FILES "${PROJECT_BINARY_DIR}/clquilt.pc" DESTINATION "${CMAKE_INSTALL_LIBDIR}/pkgconfig")

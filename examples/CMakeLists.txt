@@ -29,6 +29,7 @@ if(Boost_FOUND)
 else()
   message(STATUS "Boost is not installed, so boost_pipeline is left out")
 endif()
+add_subdirectory(c)
 
 add_test(NAME numpy COMMAND /usr/bin/python3 "${CMAKE_CURRENT_SOURCE_DIR}/numpy_drop_in.py")
 set_tests_properties(numpy PROPERTIES ENVIRONMENT "LD_PRELOAD=$<TARGET_FILE:clquilt::blas>;CLQUILT_LOG=info;CLQUILT_BLAS_MIN_SIZE=256"
