@@ -100,4 +100,9 @@ class CLQUILT_API Context {
   std::shared_ptr<detail::Engine> engine_;
 };
 
+namespace detail {
+// The context's devices that a selector names, or that are parts of those. Throws if there is none.
+CLQUILT_API std::vector<Device> devices_matching(const Context& context, const std::string& selector);
+}  // namespace detail
+
 }  // namespace clquilt

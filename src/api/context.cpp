@@ -3,6 +3,7 @@
 
 #include "execute/handles.hpp"
 #include "execute/progress.hpp"
+#include "runtime/selector.hpp"
 
 namespace clquilt {
 
@@ -42,6 +43,27 @@ std::vector<std::size_t> detail::device_numbers(const Engine& engine, const std:
     numbers.push_back(device.index());
   }
   return numbers;
+}
+
+std::vector<Device> detail::devices_matching(const Context& context, const std::string& selector) {
+  const std::vector<FoundDevice> found = find_devices();
+  std::vector<cl_device_id> wanted;
+  for (const Selected& selected : select_devices(selector, found)) {
+    const FoundDevice& whole = found[selected.index];
+    for (const FoundDevice& device :
+         selected.parts > 1 ? partition(whole, selected.parts) : std::vector{whole})
+      wanted.push_back(device.id);
+  }
+  std::vector<Device> devices = context.devices();
+  std::erase_if(devices, [&](const Device& device) {
+    cl_device_id parent = nullptr;  // stays null where OpenCL 1.1 refuses the query
+    clGetDeviceInfo(device.native_device(), CL_DEVICE_PARENT_DEVICE, sizeof(cl_device_id), &parent, nullptr);
+    return std::ranges::count(wanted, device.native_device()) + std::ranges::count(wanted, parent) == 0;
+  });
+  if (!devices.empty()) return devices;
+  fail(ErrorKind::no_device,
+       "the selector \"{}\" matches none of the devices that are open; name its devices in CLQUILT_DEVICES",
+       selector);
 }
 
 std::vector<DeviceInfo> available_devices() {
