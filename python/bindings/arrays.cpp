@@ -52,6 +52,7 @@ void bind_arrays(nb::module_& module) {
       .def_prop_ro("shape", [](const Strided& array) { return nb::tuple(nb::cast(array.shape())); })
       .def_prop_ro("strides", [](const Strided& array) { return nb::tuple(nb::cast(array.strides())); })
       .def_prop_ro("size", &Strided::size)
+      .def_prop_ro("column_stride", &Strided::column_stride)
       .def_prop_ro("storage", &Strided::storage)
       .def_prop_ro("is_borrowed", &Strided::is_borrowed)
       .def_prop_ro("is_regular", &Strided::is_regular)

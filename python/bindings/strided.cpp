@@ -111,7 +111,7 @@ std::optional<BatchView> Strided::find_transposed() const {
   const auto [count, outer, inner] = shape_;
   if (size() == 0) return BatchView::cut(base.block(0, 0, 0, 0), 0, 0);
 
-  const std::int64_t ld = base.rows();
+  const std::int64_t ld = column_stride();
   const auto step_of = [&](std::size_t axis) -> detail::Cell {
     if (shape_[axis] == 1) return {};
     return std::abs(strides_[axis]) < ld ? detail::Cell{strides_[axis], 0}

@@ -52,6 +52,8 @@ class Strided {
   Axes shape() const { return {shape_.end() - static_cast<std::ptrdiff_t>(ndim_), shape_.end()}; }
   Axes strides() const { return {strides_.end() - static_cast<std::ptrdiff_t>(ndim_), strides_.end()}; }
   std::int64_t size() const { return shape_[0] * shape_[1] * shape_[2]; }
+  // From one column of the matrix to the next. No smaller stride may run past the end of a column.
+  std::int64_t column_stride() const { return base_->matrix.rows(); }
   // Equal for the views of one storage.
   std::uintptr_t storage() const { return reinterpret_cast<std::uintptr_t>(base_.get()); }
   bool is_borrowed() const { return base_->host != nullptr; }

@@ -4,6 +4,8 @@ import os
 import sys
 from pathlib import Path
 
+from . import _core
+
 _USAGE = """usage: python -m clquilt script.py [argument ...]
        python -m clquilt -m module [argument ...]
 
@@ -15,7 +17,7 @@ def _main(arguments: list[str]) -> int:
     if not arguments or arguments[0] in ("-h", "--help"):
         print(_USAGE, file=sys.stdout if arguments else sys.stderr)
         return 0 if arguments else 2
-    library = Path(__file__).with_name("libclquilt_blas.so")
+    library = Path(_core.__file__).with_name("libclquilt_blas.so")
     environment = dict(os.environ)
 
     def prepend(variable: str, item: object) -> None:

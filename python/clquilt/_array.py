@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterator
 from math import prod
-from typing import TYPE_CHECKING, Any, NoReturn, TypeAlias
+from typing import TYPE_CHECKING, Any, ClassVar, NoReturn, TypeAlias
 
 import numpy as np
 import numpy.typing as npt
@@ -202,12 +202,12 @@ class Array:
 
     def any(self, axis: Axes = None, *, keepdims: bool = False) -> "Array":
         """Whether an element along those axes is not 0."""
-        return wrap(_reductions.count_nonzero(self._value, axis, keepdims)) != 0
+        return wrap(_reductions.count_nonzero(self._value, axis, keepdims)) > 0
 
     def all(self, axis: Axes = None, *, keepdims: bool = False) -> "Array":
         """Whether no element along those axes is 0."""
         is_zero = _elementwise.logical_not(self._value)
-        return wrap(_reductions.count_nonzero(is_zero, axis, keepdims)) == 0
+        return wrap(_reductions.count_nonzero(is_zero, axis, keepdims)) < 1
 
     def __getitem__(self, key: Any) -> "Array":
         view = self._value.select(key)
@@ -220,14 +220,12 @@ class Array:
         return wrap(view)
 
     def __setitem__(self, key: Any, source: ArrayLike) -> None:
-        given = input_of(source)
-        if not isinstance(given, Value):
-            is_number = type(source) in NUMBER_TYPES
-            given = (
-                _elementwise.astype(self.dtype.type(source).item(), self.dtype)
-                if is_number
-                else _values.borrowed(given, self.dtype)
-            )
+        if isinstance(source, Array):
+            given = source._value
+        elif type(source) in NUMBER_TYPES:
+            given = _elementwise.astype(self.dtype.type(source).item(), self.dtype)
+        else:
+            given = _values.borrowed(_values.host_array(source), self.dtype)
         _assignment.assign(self._value.select(key), given)
 
     def __len__(self) -> int:
@@ -276,8 +274,8 @@ class Array:
     __le__ = _operator(_elementwise.less_equal)
     __gt__ = _operator(_elementwise.greater)
     __ge__ = _operator(_elementwise.greater_equal)
-    __eq__ = _operator(_elementwise.equal)  # type: ignore[assignment]
-    __ne__ = _operator(_elementwise.not_equal)  # type: ignore[assignment]
+    __eq__: ClassVar[_Method] = _operator(_elementwise.equal)  # type: ignore[assignment]
+    __ne__: ClassVar[_Method] = _operator(_elementwise.not_equal)  # type: ignore[assignment]
     __floordiv__ = __rfloordiv__ = __mod__ = __rmod__ = _no_remainders
 
     def __neg__(self) -> "Array":

@@ -15,9 +15,7 @@ import signal
 import sys
 import threading
 from collections.abc import Callable
-from concurrent.futures import Future
-from concurrent.futures import wait as wait_for_futures
-from typing import Any, TypeVar
+from typing import Any, TypeVar, cast
 
 from . import _streams
 from ._streams import Stream, current
@@ -32,8 +30,8 @@ _POLL_SECONDS = 0.05
 # An upper bound on the work that is queued.
 _backlog = 0.0
 # The calls that run on threads of their own, and those that no later call may pass.
-_detached: set[Future[Any]] = set()
-_barrier: set[Future[Any]] = set()
+_detached: set["_DetachedCall"] = set()
+_barrier: set["_DetachedCall"] = set()
 # The first failure that was seen in passing, and that `drain` has yet to raise.
 _unreported: Exception | None = None
 
@@ -97,36 +95,78 @@ def _is_idle() -> bool:
     return True
 
 
-def _await(calls: set[Future[Any]]) -> None:
-    while wait_for_futures(calls.copy(), _POLL_SECONDS).not_done:
-        pass
+def _await(calls: set["_DetachedCall"]) -> None:
+    for each in calls.copy():
+        while not each.wait_briefly():
+            pass
     calls.clear()
+
+
+class _DetachedCall:
+    """A call on a thread of its own. An interrupt at any point leaves it in order."""
+
+    def __init__(self, function: Callable[[], Any]) -> None:
+        self._function = function
+        self._claimed = threading.Lock()
+        self._running = threading.Lock()
+        self._running.acquire()
+        self._has_ended = False
+        self._result: Any = None
+        self._error: BaseException | None = None
+
+    def start(self) -> None:
+        try:
+            _detached.add(self)
+            threading.Thread(target=self._run, name="clquilt", daemon=True).start()
+        except RuntimeError:  # no new thread, as during exit
+            self._run()
+        except BaseException:
+            if self._claimed.acquire(blocking=False):
+                self._end()
+            raise
+
+    def wait_briefly(self) -> bool:
+        """Whether it has ended."""
+        if not self._has_ended:
+            self._running.acquire(timeout=_POLL_SECONDS)
+        return self._has_ended
+
+    def outcome(self) -> Any:
+        if self._error is not None:
+            raise self._error
+        return self._result
+
+    def _run(self) -> None:
+        if self._claimed.acquire(blocking=False):
+            try:
+                self._result = self._function()
+            except BaseException as error:
+                self._error = error
+            self._end()
+
+    def _end(self) -> None:
+        del self._function  # with its operands
+        _detached.discard(self)
+        self._has_ended = True
+        self._running.release()
 
 
 def _call_detached(
     stream: Stream, function: Callable[..., _T], arguments: tuple[Any, ...]
 ) -> _T:
-    outcome: Future[_T] = Future()
+    def run() -> _T:
+        result = function(stream.native, *arguments)
+        if stream.reports is not None:
+            stream.native.wait_for(math.inf)
+        return result
 
-    def run() -> None:
-        _detached.add(outcome)
-        try:
-            result = function(stream.native, *arguments)
-            if stream.reports is not None:
-                stream.native.wait_for(math.inf)
-            outcome.set_result(result)
-        except Exception as error:
-            outcome.set_exception(error)
-        finally:
-            _detached.discard(outcome)
-
-    threading.Thread(target=run, name="clquilt", daemon=True).start()
-    while True:
-        has_ended = wait_for_futures([outcome], _POLL_SECONDS).done
+    detached = _DetachedCall(run)
+    detached.start()
+    has_ended = False
+    while not has_ended:
+        has_ended = detached.wait_briefly()
         stream.deliver_progress()
-        if has_ended:
-            _detached.discard(outcome)
-            return outcome.result()
+    return cast(_T, detached.outcome())
 
 
 @atexit.register

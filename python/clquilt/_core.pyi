@@ -95,6 +95,7 @@ class Strided:
     shape: tuple[int, ...]
     strides: tuple[int, ...]
     size: int
+    column_stride: int
     storage: int
     is_borrowed: bool
     is_regular: bool

@@ -79,7 +79,9 @@ def devices(selector: str | None = None) -> list[Device]:
 def chosen(choice: DeviceChoice) -> tuple[Device, ...]:
     if isinstance(choice, str):
         return tuple(devices(choice))
-    result = tuple(choice) if isinstance(choice, Iterable) else (choice,)
+    result: tuple[Any, ...] = (
+        tuple(choice) if isinstance(choice, Iterable) else (choice,)
+    )
     if not all(isinstance(each, Device) for each in result):
         raise TypeError(
             'devices must be a selector such as "gpu", or items of clquilt.devices(), '

@@ -285,8 +285,9 @@ def where(condition: Operand, a: Operand, b: Operand) -> Value:
         return logical_or(logical_and(condition, a), otherwise)
     shape = broadcast(_shape_of(condition), broadcast(_shape_of(a), _shape_of(b)))
     parts = formula_of(condition, BOOL), formula_of(a, dtype), formula_of(b, dtype)
-    terms, inputs, operations = zip(*parts, strict=True)
-    return _result(shape, dtype, _core.where(*terms), sum(inputs, ()), sum(operations))
+    term = _core.where(*(part[0] for part in parts))
+    inputs = tuple(each for part in parts for each in part[1])
+    return _result(shape, dtype, term, inputs, sum(part[2] for part in parts))
 
 
 def absolute(x: Operand) -> Value:

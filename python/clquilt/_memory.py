@@ -62,7 +62,9 @@ def permuted(array: Strided, axes: Shape) -> Strided:
 def _joined(array: Strided) -> Strided | None:
     """A batch as one tall matrix, if its members follow each other without gaps."""
     (count, rows, cols), (step, down, across) = array.shape, array.strides
-    if step != rows * down:
+    if rows == 1:
+        down = step
+    elif count > 1 and (step != rows * down or abs(down) < array.column_stride):
         return None
     return array.view(array.offset, (count * rows, cols), (down, across))
 
@@ -79,7 +81,7 @@ def _regular_pairs(source: Strided, target: Strided) -> list[tuple[Strided, Stri
     ]
     turned = [[permuted(x, axes) for x in pair] for axes in permutations(range(3))]
     # One matrix is a plain transfer, where a batch needs a kernel.
-    for first, second in [[_joined(x) for x in each] for each in turned[:2]] + turned:  # type: ignore[operator]
+    for first, second in [[_joined(x) for x in each] for each in turned[:2]] + turned:
         if first and second and first.is_regular and second.is_regular:
             return [(first, second)]
 

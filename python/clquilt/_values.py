@@ -126,7 +126,7 @@ def home_like(inputs: Inputs) -> Home | None:
         size = each.size
         if size > most and not each.is_borrowed:
             largest, most = each, size
-    return largest and largest.home
+    return None if largest is None else largest.home
 
 
 def allocate_like(inputs: Inputs, dtype: DType, shape: Shape) -> Strided:
@@ -167,9 +167,8 @@ def host_array(source: object) -> HostArray:
 
 def borrowed(array: HostArray, dtype: DType) -> Value:
     """A host array in that type, for the length of one call."""
-    if array.dtype != dtype and dtype.kind in "bf":
-        # NumPy's conversion knows about truth, and warns if it drops imaginary parts.
-        array = array.astype(dtype, copy=False)
+    if dtype == BOOL:
+        array = array.astype(BOOL, copy=False)
     return Value(array.shape, dtype, _memory.borrow(STORED_AS[dtype], array))
 
 

@@ -1,13 +1,10 @@
 """The tests need two devices, such as CLQUILT_DEVICES=pocl/2 gives."""
 
-import tempfile
-
 import hypothesis
 import pytest
 
 import clquilt as cq
 
-hypothesis.configuration.set_hypothesis_home_dir(f"{tempfile.gettempdir()}/hypothesis")
 # Building a kernel takes a second, so no example has a deadline.
 hypothesis.settings.register_profile(
     "seeded",

@@ -3,7 +3,6 @@
 import itertools
 import math
 import operator
-import warnings
 from collections.abc import Callable
 
 import numpy as np
@@ -169,11 +168,12 @@ def test_dropping_imaginary_parts_warns() -> None:
 
 
 def launches_of(function: Callable) -> int:
-    cq.wait()
-    before = cq.statistics().launches
-    result = function()
-    cq.wait()
-    del result
+    """Of its second run, since PoCL builds a kernel by launching it."""
+    for _ in range(2):
+        cq.wait()
+        before = cq.statistics().launches
+        _result = function()
+        cq.wait()
     return cq.statistics().launches - before
 
 

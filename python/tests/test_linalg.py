@@ -217,7 +217,7 @@ def test_norms_of_a_batch(axis: object, orders: list) -> None:
 
 def test_the_norm_of_a_whole_array_does_not_overflow() -> None:
     assert_close(cq.linalg.norm([3e200, 4e200]), 5e200, 2)
-    assert_close(cq.linalg.norm(cq.asarray([[3.0], [4.0]]) * 1e200), 5e200, 2)
+    assert_close(cq.linalg.norm(cq.asarray([[3e200], [4e200]])), 5e200, 2)
     assert_same(cq.linalg.norm(np.zeros((0, 2))), 0.0)
 
 

@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 from hypothesis.extra.numpy import valid_tuple_axes
 
 import clquilt as cq
-from cases import assert_close, assert_same, on_devices, shapes, whole_numbers
+from cases import assert_same, on_devices, shapes, whole_numbers
 
 
 def one_axis(ndim: int) -> st.SearchStrategy:

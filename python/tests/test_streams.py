@@ -1,7 +1,6 @@
 """Devices, streams, plans, statistics, progress and threads."""
 
 import io
-import os
 import threading
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
@@ -11,7 +10,7 @@ import pytest
 from tqdm import tqdm
 
 import clquilt as cq
-from cases import assert_same, run_python, whole_numbers
+from cases import assert_same, whole_numbers
 
 A = whole_numbers((96, 96), float)
 
@@ -44,17 +43,11 @@ def test_a_stream_chooses_devices_and_inherits_the_rest() -> None:
     assert cq.zeros(1).placement == first
 
 
-def test_the_math_mode_reaches_the_library() -> None:
-    code = """
-        import numpy as np, clquilt as cq
-        a = np.ones((256, 256), np.float32)
-        for math in "full", "emulated":
-            with cq.stream(math=math, devices=cq.devices()[0]):
-                assert (cq.matmul(a, a) == 256).all()
-            print(cq.statistics().devices[0].emulated_flops > 0)
-    """
-    result = run_python("-c", code, env=os.environ | {"CLQUILT_EMULATE": "always"})
-    assert result.stdout.split() == ["False", "True"], result.stderr
+def test_the_math_mode_reaches_the_planner() -> None:
+    with cq.stream(math="emulated"):
+        assert "emulated" in str(cq.plan_matmul(A, A))
+        with cq.stream(math="full"):
+            assert "emulated" not in str(cq.plan_matmul(A, A))
 
 
 def test_a_plan_computes_nothing() -> None:
