@@ -75,7 +75,7 @@ def compare_small_calls(bench: str) -> bool:
         y._value.stored(),
     )
     added = added_microseconds(
-        lambda: x @ y, lambda: _core.product(stream, left, right)
+        lambda: x @ y, lambda: _core.product(stream, left, right, a.shape)
     )
     print(f"n = 32: x @ y takes {added:.1f} us longer than the binding that it calls")
     python = 1e6 * product_seconds(x, y, 2000)

@@ -1,4 +1,4 @@
-// The matrix product and its plan. A vector is one column.
+// The matrix product and its plan, with the shapes of numpy.matmul. No operand is empty.
 #include <algorithm>
 #include <sstream>
 
@@ -15,30 +15,48 @@ bool gains_from_symmetry(const Strided& a, const Strided& b, const View& factor)
          std::min(factor.rows(), factor.cols()) >= min_mirrored_extent && a.is_transpose_of(b);
 }
 
+// Puts an axis of 1 before the last `later` axes.
+Strided with_unit_axis(const Strided& array, std::ptrdiff_t later) {
+  Axes shape = array.shape();
+  Axes strides = array.strides();
+  shape.insert(shape.end() - later, 1);
+  strides.insert(strides.end() - later, 0);
+  return array.view(array.offset(), shape, strides);
+}
+
+// A vector is a row on the left, and a column on the right.
+std::array<BatchView, 3> as_batches(const Strided& a, const Strided& b, Strided c) {
+  if (b.ndim() == 1) c = with_unit_axis(c, 0);
+  if (a.ndim() == 1) c = with_unit_axis(c, 1);
+  return {a.ndim() == 1 ? a.batch().transposed() : a.batch(), b.batch(), c.batch()};
+}
+
 void multiply_arrays(const Stream& stream, const Strided& a, const Strided& b, const Strided& c) {
   const detail::ScalarArgument one{1};
   const detail::ScalarArgument zero{0};
-  if (c.ndim() == 3)
-    return detail::gemm(stream, detail::GemmArguments<BatchView>{one, a.batch(), b.batch(), zero, c.batch()});
-  const View left = a.matrix();
-  const View result = c.matrix();
-  if (!gains_from_symmetry(a, b, left))
-    return detail::gemm(stream, detail::GemmArguments<View>{one, left, b.matrix(), zero, result, "matmul"});
-  detail::update_by_matrices(
-      stream, {.routine = "matmul", .uplo = Uplo::lower, .alpha = one, .a = left, .beta = zero, .c = result});
-  detail::symmetrize(stream, Uplo::lower, result, Symmetry::symmetric);
+  const auto [left, right, result] = as_batches(a, b, c);
+  if (result.count() > 1) return detail::gemm(stream, {one, left, right, zero, result, "matmul"});
+  if (!gains_from_symmetry(a, b, left.first()))
+    return detail::gemm(stream, {one, left.first(), right.first(), zero, result.first(), "matmul"});
+  detail::update_by_matrices(stream, {.routine = "matmul",
+                                      .uplo = Uplo::lower,
+                                      .alpha = one,
+                                      .a = left.first(),
+                                      .beta = zero,
+                                      .c = result.first()});
+  detail::symmetrize(stream, Uplo::lower, result.first(), Symmetry::symmetric);
 }
 
-// Of two matrices that are not borrowed, and placed like the larger.
-Strided new_product(const Stream& stream, const Strided& a, const Strided& b) {
-  const Home home = (a.size() >= b.size() ? a : b).home().value();
-  Strided c = Strided::allocate(home, a.type(), {a.shape().front(), b.shape().back()});
+// Neither operand is borrowed, and the result is placed like the larger.
+Strided new_product(const Stream& stream, const Strided& a, const Strided& b, const Axes& shape) {
+  Strided c = Strided::allocate((a.size() >= b.size() ? a : b).home().value(), a.type(), shape);
   multiply_arrays(stream, a, b, c);
   return c;
 }
 
 auto plan_product(const Stream& stream, const Strided& a, const Strided& b, const Strided& c) {
-  const Plan plan = detail::plan_gemm(stream, {{1}, a.matrix(), b.matrix(), {0}, c.matrix()});
+  const auto [left, right, result] = as_batches(a, b, c);
+  const Plan plan = detail::plan_gemm(stream, {{1}, left.first(), right.first(), {0}, result.first()});
   std::ostringstream text;
   text << plan;
   return std::tuple(plan.devices(), plan.estimated_seconds(), text.str());

@@ -37,7 +37,8 @@ Strided Strided::allocate(const Home& home, ElementType type, const Axes& shape)
   if (shape.size() < 2) return packed({type, View::vector(type, home.placement, cols)}, shape, false);
   const auto [inner, outer] = home.column_major ? std::pair(rows, cols) : std::pair(cols, rows);
   std::int64_t columns = 0;
-  if (__builtin_mul_overflow(outer, count, &columns)) throw std::bad_alloc();
+  if (__builtin_mul_overflow(outer, count, &columns))
+    throw Error(ErrorKind::out_of_memory, "the shape has more than 2**63 elements");
   return packed({type, View::matrix(type, home.placement, inner, columns)}, shape, home.column_major);
 }
 

@@ -10,7 +10,9 @@
 Names, result types and exceptions follow NumPy. Importing opens no device.
 """
 
-from . import _calls, _core, _values, linalg
+import numpy as _numpy
+
+from . import _calls, _core, _missing, _values, linalg
 from ._array import Array
 from ._creation import asarray, eye, ones, zeros
 from ._devices import Device, Statistics, devices, statistics
@@ -82,6 +84,7 @@ __all__ = [
     "where",
     "zeros",
 ]
+_missing.advise(globals(), _numpy)
 
 
 def wait() -> None:

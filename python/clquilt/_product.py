@@ -1,6 +1,8 @@
 """The matrix product of Values and host arrays, with the rules of numpy.matmul."""
 
-from typing import Any, TypeAlias
+from collections.abc import Callable
+from math import prod
+from typing import TypeAlias
 
 import numpy as np
 
@@ -9,7 +11,6 @@ from . import (
     _core,
     _dtypes,
     _elementwise,
-    _indexing,
     _memory,
     _reductions,
     _values,
@@ -27,6 +28,12 @@ def converted(x: Input, dtype: DType) -> Value:
     if isinstance(x, Value):
         return x if x.dtype == dtype else _elementwise.astype(x, dtype)
     return _values.borrowed(x, dtype)
+
+
+def _elements(x: Input, dtype: DType) -> Strided:
+    if isinstance(x, Value):
+        return _memory.regular(converted(x, dtype).stored())
+    return _memory.borrow(STORED_AS[dtype], x)
 
 
 def _result_shape(a: Shape, b: Shape) -> Shape:
@@ -67,38 +74,29 @@ def _types(a: Input, b: Input) -> tuple[DType, DType]:
     return dtype, FLOAT64
 
 
+def _work(a: Shape, result: Shape) -> int:
+    return 2 * a[-1] * prod(result)
+
+
 class Product:
     """Two checked operands, in a form that the library takes."""
 
-    __slots__ = ("shape", "dtype", "working", "a", "b", "a_is_vector", "b_is_vector")
+    __slots__ = ("shape", "dtype", "working", "work", "a", "b")
 
     def __init__(self, a: Input, b: Input) -> None:
         self.shape = _result_shape(a.shape, b.shape)
         self.dtype, self.working = _types(a, b)
-        self.a_is_vector = len(a.shape) == 1
-        self.b_is_vector = len(b.shape) == 1
-        left = converted(a, self.working)
-        self.a = _memory.regular(
-            (left.select(None) if self.a_is_vector else left).stored()
-        )
-        self.b = _memory.regular(converted(b, self.working).stored())
-
-    def as_matrices(self, c: Strided) -> Strided:
-        """The result, with the axes of 1 that vectors stand for."""
-        if self.b_is_vector:
-            c = _indexing.select(c, (..., None))
-        return _indexing.select(c, (..., None, slice(None))) if self.a_is_vector else c
+        self.work = _work(a.shape, self.shape)
+        self.a, self.b = _elements(a, self.working), _elements(b, self.working)
 
     def allocate(self) -> Strided:
         return _values.allocate_like((self.a, self.b), self.working, self.shape)
 
-    def write(self, c: Strided, run: Any = call) -> None:
-        """c holds zeros, or else the inner extent is not 0."""
-        a, b = self.a, self.b
-        if a.size and b.size:
-            waits = a.is_borrowed or b.is_borrowed or c.is_borrowed
-            work = 2 * c.size * a.shape[-1]
-            run(_core.multiply, work, waits, a, b, self.as_matrices(c))
+    def write(self, c: Strided, run: Callable[..., None] = call) -> None:
+        """With an empty operand, it leaves c as it is."""
+        if self.work:
+            waits = c.is_borrowed or self.a.is_borrowed or self.b.is_borrowed
+            run(_core.multiply, self.work, waits, self.a, self.b, c)
 
     def compute(self) -> Value:
         c = self.allocate()
@@ -115,6 +113,16 @@ class Product:
             )
         _assignment.check_cast(self.dtype, out.dtype)
 
+    def can_write(self, c: Strided, dtype: DType) -> bool:
+        """Whether the library can put the result straight into the user's array."""
+        # There each row of c is a member of a batch, and not any row can be one.
+        is_batch_of_rows = len(self.shape) == 2 and 3 in (
+            len(self.a.shape),
+            len(self.b.shape),
+        )
+        is_fit = dtype == self.dtype == self.working and c.is_regular
+        return is_fit and self.work > 0 and not is_batch_of_rows
+
 
 def on_devices(a: Input, b: Input) -> Value:
     """The result is placed like the larger Value. No Value is borrowed."""
@@ -122,15 +130,11 @@ def on_devices(a: Input, b: Input) -> Value:
         # The common case, in as few steps as possible.
         left, right, dtype = a.elements, b.elements, a.dtype
         if left and right and dtype is b.dtype and dtype.kind in "fc":
-            if (
-                len(a.shape) == 2 == len(b.shape)
-                and left.is_regular
-                and right.is_regular
-            ):
-                (m, k), (inner, n) = a.shape, b.shape
-                if k == inner and m and n and k:
-                    c = call(_core.product, 2 * m * n * k, False, left, right)
-                    return Value((m, n), dtype, c)
+            shape = _result_shape(a.shape, b.shape)
+            work = _work(a.shape, shape)
+            if work and left.is_regular and right.is_regular:
+                c = call(_core.product, work, False, left, right, shape)
+                return Value(shape, dtype, c)
     return Product(a, b).compute()
 
 
@@ -138,13 +142,12 @@ def into_value(a: Input, b: Input, out: Value) -> None:
     product = Product(a, b)
     product.check_output(out)
     c = out.stored()
-    operands = product.a, product.b
+    storage = c.storage
     if (
-        out.dtype == product.dtype == product.working
-        and product.as_matrices(c).is_regular
-        and all(each.size and each.storage != c.storage for each in operands)
+        product.can_write(c, out.dtype)
+        and product.a.storage != storage != product.b.storage
     ):
-        _values.compute_deferred(c.storage)
+        _values.compute_deferred(storage)
         product.write(c, call_in_place)
     else:
         _assignment.assign(out, product.compute())
@@ -160,16 +163,17 @@ def on_host(a: Input, b: Input, out: HostArray | None) -> HostArray:
             raise ValueError("matmul: out is read-only")
         c = _memory.borrow_in_place(element, out)
         hosts = [x for x in (a, b) if not isinstance(x, Value)]
-        if c and a.shape[-1] and not any(np.may_share_memory(out, x) for x in hosts):
-            if product.dtype == product.working and product.as_matrices(c).is_regular:
-                product.write(c)
-                return out
+        may_overlap = any(np.may_share_memory(out, x) for x in hosts)
+        if c and product.can_write(c, out.dtype) and not may_overlap:
+            product.write(c)
+            return out
 
-    result = (np.empty if a.shape[-1] else np.zeros)(product.shape, product.working)
+    result = (np.empty if product.work else np.zeros)(product.shape, product.working)
     product.write(_memory.borrow(element, result))
-    if product.dtype.kind in "iu":
-        result = result.astype(np.int64)  # from there, a narrower type wraps around
-    result = result.astype(product.dtype, copy=False)
+    if product.dtype is not product.working:
+        if product.dtype.kind in "iu":
+            result = result.astype(np.int64)  # from there, a narrower type wraps around
+        result = result.astype(product.dtype, copy=False)
     if out is None:
         return result
     out[...] = result
@@ -188,4 +192,4 @@ def plan(a: Input, b: Input) -> tuple[list[int], float, str]:
     else:
         host = np.empty(product.shape, product.working)
         c = _memory.borrow(STORED_AS[product.working], host)
-    return call(_core.plan, 0, False, product.a, product.b, product.as_matrices(c))
+    return call(_core.plan, 0, False, product.a, product.b, c)

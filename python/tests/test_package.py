@@ -46,3 +46,8 @@ def test_every_public_name_has_a_docstring() -> None:
     ):
         for name in names:
             assert getattr(owner, name).__doc__, name
+
+
+def test_only_the_listed_names_are_public() -> None:
+    for module in cq, cq.linalg:
+        assert {name for name in vars(module) if name[0] != "_"} == set(module.__all__)
