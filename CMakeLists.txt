@@ -38,6 +38,7 @@ target_compile_options(clquilt_warnings INTERFACE -Wall -Wextra -Wconversion
 
 include(cmake/Unity.cmake)
 include(cmake/Library.cmake)
+include(cmake/CInterface.cmake)
 include(cmake/DropIn.cmake)
 include(cmake/Install.cmake)
 

@@ -24,7 +24,7 @@ target_link_libraries(clquilt_planner PUBLIC fmt::fmt PRIVATE clquilt_warnings)
 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS "${PROJECT_SOURCE_DIR}/src/*.cpp")
 list(REMOVE_ITEM sources ${planner_sources})
-list(FILTER sources EXCLUDE REGEX "/src/dropin/[^/]*$")
+list(FILTER sources EXCLUDE REGEX "/src/(c|dropin)/[^/]*$")
 add_library(clquilt_objects OBJECT ${sources} ${kernel_headers})
 target_include_directories(clquilt_objects PRIVATE "${generated}")
 target_link_libraries(clquilt_objects
@@ -32,7 +32,7 @@ target_link_libraries(clquilt_objects
   PRIVATE nlohmann_json::nlohmann_json clquilt_warnings)
 clquilt_compile_by_folder(clquilt_planner src/plan)
 clquilt_compile_by_folder(clquilt_objects
-  src/c src/kernels/spectral,src/routines/spectral
+  src/kernels/spectral,src/routines/spectral
   src/api src/core src/execute src/execute/gemm src/kernels/blas,src/kernels/common,src/kernels/factor
   src/kernels/gemm,src/kernels/gemm/cpu src/kernels/gemm/emulated src/kernels/gemm/nvidia src/kernels/gemm/portable
   src/kernels/batch src/kernels/expression src/routines src/routines/batch src/routines/expression src/routines/factor

@@ -28,8 +28,8 @@ clquilt_compile_by_folder(clquilt_test_support support)
 file(GLOB sources CONFIGURE_DEPENDS */*_test.cpp)
 list(FILTER sources EXCLUDE REGEX "/(bench|dropin|package)/[^/]*$")
 add_executable(clquilt_tests support/main.cpp nvidia/programs.cpp ${sources})
-target_link_libraries(clquilt_tests PRIVATE clquilt_test_support clquilt_objects clquilt_planner clquilt_strict_layer
-                      nlohmann_json::nlohmann_json)
+target_link_libraries(clquilt_tests PRIVATE clquilt_test_support clquilt_objects clquilt_c_objects clquilt_planner
+                      clquilt_strict_layer nlohmann_json::nlohmann_json)
 target_compile_definitions(clquilt_tests PRIVATE SUBJECT_PROGRAM="$<TARGET_FILE:clquilt_subject>"
                            SOURCE_FOLDER="${PROJECT_SOURCE_DIR}")
 add_dependencies(clquilt_tests clquilt_subject)

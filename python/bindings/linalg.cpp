@@ -81,28 +81,30 @@ void euclidean_norm(const Stream& stream, const Strided& x, const Strided& out) 
 }
 
 auto eigensystem(const Stream& stream, const Strided& a, bool lower) {
-  const detail::Spectrum spectrum = detail::eigh(stream, triangle(lower), {a.type(), a.matrix()}, nullptr);
+  const detail::Spectrum spectrum =
+      detail::eigh(stream, triangle(lower), {a.type(), a.matrix(), nullptr}, nullptr);
   return std::pair(Strided::of_vector(real_type_of(a), spectrum.values),
                    Strided::of_matrix(a.type(), spectrum.left));
 }
 
 Strided eigenvalues(const Stream& stream, const Strided& a, bool lower) {
   return Strided::of_vector(real_type_of(a),
-                            detail::eigvalsh(stream, triangle(lower), {a.type(), a.matrix()}));
+                            detail::eigvalsh(stream, triangle(lower), {a.type(), a.matrix(), nullptr}));
 }
 
 auto decompose(const Stream& stream, const Strided& a, bool full) {
-  return singular_system(a, detail::svd(stream, {a.type(), a.matrix()}, full ? Svd::full : Svd::thin));
+  return singular_system(a,
+                         detail::svd(stream, {a.type(), a.matrix(), nullptr}, full ? Svd::full : Svd::thin));
 }
 
 Strided singular_values(const Stream& stream, const Strided& a) {
-  return Strided::of_vector(real_type_of(a), detail::svdvals(stream, {a.type(), a.matrix()}));
+  return Strided::of_vector(real_type_of(a), detail::svdvals(stream, {a.type(), a.matrix(), nullptr}));
 }
 
 auto decompose_leading(const Stream& stream, const Strided& a, std::int64_t rank, std::int64_t oversampling,
                        std::int64_t iterations, std::uint64_t seed) {
-  return singular_system(
-      a, detail::truncated_svd(stream, {a.type(), a.matrix()}, rank, {oversampling, iterations, seed}));
+  return singular_system(a, detail::truncated_svd(stream, {a.type(), a.matrix(), nullptr}, rank,
+                                                  {oversampling, iterations, seed}));
 }
 
 auto solve_minimum_norm(const Stream& stream, const Strided& a, const Strided& b,
@@ -113,7 +115,7 @@ auto solve_minimum_norm(const Stream& stream, const Strided& a, const Strided& b
 }
 
 Strided pseudoinverse(const Stream& stream, const Strided& a, std::optional<double> cutoff) {
-  return Strided::of_matrix(a.type(), detail::pinv(stream, {a.type(), a.matrix()}, cutoff));
+  return Strided::of_matrix(a.type(), detail::pinv(stream, {a.type(), a.matrix(), nullptr}, cutoff));
 }
 
 }  // namespace
