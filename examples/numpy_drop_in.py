@@ -1,6 +1,6 @@
-"""Plain NumPy, which multiplies on the OpenCL devices when the drop-in is preloaded.
+"""Plain NumPy. With the drop-in preloaded, it multiplies on the devices if they are faster.
 
-LD_PRELOAD=libclquilt_blas.so.0 CLQUILT_LOG=info /usr/bin/python3 numpy_drop_in.py
+LD_PRELOAD=libclquilt_blas.so.0 CLQUILT_LOG=info python3 numpy_drop_in.py
 """
 
 import sys
