@@ -11,6 +11,7 @@ add_subdirectory(layer)
 add_subdirectory(bench)
 add_subdirectory(c)
 add_subdirectory(dropin)
+add_subdirectory(manual)
 
 add_executable(clquilt_subject process/subject.cpp)
 target_link_libraries(clquilt_subject PRIVATE clquilt::clquilt Threads::Threads clquilt_warnings)
