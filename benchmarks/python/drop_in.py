@@ -21,8 +21,10 @@ Matrix = npt.NDArray[np.float64]
 
 
 class Job(NamedTuple):
-    run: Callable[[Matrix, Matrix], Any]  # of a and b
-    residual: Callable[[Matrix, Matrix, Any, Matrix], Matrix]  # of those, the result and a vector
+    """`run` takes a and b. `residual` also takes its result, and a unit vector."""
+
+    run: Callable[[Matrix, Matrix], Any]
+    residual: Callable[[Matrix, Matrix, Any, Matrix], Matrix]
 
 
 JOBS = {
