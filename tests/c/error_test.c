@@ -163,6 +163,25 @@ static void a_message_outlasts_successes_and_the_failures_of_other_threads(void)
   CHECK(last_error_is("clq_stream_wait: stream is null"));
 }
 
+static void* read_while_cancelled(void* value) {
+  const clq_matrix* a = VECTOR(CLQ_DOUBLE, 2);
+  clq_matrix* c = VECTOR(CLQ_DOUBLE, 1);
+  pthread_cancel(pthread_self());
+  for (int call = 0; call < 20; ++call) SUCCEEDS(clq_gemm(stream, &one, a, a, &one, c));
+  SUCCEEDS(clq_matrix_read(c, CLQ_DOUBLE, CLQ_ROW_MAJOR, 1, value));
+  int state = 0;
+  pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &state);
+  CHECK(state == PTHREAD_CANCEL_ENABLE);
+  return NULL;
+}
+
+static void a_thread_is_not_cancelled_within_a_call(void) {
+  double value = 0;
+  pthread_t thread;
+  CHECK(pthread_create(&thread, NULL, read_while_cancelled, &value) == 0 && pthread_join(thread, NULL) == 0);
+  CHECK(value == 81);
+}
+
 static void a_long_message_is_cut(void) {
   char selector[5000] = "name:";
   memset(selector + 5, 'x', sizeof selector - 6);
@@ -180,5 +199,6 @@ void run_error_tests(void) {
   RUN(missing_devices_and_memory_have_statuses);
   RUN(a_forked_child_is_refused);
   RUN(a_message_outlasts_successes_and_the_failures_of_other_threads);
+  RUN(a_thread_is_not_cancelled_within_a_call);
   RUN(a_long_message_is_cut);
 }
