@@ -4,6 +4,9 @@
 
 #include <algorithm>
 #include <cstring>
+#include <fstream>
+#include <stdexcept>
+#include <string>
 #include <thread>
 
 #include "core/element.hpp"
@@ -29,13 +32,25 @@ constexpr std::int64_t huge_page = std::int64_t{2} << 20;
 constexpr std::int64_t bytes_per_thread = std::int64_t{8} << 20;
 constexpr unsigned max_threads = 12;
 
+// Linux grants more memory than it has, and then kills the program that uses it.
+bool is_memory_to_spare(std::int64_t bytes) {
+  constexpr std::int64_t harmless_bytes = std::int64_t{64} << 20;
+  if (bytes <= harmless_bytes) return true;
+  std::ifstream file("/proc/meminfo");
+  for (std::string word; file >> word;) {
+    if (word == "MemAvailable:" && file >> word) return bytes <= std::stoll(word) * 1024 / 2;
+  }
+  return true;
+}
+
+// Null if the host has no room.
 std::byte* allocate(std::int64_t bytes) {
+  if (!is_memory_to_spare(bytes)) return nullptr;
   const bool is_large = bytes >= huge_page;
   const auto size = static_cast<std::size_t>(is_large ? detail::round_up(bytes, huge_page) : bytes);
   auto* const memory =
       static_cast<std::byte*>(is_large ? std::aligned_alloc(huge_page, size) : std::malloc(size));
-  if (memory == nullptr) throw std::runtime_error("the host has no room to keep the old values of an output");
-  if (is_large) madvise(memory, size, MADV_HUGEPAGE);
+  if (memory != nullptr && is_large) madvise(memory, size, MADV_HUGEPAGE);
   return memory;
 }
 
@@ -44,6 +59,7 @@ std::byte* allocate(std::int64_t bytes) {
 void Backup::keep(const Region& region) {
   if (region.bytes() == 0) return;
   Kept kept{region, {allocate(region.bytes()), std::free}};
+  if (!kept.copy) throw std::runtime_error("the host has no room to keep the old values of an output");
   const std::int64_t parts = std::clamp<std::int64_t>(
       region.bytes() / bytes_per_thread, 1, std::clamp(std::thread::hardware_concurrency(), 1U, max_threads));
   const auto copy_part = [&](std::int64_t part) {

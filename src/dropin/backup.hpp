@@ -26,7 +26,7 @@ struct Region {
 
 class Backup {
  public:
-  // Throws if the host has no room.
+  // Throws if the copy would take more than half of the host's available memory.
   void keep(const Region& region);
   // Of all that was kept.
   void restore() const noexcept;

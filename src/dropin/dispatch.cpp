@@ -1,11 +1,14 @@
 // Who runs a call.
 #include "dropin/dispatch.hpp"
 
+#include <pthread.h>
+
 #include <cfenv>
 
 #include "core/log.hpp"
 #include "core/text.hpp"
 #include "dropin/blas_recovery.hpp"
+#include "dropin/devices.hpp"
 #include "dropin/lapack_arguments.hpp"
 #include "dropin/lapack_on_devices.hpp"
 #include "dropin/rates.hpp"
@@ -37,16 +40,23 @@ bool is_large(const Extents& extents) {
 }
 
 // The program sees none of the floating-point flags that we raise, and none of its traps fires in our code or
-// in the threads that a driver starts.
-class FloatingPointGuard {
+// in the threads that a driver starts. A request to cancel the thread waits, since our waits cannot unwind.
+class ThreadStateGuard {
  public:
-  FloatingPointGuard() { std::feholdexcept(&saved_); }
-  FloatingPointGuard(const FloatingPointGuard&) = delete;
-  FloatingPointGuard& operator=(const FloatingPointGuard&) = delete;
-  ~FloatingPointGuard() { std::fesetenv(&saved_); }
+  ThreadStateGuard() {
+    std::feholdexcept(&floating_point_);
+    pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &cancel_state_);
+  }
+  ThreadStateGuard(const ThreadStateGuard&) = delete;
+  ThreadStateGuard& operator=(const ThreadStateGuard&) = delete;
+  ~ThreadStateGuard() {
+    pthread_setcancelstate(cancel_state_, nullptr);
+    std::fesetenv(&floating_point_);
+  }
 
  private:
-  std::fenv_t saved_{};
+  std::fenv_t floating_point_{};
+  int cancel_state_ = 0;
 };
 
 void pass_on(const Arguments& arguments, const Next& next) {
@@ -59,7 +69,7 @@ void pass_on(const Arguments& arguments, const Next& next) {
 void take(const Arguments& arguments, const Next* next) {
   const Symbol& symbol = arguments.symbol();
   {
-    const FloatingPointGuard guard;
+    const ThreadStateGuard guard;
     if (!is_lapack(symbol.routine))
       return count_call(symbol, run_blas(symbol, read_blas_call(arguments), next));
     if (try_lapack(arguments, *next)) return count_call(symbol, Runner::devices);
@@ -71,19 +81,21 @@ void run_where_faster(const Arguments& arguments, Next& next) {
   std::optional<Model> model;
   Runner runner = Runner::next_library;
   {
-    const FloatingPointGuard guard;
+    const ThreadStateGuard guard;
     model = model_of(arguments, next);
-    if (model) runner = next.history.choose(*model);
+    if (model && next.history.choose(*model) == Runner::devices && !devices_might_hang())
+      runner = Runner::devices;
   }
   const Stopwatch watch;
   runner == Runner::devices ? take(arguments, &next) : pass_on(arguments, next);
-  const FloatingPointGuard guard;
+  const ThreadStateGuard guard;
   model ? next.history.record(*model, runner, watch.seconds())
         : note_unmodelled_time(arguments.type(), watch.seconds());
 }
 
 bool is_for_devices(const Arguments& arguments, const Next& next) {
-  if (!is_large(arguments.extents())) return false;
+  // The devices always round to nearest, and interval arithmetic asks BLAS for bounds.
+  if (!is_large(arguments.extents()) || std::fegetround() != FE_TONEAREST) return false;
   return is_lapack(arguments.routine()) ? is_supported_lapack_call(arguments, next)
                                         : !find_bad_blas_parameter(arguments);
 }
@@ -100,7 +112,8 @@ void enter(Symbol& symbol, const void* caller, const Place* places) {
     if (next == nullptr) return take(arguments, next);
   }
   if (next->width == Width::unknown || !is_for_devices(arguments, *next)) return pass_on(arguments, *next);
-  min_size() ? take(arguments, next) : run_where_faster(arguments, *next);
+  if (!min_size()) return run_where_faster(arguments, *next);
+  devices_might_hang() ? pass_on(arguments, *next) : take(arguments, next);
 }
 
 }  // namespace clquilt::dropin

@@ -1,8 +1,12 @@
 #include "dropin/next_library.hpp"
 
 #include <dlfcn.h>
+#include <execinfo.h>
 #include <link.h>
+#include <sys/auxv.h>
 
+#include <algorithm>
+#include <set>
 #include <span>
 #include <string>
 #include <vector>
@@ -128,6 +132,22 @@ AnyFunction find_elsewhere(const char* name) {
     if (const AnyFunction function = find_in(file.path, name)) return function;
   }
   return nullptr;
+}
+
+std::size_t count_definitions(const char* name) {
+  std::set<AnyFunction> functions;
+  for (const LoadedFile& file : loaded_files()) functions.insert(find_in(file.path, name));
+  functions.erase(nullptr);
+  dlerror();
+  return functions.size();
+}
+
+bool is_called_by_dynamic_linker() {
+  static const AddressRange linker = file_at(getauxval(AT_BASE)).code;
+  std::array<void*, 64> frames{};
+  const int count = backtrace(frames.data(), static_cast<int>(frames.size()));
+  return std::any_of(frames.begin(), frames.begin() + count,
+                     [](const void* frame) { return linker.holds(reinterpret_cast<std::uintptr_t>(frame)); });
 }
 
 }  // namespace clquilt::dropin

@@ -35,4 +35,10 @@ Next* find_gemm_beside(const Next& next);
 // A function of any other library of the process, or null.
 AnyFunction find_elsewhere(const char* name);
 
+// How many other libraries of the process define the function.
+std::size_t count_definitions(const char* name);
+
+// Whether this thread is in a constructor or a destructor of a shared library.
+bool is_called_by_dynamic_linker();
+
 }  // namespace clquilt::dropin

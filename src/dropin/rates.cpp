@@ -168,7 +168,9 @@ DevicesForType& devices_for(ElementType type) {
 
 std::optional<DeviceRates> rates_of_devices(ElementType type, double seconds_at_stake) {
   DevicesForType& devices = devices_for(type);
-  if (devices.unmodelled_seconds + seconds_at_stake >= opening_seconds && !devices.has_begun.test_and_set()) {
+  const bool is_due =
+      !devices.has_begun.test() && devices.unmodelled_seconds + seconds_at_stake >= opening_seconds;
+  if (is_due && !devices_might_hang() && !devices.has_begun.test_and_set()) {
     devices.rates = measure_devices(type);
     devices.is_measured = true;
     detail::log(detail::LogLevel::info,

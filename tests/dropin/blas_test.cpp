@@ -1,7 +1,6 @@
 // Level 3 through the drop-in.
 #define DOCTEST_CONFIG_IMPLEMENT_WITH_MAIN
-#include <sys/wait.h>
-#include <unistd.h>
+#include <pthread.h>
 
 #include <cfenv>
 #include <csignal>
@@ -42,17 +41,6 @@ bool trmm_is_right(int rows, int cols) {
   cblas_dtrmm(column_major, right, lower, plain, unit, rows, cols, 2, ones(cols, cols).data(), cols, b.data(),
               rows);
   return holds(b, rows, [&](double i, double j) { return 2 * (cols - j) * (i + j + cols - 1); });
-}
-
-int status_of_child(const std::function<bool()>& call) {
-  const pid_t child = fork();
-  if (child == 0) {
-    std::signal(SIGABRT, SIG_DFL);
-    _exit(call() ? 0 : 1);
-  }
-  int status = 0;
-  waitpid(child, &status, 0);
-  return status;
 }
 
 }  // namespace
@@ -121,6 +109,27 @@ TEST_CASE("a call on the devices leaves the floating-point flags and traps as th
   CHECK(fedisableexcept(FE_ALL_EXCEPT) == traps);
   CHECK(raised == 0);
   CHECK(c == Values(1600, 40));
+}
+
+TEST_CASE("under directed rounding, calls are passed on") {
+  load_openblas();
+  std::fesetround(FE_UPWARD);
+  const std::int64_t launches = launches_of([] { return gemm_is_right(40); });
+  std::fesetround(FE_TONEAREST);
+  CHECK(launches == 0);
+}
+
+TEST_CASE("a thread is not cancelled within a call") {
+  load_openblas();
+  int state = 0;
+  const auto multiply = [&] {
+    pthread_cancel(pthread_self());
+    const bool is_right = gemm_is_right(130);
+    pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &state);
+    return is_right;
+  };
+  CHECK(launches_of([&] { return std::async(std::launch::async, multiply).get(); }) > 0);
+  CHECK(state == PTHREAD_CANCEL_ENABLE);
 }
 
 TEST_CASE("an output too large to keep aside whole is done in parts") {

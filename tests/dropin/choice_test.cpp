@@ -1,4 +1,6 @@
 // Which library gets a call, and when the devices do.
+#include <sys/mman.h>
+
 #include "dropin/history.hpp"
 #include "support.hpp"
 
@@ -45,7 +47,27 @@ std::string runners(const Model& model, double next_seconds, double device_secon
 
 }  // namespace
 
-TEST_CASE("each module's calls reach its own BLAS, with its own integers" * doctest::test_suite("modules")) {
+TEST_SUITE_BEGIN("modules");
+
+// These two come first, while the process has no driver and no mock.
+TEST_CASE("a library's constructor does not wait for the devices") {
+  CHECK(status_of_child([] {
+          setenv("MOCK_SQUARES_ON_LOADING", "1", 1);
+          return Library(MOCK_32).function<int()>("count_calls")() == 1;
+        }) == 0);
+}
+
+TEST_CASE("a forked child uses the devices only if its parent had started no driver") {
+  const Mock mock{Library(MOCK_32)};
+  CHECK(status_of_child([&] { return !mock.gets_square(16) && !mock.gets_square(16); }) == 0);
+  std::uint32_t platforms = 0;
+  Library("libOpenCL.so.1")
+      .function<int(std::uint32_t, void*, std::uint32_t*)>("clGetPlatformIDs")(0, nullptr, &platforms);
+  REQUIRE(platforms > 0);
+  CHECK(status_of_child([&] { return mock.gets_square(16); }) == 0);
+}
+
+TEST_CASE("each module's calls reach its own BLAS, with its own integers") {
   const Mock narrow{Library(MOCK_32)};
   const Mock wide{Library(MOCK_64)};
   for (const Mock* mock : {&narrow, &wide, &narrow}) {
@@ -54,6 +76,22 @@ TEST_CASE("each module's calls reach its own BLAS, with its own integers" * doct
     CHECK_THROWS_WITH(mock->gets_square(-1), "m is negative");
   }
 }
+
+TEST_CASE("an input that the host has no room to keep aside is passed on untouched") {
+  const Library mock(MOCK_32);
+  const std::int64_t cols = 1024;
+  const std::int64_t bytes = sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGESIZE) / 4 * 3;
+  const std::int64_t rows = bytes / 8 / cols;
+  auto* const unreadable = static_cast<double*>(
+      mmap(nullptr, static_cast<std::size_t>(bytes), PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0));
+  REQUIRE((unreadable != MAP_FAILED));
+  std::int64_t info = 0;
+  fortran("dgetrf_", rows, cols, *unreadable, rows, std::vector<std::int64_t>(cols), info);
+  CHECK(info == 77);
+  munmap(unreadable, static_cast<std::size_t>(bytes));
+}
+
+TEST_SUITE_END();
 
 TEST_SUITE_BEGIN("choice");
 

@@ -3,7 +3,10 @@
 
 #include <dlfcn.h>
 #include <doctest/doctest.h>
+#include <sys/wait.h>
+#include <unistd.h>
 
+#include <csignal>
 #include <cstdio>
 #include <cstdlib>
 #include <functional>
@@ -43,6 +46,18 @@ inline std::int64_t launches_of(const std::function<bool()>& call) {
   const std::int64_t before = strict::calls(strict::Call::launch);
   CHECK(call());
   return strict::calls(strict::Call::launch) - before;
+}
+
+inline int status_of_child(const std::function<bool()>& call) {
+  const pid_t child = fork();
+  if (child == 0) {
+    std::signal(SIGABRT, SIG_DFL);
+    alarm(120);
+    _exit(call() ? 0 : 1);
+  }
+  int status = 0;
+  waitpid(child, &status, 0);
+  return status;
 }
 
 // Loads a library privately and late, as Python does. Without it the process ends, and ctest reports a skip.
