@@ -8,6 +8,7 @@
 #include "routines/factor/qr.hpp"
 #include "routines/factor/solver.hpp"
 #include "routines/spectral/svd.hpp"
+#include "routines/spectral/vectors.hpp"
 
 namespace clquilt::detail {
 namespace {
@@ -25,30 +26,45 @@ void check_rank_and_options(const Operand& a, std::int64_t rank, const Truncated
            most_iterations);
 }
 
-// The columns are shorter than 1, so that their products overflow no sooner than the singular values.
+void multiply_by(Sequence& run, double factor, const Operand& matrix) {
+  apply(run, {.operation = ElementwiseOperation::scale, .z = matrix, .alpha = factor});
+}
+
+// The columns are shorter than 1.
 void fill_at_random(Sequence& run, std::uint64_t seed, const Operand& columns) {
   evaluate(run, Term::normal(columns.type, columns.rows(), columns.cols(), seed), columns);
-  const double longest = std::sqrt(static_cast<double>(columns.rows())) + 8;
-  apply(run, {.operation = ElementwiseOperation::scale, .z = columns, .alpha = 1 / longest});
+  multiply_by(run, 1 / (std::sqrt(static_cast<double>(columns.rows())) + 8), columns);
+}
+
+// A power of two. A finite matrix times columns that are no longer than this cannot overflow.
+double safe_length(const Operand& columns) {
+  return std::ldexp(0.25, -std::ilogb(std::sqrt(static_cast<double>(columns.rows()))));
+}
+
+// Shortens the columns from at most 1 to their safe length. Then product = a columns.
+void shorten_and_multiply(Sequence& run, const Operand& a, const Operand& columns, const Operand& product) {
+  multiply_by(run, safe_length(columns), columns);
+  run.multiply({.a = a, .b = columns, .c = product});
 }
 
 void orthonormalize(Sequence& run, const Operand& columns) {
   const Workspace tau = run.workspace(columns, columns.type, columns.cols(), 1);
-  const Panels panels = qr_panels(run, columns);
   const UnitScale scale(run, columns);
-  qr(run, panels, columns, tau);
-  form_q(run, panels, columns, tau);
+  qr(run, qr_panels(run, columns), columns, tau);
+  form_q(run, panels_for_vectors(run, columns, columns), columns, tau);
 }
 
-// The columns of q are orthonormal, and z = aᴴ q. So a is near q zᴴ, and z = X diag(s) Yᴴ gives u = q Y and v
-// = X.
+// The columns of q are orthogonal and have the safe length l, and z = aᴴ q. So a is near q zᴴ / l², and
+// z / l = X diag(s) Yᴴ gives u = q Y / l and v = X.
 void decompose_projection(Sequence& run, const Operand& q, const Operand& z, const SvdFactors& leading) {
   const Workspace y = run.workspace(z, z.type, z.cols(), z.cols());
   const Workspace s = run.workspace(z, leading.s.type, z.cols(), 1);
   const Range kept{0, leading.s.rows()};
   const SvdInput input(run, z, z);
-  multiply_by_element(run, input.decompose(run, {z, s, y}).power(), s);
-  run.multiply({.a = q, .b = y(all, kept), .c = leading.u});
+  const UnitScale scale = input.decompose(run, {z, s, y});
+  multiply_by(run, 1 / safe_length(q), s);
+  multiply_by_element(run, scale.power(), s);
+  run.multiply({.alpha = 1 / safe_length(q), .a = q, .b = y(all, kept), .c = leading.u});
   copy(run, s(kept), leading.s);
   copy(run, z(all, kept), leading.v);
 }
@@ -71,13 +87,13 @@ Spectrum try_truncated_svd(Call& call, const SpectralInput& input, std::int64_t 
     fill_at_random(run, options.seed, z);
     for (std::int64_t iteration = 0; iteration <= options.iterations; ++iteration) {
       if (iteration > 0) orthonormalize(run, z);
-      run.multiply({.a = a, .b = z, .c = q});
+      shorten_and_multiply(run, a, z, q);
       if (iteration == 0) {
         check.require_finite(run, q.t(), "a holds NaN or infinity, in row {}");
         if (check.has_failed(run)) return;
       }
       orthonormalize(run, q);
-      run.multiply({.a = a.h(), .b = q, .c = z});
+      shorten_and_multiply(run, a.h(), q, z);
     }
     decompose_projection(run, q, z, factors);
     check.finish(run, {factors.u, factors.s, factors.v});
