@@ -2,6 +2,7 @@
 #include <clquilt/spectral.hpp>
 
 #include "kernels/spectral/values.hpp"
+#include "routines/expression/steps.hpp"
 #include "routines/factor/solver.hpp"
 #include "routines/spectral/svd.hpp"
 
@@ -13,6 +14,11 @@ double checked_cutoff(const Call& call, const Operand& a, std::optional<double> 
     reject("{}: the cutoff is {}, but must be at least 0", call.routine(), *cutoff);
   return cutoff.value_or(static_cast<double>(std::max(a.rows(), a.cols())) *
                          (needs_double(a.type) ? 0x1p-52 : 0x1p-23));
+}
+
+// `factors` is a row.
+void multiply_columns(Sequence& run, const Operand& factors, const Operand& matrix) {
+  apply(run, {.operation = ElementwiseOperation::multiply, .z = matrix, .x = matrix, .y = factors});
 }
 
 // The pseudo-inverse of the input, as its scale leaves that, is `left` times `right`.
@@ -30,7 +36,7 @@ class InverseFactors {
                [cutoff](Launcher& launcher, const auto&... blocks) {
                  launch_invert_values(launcher, cutoff, blocks...);
                });
-    apply(run, {.operation = ElementwiseOperation::multiply, .z = v_, .x = v_, .y = inverses.t()});
+    multiply_columns(run, inverses.t(), v_);
   }
 
   const Operand& left() const { return v_; }
@@ -73,16 +79,28 @@ View try_pinv(Call& call, const SpectralInput& input, std::optional<double> give
   return result;
 }
 
+// See cl/spectral/column_scales.cl.
+Workspace column_scales(Sequence& run, const UnitScale& a_scale, const Operand& b) {
+  const Workspace largest = run.workspace(b, real_type(b.type), b.cols(), 1);
+  Workspace scales = run.workspace(b, b.type, 3, b.cols());
+  reduce(run, Reducer::maximum, Per::column, Term::apply(Operator::abs, {term_of(b)}), largest);
+  for (const Rect& patch : run.patches({scales}, {.keeps_columns_whole = true})) {
+    run.kernel({overwrites(scales(patch)), reads_once(largest(patch.cols)), reads(a_scale.power())},
+               launch_column_scales);
+  }
+  return scales;
+}
+
 // x = (the pseudo-inverse) b. b is lost.
 void apply_inverse(Sequence& run, const InverseFactors& inverse, const Operand& b, const Operand& x) {
   if (b.empty()) return;
-  const UnitScale b_scale(run, b);
+  const Workspace scales = column_scales(run, inverse.scale(), b);
   const Workspace projected = run.workspace(b, b.type, inverse.right().rows(), b.cols());
+  multiply_columns(run, scales(Range{0, 1}), b);
   run.multiply({.a = inverse.right(), .b = b, .c = projected});
   run.multiply({.a = inverse.left(), .b = projected, .c = x});
-  // Either scale alone might overflow x.
-  multiply_by_element(run, inverse.scale().inverse(), b_scale.power());
-  multiply_by_element(run, b_scale.power(), x);
+  multiply_columns(run, scales(Range{1, 2}), x);
+  multiply_columns(run, scales(Range{2, 3}), x);
 }
 
 MinimumNorm<View> try_minimum_norm(Call& call, const System& system, std::optional<double> given_cutoff) {
