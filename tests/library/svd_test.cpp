@@ -120,6 +120,16 @@ TEST_CASE("svd gives orthonormal vectors for zero and repeated values") {
   check_values({{1, 0, 0, 0, 0, 2, 1, 0, 0, 1, 2, 0, 0, 0, 0, -1}, 4, 4}, {3, 1, 1, 1});
 }
 
+// Its reflectors come from rounding errors, and are nearly parallel.
+TEST_CASE_TEMPLATE("svd gives orthonormal vectors for a tall matrix of ones", T, float, double) {
+  if (full_or_light(1, 0) == 0) return;
+  const cq::Device device = shared_context().device(0);
+  for (const SvdShape shape : {SvdShape{250, 190}, SvdShape{256, 200}}) {
+    const Packed u = packed(cq::svd(device, filled(device, shape.rows, shape.cols, T{1})).u);
+    CHECK(orthonormality_residual(u, Arithmetic::of<T>()) < lapack_threshold);
+  }
+}
+
 TEST_CASE_TEMPLATE("pinv and minimum_norm solve rank-deficient systems", T, float, std::complex<double>) {
   const cq::Context& context = shared_context();
   const Arithmetic arithmetic = Arithmetic::of<T>();
@@ -157,6 +167,24 @@ TEST_CASE("minimum_norm solves what least_squares refuses, at any scale") {
   }
 }
 
+TEST_CASE("minimum_norm scales each right side by itself") {
+  const cq::Device device = shared_context().device(0);
+  // The last column is 1e40 times a, but lies almost wholly outside its range.
+  const cq::Matrix<float> a = placed<float>(device, {{1e-20, 0}, 2, 1});
+  const cq::Matrix<float> b = placed<float>(device, {{1e15, 0, 1e-35, 0, 0, 0, 1, 1e20}, 2, 4});
+  const std::vector<float> x = cq::minimum_norm(device, a, b).x.read();
+  CHECK(x[0] / 1e35F == doctest::Approx(1));
+  CHECK(x[1] / 1e-15F == doctest::Approx(1));
+  CHECK(x[2] == 0);
+  CHECK(x[3] / 1e20F == doctest::Approx(1));
+}
+
+TEST_CASE("a cutoff of 0 leaves out the values whose ratio to the largest underflows") {
+  const cq::Device device = shared_context().device(0);
+  const cq::Matrix<float> a = placed<float>(device, diagonal_matrix({1e30, 1e-10}, 2, 2));
+  CHECK(deviation(widen(cq::pinv(device, a, 0).read()), {1e-30, 0, 0, 0}, 1e-36) == "");
+}
+
 TEST_CASE("the cutoff decides the rank") {
   const cq::Device device = shared_context().device(0);
   const cq::Matrix<float> a = placed<float>(device, diagonal_matrix({8, 0.5, 2, 0}, 4, 4));
@@ -190,6 +218,13 @@ TEST_CASE("truncated_svd is right near overflow and underflow, and for a rank be
     const Packed a = rectangular_matrix<float>(random, kind, 14, 6);
     check_decomposition(a, cq::truncated_svd(device, placed<float>(device, a), 6));
   }
+}
+
+TEST_CASE("truncated_svd gives infinity and the right vectors for a value beyond the type's range") {
+  const cq::Device device = shared_context().device(0);
+  const auto [u, s, v] = cq::truncated_svd(device, filled(device, 16, 4, 3e38F), 1);
+  CHECK(s.read().front() == INFINITY);
+  CHECK(deviation((packed(u) * adjoint(packed(v))).values, std::vector<Value>(64, 0.125), 1e-6) == "");
 }
 
 TEST_CASE_TEMPLATE("truncated_svd works from host memory under a limit of a tenth of the matrix", T, double) {

@@ -65,4 +65,14 @@ TEST_CASE("eigh and svd use several devices for a matrix that fits none") {
   for (const cq::DeviceStatistics& device : context.statistics().devices) CHECK(device.peak_bytes <= limit);
 }
 
+TEST_CASE("minimum_norm takes more right sides than the device holds") {
+  constexpr Index count = 100000;
+  const cq::Context context({.devices = "0", .memory_limit = 1 << 20});
+  std::vector<float> a(4, 1);
+  std::vector<float> b(4 * count, 3);
+  const auto [x, rank] =
+      cq::minimum_norm(context, cq::borrow(a.data(), 4, 1), cq::borrow(b.data(), 4, count));
+  CHECK(deviation(widen(x.read()), std::vector<Value>(count, 3), 1e-5) == "");
+}
+
 TEST_SUITE_END();
