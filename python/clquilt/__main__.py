@@ -29,7 +29,10 @@ def _main(arguments: list[str]) -> int:
         prepend("LD_PRELOAD", library.name)
     else:
         prepend("LD_PRELOAD", library)
-    os.execve(sys.executable, [sys.executable, *arguments], environment)
+    # Keeps the interpreter's own options, as in `python -u -m clquilt`.
+    before = sys.orig_argv[1 : -len(arguments)]
+    options = before[:-2] if before[-2:] == ["-m", "clquilt"] else []
+    os.execve(sys.executable, [sys.executable, *options, *arguments], environment)
 
 
 if __name__ == "__main__":
