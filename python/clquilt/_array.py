@@ -44,7 +44,10 @@ def input_of(x: ArrayLike) -> _product.Input:
 
 
 def operand_of(x: Any, beside: Any = None) -> Operand:
-    """An argument of an element-wise operation. A host array is uploaded now."""
+    """An argument of an element-wise operation, whose other argument is `beside`.
+
+    A host array is copied now, and placed like that other argument.
+    """
     if isinstance(x, Array):
         return x._value
     if type(x) in NUMBER_TYPES:
@@ -56,9 +59,11 @@ def operand_of(x: Any, beside: Any = None) -> Operand:
         # Widening to int64 first would turn int8 + float32 into float64.
         dtype = np.promote_types(dtype, beside.dtype)
     dtype = _dtypes.widened(dtype)
-    if array.ndim:
-        return _values.uploaded(array, dtype)
-    return _elementwise.astype(array.item(), dtype)
+    if not array.ndim:
+        return _elementwise.astype(array.item(), dtype)
+    source = _values.borrowed(array, dtype)
+    home = beside._value.home() if isinstance(beside, Array) else None
+    return _values.copied(source, home, source.stored().is_column_major)
 
 
 def _is_foreign(x: object) -> bool:
@@ -164,7 +169,7 @@ class Array:
 
     def copy(self) -> "Array":
         """The same values in new storage, with the same placement."""
-        return wrap(_values.copied(self._value, self._value.stored().home))
+        return wrap(_values.copied(self._value, self._value.home()))
 
     def conj(self) -> "Array":
         """The complex conjugate."""
@@ -216,7 +221,7 @@ class Array:
             isinstance(key, tuple) and any(i is ... for i in key)
         )
         if not view.shape and not has_ellipsis:
-            return wrap(_values.copied(view, view.stored().home))
+            return wrap(_values.copied(view, view.home()))
         return wrap(view)
 
     def __setitem__(self, key: Any, source: ArrayLike) -> None:
@@ -320,6 +325,8 @@ class Array:
         return _printing.represent(self._value)
 
     def __str__(self) -> str:
+        if not self.shape:
+            return str(self._value.download())
         return _printing.elements_text(self._value)
 
     def __format__(self, specification: str) -> str:

@@ -92,7 +92,9 @@ def eye(
     With no placement, it takes no memory in a sum such as `a + 0.1 * eye(n)`.
     """
     rows, cols = _checked_shape((N, N if M is None else M))
-    offsets = _elementwise.diagonal_offsets(rows, cols)
+    # This keeps the current stream's device for a result that is computed later.
+    empty = zeros(0)._value.stored()
+    offsets = _elementwise.diagonal_offsets(rows, cols, inputs=(empty,))
     is_one = _elementwise.equal(offsets, operator.index(k))
     value = _elementwise.astype(is_one, _dtypes.supported(dtype))
     return wrap(value if placement is None else _values.copied(value, _home(placement)))

@@ -3,6 +3,7 @@
 Each returns new arrays. Only those that say so take batches.
 """
 
+import re
 from collections.abc import Callable
 from math import prod
 from typing import Any, TypeVar
@@ -19,7 +20,7 @@ from . import (
     _reductions,
     _values,
 )
-from ._calls import call
+from ._calls import WORK_PER_ELEMENT, call
 from ._core import Reducer, Strided
 from ._dtypes import STORED_AS, DType, Shape
 from ._values import Value, of_elements
@@ -33,22 +34,22 @@ _SPECTRAL = 50
 def _run(function: Callable[..., _T], factor: float, *arguments: Any) -> _T:
     """Call a routine whose work is `factor` times that of a product of its operands."""
     shapes = [each.shape for each in arguments if isinstance(each, Value)]
-    work = factor * sum(map(prod, shapes)) * min(shapes[0][-2:])
+    work = sum(map(prod, shapes)) * (factor * min(shapes[0][-2:]) + WORK_PER_ELEMENT)
     native = [
         _memory.regular(each.stored()) if isinstance(each, Value) else each
         for each in arguments
     ]
-    return call(function, work, True, *native)
-
-
-def _inputs(a: Value) -> tuple[Strided, ...]:
-    return (a.elements,) if a.elements else a.as_formula()[1]
+    try:
+        return call(function, work, True, *native)
+    except np.linalg.LinAlgError as error:
+        # The message starts with a name from the C++ API, such as potrf.
+        raise np.linalg.LinAlgError(re.sub(r"^\w+: ", "", str(error))) from None
 
 
 def zeros_like(model: Value, shape: Shape, dtype: DType | None = None) -> Value:
     """In column order, which suits the factorizations, and placed like the model."""
     dtype = dtype or model.dtype
-    home = _values.home_like(_inputs(model))
+    home = model.home()
     elements = _memory.allocate(
         home and home.ordered(True), STORED_AS[dtype], shape, True
     )
@@ -68,10 +69,12 @@ def _identity(model: Value, rows: int, cols: int) -> Value:
     return filled_like(model, (rows, cols), is_diagonal)
 
 
-def _triangle(a: Value, keeps: Callable[..., Value]) -> Value:
-    """A copy of a, with zeros wherever `keeps(column - row, 0)` does not hold."""
+def _triangle(a: Value, lower: bool) -> Value:
+    """A copy of a, with zeros in the other triangle. One kernel serves both sides."""
     offsets = _elementwise.diagonal_offsets(*a.shape[-2:])
-    return filled_like(a, a.shape, _elementwise.where(keeps(offsets, 0), a, 0))
+    outward = _elementwise.multiply(offsets, 1 if lower else -1)
+    is_kept = _elementwise.less_equal(outward, 0)
+    return filled_like(a, a.shape, _elementwise.where(is_kept, a, 0))
 
 
 def adjoint(a: Value) -> Value:
@@ -112,9 +115,7 @@ def solve_triangular(a: Value, b: Value, lower: bool, unit_diagonal: bool) -> Va
     """Also for batches."""
 
     def solver(b: Value) -> Value:
-        x = filled_like(
-            b if _values.home_like(_inputs(b)) else a, _solution_shape(a, b), b
-        )
+        x = filled_like(b if b.home() else a, _solution_shape(a, b), b)
         if 0 not in x.shape:
             _run(_core.trsm, 1, a, x, lower, unit_diagonal)
         return x
@@ -134,7 +135,7 @@ def inverse(a: Value) -> Value:
 def cholesky(a: Value, upper: bool) -> Value:
     """Also for batches."""
     # The upper factor of a is the transpose of the lower factor of its transpose.
-    factor = _triangle(a.transposed() if upper else a, _elementwise.less_equal)
+    factor = _triangle(a.transposed() if upper else a, lower=True)
     if 0 not in a.shape:
         _run(_core.potrf, 1, factor)
     return factor.transposed() if upper else factor
@@ -153,7 +154,7 @@ def qr(a: Value, q_cols: int | None) -> tuple[Value, ...]:
     factors, tau = work.select((everything, slice(cols))), zeros_like(a, (steps,))
     _assignment.assign(factors, a)
     _run(_core.geqrf, 4, factors, tau)
-    r = _triangle(factors.select(slice(r_rows)), _elementwise.greater_equal)
+    r = _triangle(factors.select(slice(r_rows)), lower=False)
     if q_cols is None:
         return (r,)
     q = work.select((everything, slice(q_cols)))

@@ -69,10 +69,16 @@ def devices(selector: str | None = None) -> list[Device]:
     """The open devices, or those among them that a selector such as "gpu" names.
 
     The first use of clquilt opens the devices that the environment variable
-    CLQUILT_DEVICES names, or else all of them, the fastest first.
+    CLQUILT_DEVICES names, or else all of them, the fastest first. A selector that
+    matches no device raises RuntimeError.
     """
     if selector is None:
         return list(_open_devices())
+    if not isinstance(selector, str):
+        raise TypeError(
+            f'devices takes a selector such as "gpu", not {selector!r}; for the first '
+            "device, use devices()[0]"
+        )
     return [_open_devices()[index] for index in _core.context().select(selector)]
 
 

@@ -100,7 +100,10 @@ def _shape_of(x: Operand) -> Shape:
 
 
 def _joined(first: Inputs, second: Inputs) -> Inputs:
-    return first if first == second else first + second
+    for each in second:
+        if each not in first:
+            first += (each,)
+    return first
 
 
 def _unary(operation: Operator, x: Operand, dtype: DType, result: DType) -> Value:
@@ -286,7 +289,7 @@ def where(condition: Operand, a: Operand, b: Operand) -> Value:
     shape = broadcast(_shape_of(condition), broadcast(_shape_of(a), _shape_of(b)))
     parts = formula_of(condition, BOOL), formula_of(a, dtype), formula_of(b, dtype)
     term = _core.where(*(part[0] for part in parts))
-    inputs = tuple(each for part in parts for each in part[1])
+    inputs = _joined(parts[0][1], parts[1][1] + parts[2][1])
     return _result(shape, dtype, term, inputs, sum(part[2] for part in parts))
 
 
@@ -358,10 +361,10 @@ def floor(x: Operand) -> Value:
     )
 
 
-def diagonal_offsets(rows: int, cols: int) -> Value:
-    """Column less row, for each element of a matrix. It reads no memory."""
+def diagonal_offsets(rows: int, cols: int, *, inputs: Inputs = ()) -> Value:
+    """Column less row, for each element. It reads nothing: `inputs` only place it."""
     term = _core.binary(Operator.subtract, _core.col_index(cols), _core.row_index(rows))
-    return _values.defer((rows, cols), INT64, (term, (), 1))
+    return _values.defer((rows, cols), INT64, (term, inputs, 1))
 
 
 # By the names of NumPy's ufuncs.

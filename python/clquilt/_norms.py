@@ -45,7 +45,8 @@ def _of_vectors(x: Value, order: Order, axis: int) -> Value:
     if order == -inf:
         return reduce(Reducer.min, sizes, axis)
     if order == 0:
-        return _elementwise.astype(_reductions.count_nonzero(x, axis), sizes.dtype)
+        ones = _elementwise.astype(_elementwise.astype(x, _dtypes.BOOL), sizes.dtype)
+        return reduce(Reducer.sum, ones, axis)
     if order == 1:
         return reduce(Reducer.sum, sizes, axis)
     total = reduce(Reducer.sum, _elementwise.power(sizes, float(order)), axis)

@@ -15,7 +15,7 @@ from . import (
     _reductions,
     _values,
 )
-from ._calls import call, call_in_place
+from ._calls import WORK_PER_ELEMENT, call, call_in_place
 from ._core import Reducer, Strided
 from ._dtypes import FLOAT64, STORED_AS, DType, HostArray, Shape
 from ._values import Value
@@ -74,8 +74,11 @@ def _types(a: Input, b: Input) -> tuple[DType, DType]:
     return dtype, FLOAT64
 
 
-def _work(a: Shape, result: Shape) -> int:
-    return 2 * a[-1] * prod(result)
+def _work(a: Shape, b: Shape, result: Shape) -> int:
+    """0 if an operand is empty. In a thin product, moving the elements is most of it."""
+    size = prod(result)
+    operations = 2 * a[-1] * size
+    return operations and operations + WORK_PER_ELEMENT * (prod(a) + prod(b) + size)
 
 
 class Product:
@@ -86,7 +89,7 @@ class Product:
     def __init__(self, a: Input, b: Input) -> None:
         self.shape = _result_shape(a.shape, b.shape)
         self.dtype, self.working = _types(a, b)
-        self.work = _work(a.shape, self.shape)
+        self.work = _work(a.shape, b.shape, self.shape)
         self.a, self.b = _elements(a, self.working), _elements(b, self.working)
 
     def allocate(self) -> Strided:
@@ -131,7 +134,7 @@ def on_devices(a: Input, b: Input) -> Value:
         left, right, dtype = a.elements, b.elements, a.dtype
         if left and right and dtype is b.dtype and dtype.kind in "fc":
             shape = _result_shape(a.shape, b.shape)
-            work = _work(a.shape, shape)
+            work = _work(a.shape, b.shape, shape)
             if work and left.is_regular and right.is_regular:
                 c = call(_core.product, work, False, left, right, shape)
                 return Value(shape, dtype, c)

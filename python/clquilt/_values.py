@@ -5,21 +5,25 @@ kernel. It is computed when its elements are needed, or before one of its inputs
 """
 
 import weakref
+from math import prod
 from typing import Any
 
 import numpy as np
 
-from . import _core, _dtypes, _indexing, _memory
+from . import _core, _indexing, _memory
 from ._calls import WORK_PER_ELEMENT, call
 from ._core import Home, Operator, Strided, Term
 from ._dtypes import BOOL, DTYPE_OF, FLOAT32, STORED_AS, DType, HostArray, Shape
-from ._streams import current
 
 Inputs = tuple[Strided, ...]
 # An expression, the arrays that it reads, and the number of its operations.
 Formula = tuple[Term, Inputs, int]
 
 _deferred: set["weakref.ref[Value]"] = set()
+# Each write searches that set. To keep it short, a write that finds more values there
+# than this also computes the small ones.
+_MAX_SEARCHED = 100
+_SMALL_SIZE = 2**16
 
 
 class Value:
@@ -71,6 +75,10 @@ class Value:
             self.formula = formula
         return formula
 
+    def home(self) -> Home | None:
+        """Where the elements are, or would be computed. None if nothing decides that."""
+        return home_like((self.elements,) if self.elements else self.as_formula()[1])
+
     def view(self, elements: Strided) -> "Value":
         return Value(elements.shape, self.dtype, elements)
 
@@ -100,11 +108,16 @@ def defer(shape: Shape, dtype: DType, formula: Formula) -> Value:
 
 def compute_deferred(reading: int | None = None) -> None:
     """Compute the expressions that read that storage, or all of them."""
+    is_crowded = len(_deferred) > _MAX_SEARCHED
     for reference in _deferred.copy():
         value = reference()
         formula = value and value.formula
         if value and formula:
-            if reading is None or any(each.storage == reading for each in formula[1]):
+            if (
+                reading is None
+                or (is_crowded and prod(value.shape) <= _SMALL_SIZE)
+                or any(each.storage == reading for each in formula[1])
+            ):
                 value.stored()
 
 
@@ -180,9 +193,3 @@ def copied(value: Value, home: Home | None, column_major: bool = False) -> Value
     else:
         _memory.copy(value.elements, target)
     return value.view(target)
-
-
-def uploaded(array: HostArray, dtype: DType | None = None) -> Value:
-    """A copy of a host array on the current stream's first device, in its own order."""
-    source = borrowed(array, dtype or _dtypes.widened(array.dtype))
-    return copied(source, current().home.ordered(source.stored().is_column_major))

@@ -1,4 +1,9 @@
-"""The tests need two devices, such as CLQUILT_DEVICES=pocl/2 gives."""
+"""The tests need two devices, such as CLQUILT_DEVICES=pocl/2 gives.
+
+Most of their time goes to building kernels: one for each new expression, and several for
+each routine in a new type. So they share expressions such as x + y, and use float64 where
+the type does not matter. The C++ tests cover every kernel in every type.
+"""
 
 import hypothesis
 import pytest
@@ -11,7 +16,7 @@ hypothesis.settings.register_profile(
     derandomize=True,
     database=None,
     deadline=None,
-    max_examples=100,
+    max_examples=60,
     suppress_health_check=[hypothesis.HealthCheck.too_slow],
 )
 hypothesis.settings.load_profile("seeded")

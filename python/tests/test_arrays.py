@@ -31,7 +31,8 @@ def indices(shape: tuple[int, ...]) -> st.SearchStrategy:
 def test_values_come_back_as_they_went(
     shape: tuple, dtype: str, placement: cq.Placement, data: st.DataObject
 ) -> None:
-    values = whole_numbers(shape, dtype)
+    # Copying a batch may take a kernel for each type.
+    values = whole_numbers(shape, dtype if len(shape) < 3 else float)
     x = cq.asarray(data.draw(on_host(values)), placement=placement)
     assert (x.ndim, x.size) == (values.ndim, values.size)
     assert_same(x, values)
@@ -75,7 +76,7 @@ def test_overlapping_assignments_read_the_old_values(name: str) -> None:
         each += each.T
         each[:] = each[::-1]
         each[:, ::2] += each[0, ::2]
-        each[2, 3] += 1
+        each[2, 3] += each[0, 1]
     assert_same(x, expected)
 
 
@@ -99,12 +100,12 @@ def test_asarray_copies_a_host_array_at_once() -> None:
 
 
 def test_asarray_keeps_an_array_unless_it_must_change() -> None:
-    x = cq.asarray([1.0, 2.0])
+    x = cq.asarray([1, 2])
     assert cq.asarray(x) is x
-    assert cq.asarray(x, float, placement=cq.devices()[0]) is x
-    moved = cq.asarray(x, np.float32, placement=cq.pinned())
+    assert cq.asarray(x, int, placement=cq.devices()[0]) is x
+    moved = cq.asarray(x, float, placement=cq.pinned())
     assert moved.placement == cq.pinned()
-    assert_same(moved, np.float32([1, 2]))
+    assert_same(moved, [1.0, 2.0])
 
 
 def test_asarray_converts_as_numpy_does() -> None:
@@ -123,6 +124,14 @@ def test_results_are_placed_like_the_larger_operand(name: str) -> None:
     x = cq.ones((4, 4), placement=placement)
     assert x.placement == (cq.ones(4) + x).placement == placement
     assert (x @ cq.ones((4, 2))).placement == placement
+
+
+@pytest.mark.parametrize("name", PLACEMENTS)
+def test_a_host_operand_is_placed_like_the_other(name: str) -> None:
+    placement = PLACEMENTS[name]()
+    x = cq.ones((4, 4), placement=placement)
+    assert (np.ones((4, 4)) + x).placement == placement
+    assert (x[:2] + np.ones((3, 2, 4))).placement == placement
 
 
 def test_zeros_ones_and_eye() -> None:
@@ -158,6 +167,11 @@ def test_repr_has_numpys_format() -> None:
     assert repr(cq.zeros((0, 2), bool)) == "Array([], shape=(0, 2), dtype=bool)"
 
 
+def test_0_dimensions_print_as_a_number() -> None:
+    for number in 6.0, 1 / 3, True:
+        assert str(cq.asarray(number)) == f"{cq.asarray(number)}" == str(number)
+
+
 def test_printing_a_large_array_reads_only_its_edges() -> None:
     values = np.arange(200.0 * 300).reshape(200, 300)
     x = cq.asarray(values)
@@ -181,6 +195,7 @@ def test_printing_a_large_array_reads_only_its_edges() -> None:
         ("cq.zeros((2**40,) * 3)", MemoryError, "elements"),
         ("cq.arange(3)", AttributeError, "numpy.arange on the host"),
         ("cq.linalg.eig(x)", AttributeError, "numpy.linalg.eig on the host"),
+        ("cq.devices(0)", TypeError, r"use devices\(\)\[0\]"),
         ("cq.spread(axis=2)", ValueError, "0 or 1"),
         ("cq.Array([1.0])", TypeError, "asarray"),
         ("x[2]", IndexError, "axis 0, of size 2"),

@@ -1,4 +1,4 @@
-"""Operators and functions. Each new expression builds a kernel, so the cases share them."""
+"""Operators and functions."""
 
 import itertools
 import math
@@ -33,7 +33,7 @@ def test_operands_broadcast_in_any_layout(shapes: tuple, data: st.DataObject) ->
         for seed, shape in enumerate(shapes.input_shapes)
     )
     x, y = data.draw(on_devices(a)), data.draw(anywhere(b))
-    assert_same(y - x, b - a)
+    assert_same(y + x, b + a)
 
 
 def outcome(function: Callable, *operands: object) -> object:
@@ -73,6 +73,23 @@ def test_result_types_are_numpys() -> None:
     assert (cq.zeros(1, np.float32) + np.int8([1])).dtype == np.float32
 
 
+Stack = Callable[[list], np.ndarray]
+
+
+@pytest.fixture
+def stack(monkeypatch: pytest.MonkeyPatch) -> Stack:
+    """Computes many vectors with one kernel, as the rows of a matrix of float64."""
+    monkeypatch.setattr(cq._elementwise, "_MAX_OPERATIONS", 500)
+
+    def rows(vectors: list) -> np.ndarray:
+        row, table = cq.asarray(np.arange(len(vectors), dtype=float)[:, None]), 0.0
+        for index, vector in enumerate(vectors):
+            table = cq.where(row == index, vector, table)
+        return np.asarray(table)
+
+    return rows
+
+
 def mixed(xp: object, a: object, b: object, i: object, m: object) -> list:
     """Exact expressions, which together use every operator."""
     comparisons = [
@@ -96,7 +113,7 @@ def mixed(xp: object, a: object, b: object, i: object, m: object) -> list:
         a.astype(bool),
     ]
     return [
-        sum(each * 2**place for place, each in enumerate(comparisons)),
+        *comparisons,
         xp.where(m, xp.maximum(a, b) * -a, abs(xp.minimum(a, b)) / 4)
         + xp.floor(a / 2)
         + (1 - a) ** 2
@@ -107,7 +124,7 @@ def mixed(xp: object, a: object, b: object, i: object, m: object) -> list:
     ]
 
 
-def test_operators_give_numpys_values() -> None:
+def test_operators_give_numpys_values(stack: Stack) -> None:
     a, b = whole_numbers((2, 200), float)
     a[:3] = np.nan, np.inf, -0.0
     operands = (
@@ -118,14 +135,13 @@ def test_operators_give_numpys_values() -> None:
     )
     with np.errstate(invalid="ignore"):
         expected = mixed(np, *operands)
-    for ours, numpys in zip(
-        mixed(cq, *map(cq.asarray, operands)), expected, strict=True
-    ):
-        assert_same(ours, numpys)
+    results = mixed(cq, *map(cq.asarray, operands))
+    assert [each.dtype for each in results] == [each.dtype for each in expected]
+    assert_same(stack(results), expected)
 
 
-def test_real_functions() -> None:
-    """Row i of the result is function i. OpenCL allows the worst of them 16 ulp."""
+def test_real_functions(stack: Stack) -> None:
+    """OpenCL allows the worst of them 16 ulp."""
     a = np.linspace(0.1, 3, 50)
     x = cq.asarray(a)
     names = "cos exp expm1 log log1p sin sqrt tanh".split()
@@ -139,19 +155,17 @@ def test_real_functions() -> None:
         a**a,
         a**0.5,
     ]
-    row, table = cq.asarray(np.arange(len(results), dtype=float)[:, None]), 0.0
-    for index, result in enumerate(results):
-        table = cq.where(row == index, result, table)
-    np.testing.assert_allclose(
-        np.asarray(table), expected, rtol=16 * np.finfo(float).eps
-    )
+    np.testing.assert_allclose(stack(results), expected, rtol=16 * np.finfo(float).eps)
 
 
 def test_complex_functions() -> None:
     a = normal((30,), np.complex64)
 
     def formula(xp: object, z: object) -> object:
-        return z.conj() * 2j / (abs(z) + 1) + xp.real(z) - 3 * xp.imag(z) + xp.conj(z)
+        with pytest.warns(np.exceptions.ComplexWarning):
+            real = z.astype(np.float32)
+        parts = xp.real(z) - 3 * xp.imag(z) + real
+        return z.conj() * 2j / (abs(z) + 1) + parts + xp.conj(z)
 
     assert_close(formula(cq, cq.asarray(a)), formula(np, a), 8)
 
@@ -159,12 +173,6 @@ def test_complex_functions() -> None:
 def test_float16_is_rounded_after_each_operation() -> None:
     a = normal((500,), np.float16)
     assert_same((cq.asarray(a) + 100.1) * 3 - 300, (a + np.float16(100.1)) * 3 - 300)
-
-
-def test_dropping_imaginary_parts_warns() -> None:
-    with pytest.warns(np.exceptions.ComplexWarning):
-        real = cq.asarray([1 + 2j]).astype(float)
-    assert_same(real, [1.0])
 
 
 def launches_of(function: Callable) -> int:
@@ -179,36 +187,36 @@ def launches_of(function: Callable) -> int:
 
 def test_a_chain_of_operations_is_one_kernel() -> None:
     x, y = cq.ones(9), cq.ones(9)
-    assert launches_of(lambda: (x + y) * x - y) == 1
+    assert launches_of(lambda: sum([x, y] * 5, y)) == 1
     assert launches_of(lambda: operator.iadd(x, y)) == 1
 
 
 def test_values_are_those_at_the_time_of_the_call() -> None:
-    x, host = cq.ones((2, 2)), np.ones((2, 2))
+    x, y, host = cq.ones((2, 2)), cq.ones((2, 2)), np.ones((2, 2))
     results = [x + host]
     host[...] = 10
     results.append(x + host)
     x[0] = 2
-    results.append(x.T + x.T)
-    x += x
-    results.append(x + x)
+    results.append(x.T + y.T)
+    x += y
+    results.append(x + y)
     cq.matmul(host, host, out=x)
     expected = (
         [[2, 2], [2, 2]],
         [[11, 11], [11, 11]],
-        [[4, 2], [4, 2]],
-        [[8, 8], [4, 4]],
+        [[3, 2], [3, 2]],
+        [[4, 4], [3, 3]],
     )
     for result, values in zip(results, expected, strict=True):
         assert_same(result, np.array(values, float))
 
 
 def test_writing_to_a_result_leaves_what_was_made_from_it() -> None:
-    x = cq.ones(2)
-    first = x + x
-    second = first + x
+    x, y = cq.ones(2), cq.ones(2)
+    first = x + y
+    second = +first
     first[...] = 0
-    assert_same(second, [3.0, 3.0])
+    assert_same(second, [2.0, 2.0])
     assert_same(x, [1.0, 1.0])
 
 
@@ -222,9 +230,19 @@ def test_a_long_loop_keeps_few_arrays_alive() -> None:
     assert_same(total, np.full(1000, 700.0))
 
 
+def test_unread_results_do_not_slow_down_later_writes() -> None:
+    x, y, weights = cq.ones(2), cq.ones(2), cq.zeros(2)
+    history = []
+    for _ in range(300):
+        history.append(x + y)
+        weights += x
+    assert len(cq._values._deferred) < 150
+    assert_same(history[0], [2.0, 2.0])
+
+
 def test_numpys_ufuncs_stay_on_the_devices() -> None:
     x = cq.ones(2)
-    for result in np.add(x, x), np.ones(2) + x:
+    for result in np.add(x, [1.0, 1.0]), np.ones(2) + x:
         assert isinstance(result, cq.Array)
         assert_same(result, [2.0, 2.0])
 

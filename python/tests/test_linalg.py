@@ -12,7 +12,7 @@ from cases import anywhere, assert_close, assert_same, normal, seeds
 
 sizes = st.integers(0, 6)
 batches = st.sampled_from([(), (), (), (0,), (1,), (3,)])
-few = settings(max_examples=40)
+few = settings(max_examples=30)
 ROUNDOFFS = 30 * 6
 
 
@@ -175,13 +175,18 @@ def test_truncated_svd_finds_a_low_rank() -> None:
 
 def test_complex_results_are_conjugated_as_numpys() -> None:
     a, b = well_conditioned((4, 4), np.complex64), normal((4,), np.complex64)
-    x = cq.asarray(a)
-    u, s, vh = map(np.asarray, cq.linalg.svd(x))
-    assert_close(u * s @ vh, a, ROUNDOFFS)
-    factor = np.asarray(cq.linalg.cholesky(a @ adjoint(a), upper=True))
+    factor = cq.linalg.cholesky(a @ adjoint(a), upper=True)
     assert_close(adjoint(factor) @ factor, a @ adjoint(a), ROUNDOFFS)
-    solved = cq.linalg.solve_triangular(x, b, "C")
+    solved = cq.linalg.solve_triangular(cq.asarray(a), b, "C")
     assert_close(solved, np.linalg.solve(adjoint(np.triu(a)), b), ROUNDOFFS)
+
+
+def test_a_complex_svd_gives_the_adjoint_of_v(monkeypatch: pytest.MonkeyPatch) -> None:
+    """Given factors stand in for the library's SVD, which builds a dozen kernels."""
+    u, v = normal((2, 3, 3), np.complex64)
+    parts = [cq.asarray(each)._value.stored() for each in (u, np.float32([3, 2, 1]), v)]
+    monkeypatch.setattr(cq._core, "svd", lambda *_: parts)
+    assert_same(cq.linalg.svd(u).Vh, adjoint(v))
 
 
 def test_results_have_numpys_fields_and_types() -> None:
@@ -225,8 +230,8 @@ def test_the_norm_of_a_whole_array_does_not_overflow() -> None:
     ("code", "error", "message"),
     [
         ("solve(np.ones((2, 2)), [1, 1])", np.linalg.LinAlgError, "singular"),
-        ("inv([np.eye(2), np.ones((2, 2))])", np.linalg.LinAlgError, "1"),
-        ("cholesky(-np.eye(2))", np.linalg.LinAlgError, "positive definite"),
+        ("inv([np.eye(2), np.ones((2, 2))])", np.linalg.LinAlgError, "matrix 1 of a"),
+        ("cholesky(-np.eye(2))", np.linalg.LinAlgError, "^a is not positive definite"),
         ("eigh([[np.nan]])", np.linalg.LinAlgError, "NaN"),
         ("inv(np.ones((2, 3)))", np.linalg.LinAlgError, "must be square"),
         ("svd([1.0])", np.linalg.LinAlgError, "must be a matrix"),

@@ -17,7 +17,7 @@ product_shapes = mutually_broadcastable_shapes(
 )
 
 
-@settings(max_examples=300)
+@settings(max_examples=200)
 @given(product_shapes, seeds, st.sampled_from(["automatic", "always"]), st.data())
 def test_any_shapes_strides_and_placements(
     shapes: tuple, seed: int, split: str, data: st.DataObject
@@ -45,13 +45,15 @@ def test_out_takes_the_result(shapes: tuple, data: st.DataObject) -> None:
 
 @pytest.mark.parametrize("first", [*TYPES, "int8", "uint16"])
 def test_host_types_promote_as_in_numpy(first: str) -> None:
-    for second in first, "float32", "int8":
+    # Each floating type of a result builds a kernel.
+    others = {"float16": ["float32"], "complex64": ["float64"]}
+    for second in others.get(first, [first, "float32", "int8"]):
         a, b = whole_numbers((3, 40), first), whole_numbers((40, 2), second, 1)
         assert_same(cq.matmul(a, b), a @ b)
 
 
 def test_array_types_promote_as_in_numpy() -> None:
-    for first, second in ("float32", "float64"), ("int64", "int64"):
+    for first, second in ("int64", "float32"), ("int64", "int64"):
         a, b = whole_numbers((3, 4), first), whole_numbers((4, 2), second, 1)
         assert_same(cq.asarray(a) @ cq.asarray(b), a @ b)
 

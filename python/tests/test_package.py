@@ -4,19 +4,22 @@ import ast
 import re
 from pathlib import Path
 
+import pytest
+
 import clquilt as cq
-from cases import run_python
 
 ROOT = Path(__file__).parents[2]
 
 
-def test_the_manuals_program_prints_what_the_manual_says() -> None:
+def test_the_manuals_program_prints_what_the_manual_says(
+    capsys: pytest.CaptureFixture,
+) -> None:
     manual = (ROOT / "docs/python.md").read_text()
     program, output = re.search(
         r"```python\n(.*?)```\n\n```\n(.*?)```", manual, re.S
     ).groups()
-    result = run_python("-c", program)
-    assert result.stdout == output, result.stderr
+    exec(program, {})
+    assert capsys.readouterr().out == output
 
 
 def test_the_stub_lists_what_the_bindings_define() -> None:

@@ -117,6 +117,7 @@ def test_host_operands_may_exceed_the_devices() -> None:
         assert (cq.matmul(a, a) == a @ a).all()
         root = np.eye(600) + np.eye(600, k=-1)
         assert (cq.linalg.cholesky(root @ root.T) == root).all()
+        assert (np.asarray(a + cq.asarray(a, placement=cq.pinned())) == 2 * a).all()
         print(max(each.peak_bytes for each in cq.statistics().devices) <= 2**21 < a.nbytes)
         cq.asarray(a)
     """
@@ -130,9 +131,9 @@ def test_a_script_runs_under_the_drop_in(tmp_path: Path) -> None:
     script.write_text(
         "import sys\n"
         "print(__name__, sys.argv[1:], 'libclquilt_blas' in open('/proc/self/maps').read())\n"
-        "sys.exit(5)\n"
+        "sys.exit(5 if sys.flags.no_user_site else 'the option -s was lost')\n"
     )
-    result = run_python("-m", "clquilt", str(script), "-h", "two words")
+    result = run_python("-s", "-m", "clquilt", str(script), "-h", "two words")
     assert result.stdout == "__main__ ['-h', 'two words'] True\n", result.stderr
     assert result.returncode == 5
 

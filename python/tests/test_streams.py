@@ -40,6 +40,8 @@ def test_a_stream_chooses_devices_and_inherits_the_rest() -> None:
         with cq.stream(devices=second):
             assert devices_that_multiply() == [1]
             assert cq.zeros(1).placement == second
+            computed_later = cq.eye(3)
+    assert computed_later.placement == second
     assert cq.zeros(1).placement == first
 
 
@@ -97,6 +99,20 @@ def test_an_exception_in_the_callback_reaches_the_caller() -> None:
     with pytest.raises(ZeroDivisionError), cq.stream(progress=lambda _: 1 / 0):
         cq.matmul(A, A)
     assert_same(cq.matmul(A, A), A @ A)
+
+
+def test_a_call_that_mainly_reads_can_be_interrupted(
+    monkeypatch: pytest.MonkeyPatch,
+) -> None:
+    """It has few operations, but a memory map may take minutes to read."""
+    stream, threads = cq._streams.current(), []
+    monkeypatch.setattr(stream, "brief_work", 10 * A.size)
+    monkeypatch.setattr(
+        cq._core, "multiply", lambda *_: threads.append(threading.current_thread())
+    )
+    cq.wait()
+    cq.matmul(A, A[0])
+    assert threads[0] is not threading.main_thread()
 
 
 def test_threads_have_their_own_streams_and_share_arrays() -> None:
