@@ -39,7 +39,8 @@ def find_peer() -> Library:
         cupy = importlib.import_module("cupy")
         solver = importlib.import_module("cupyx.scipy.linalg").solve_triangular
         release = cupy.get_default_memory_pool().free_all_blocks
-        return Library("CuPy", cupy, solver, cupy.asnumpy, cupy.asarray, release)
+        name = f"CuPy {cupy.__version__}"
+        return Library(name, cupy, solver, cupy.asnumpy, cupy.asarray, release)
     if not importlib.util.find_spec("scipy"):
         sys.exit("NumPy has no triangular solver: install SciPy, or CuPy")
     return Library(
@@ -83,6 +84,15 @@ def ridge(library: Library, data: HostArray, targets: HostArray) -> HostArray:
     return library.to_host(xp.linalg.solve(gram, xp.matmul(x.T, y)))
 
 
+def try_out(library: Library, dtype: str) -> None:
+    """Fail at once if the library lacks a part, such as CuPy's NVRTC or cuSOLVER."""
+    data = np.eye(20, 10, dtype=dtype)
+    targets = np.ones(20, dtype)
+    pca(library, data)
+    gaussian_process(library, data, targets, data)
+    ridge(library, data, targets)
+
+
 def compare(
     title: str,
     libraries: list[Library],
@@ -98,10 +108,8 @@ def compare(
             median(seconds_of(partial(job, library, *inputs)) for _ in range(repeats))
         )
         library.release_memory()
-    error, bound = (
-        relative_error(*answers),
-        10 * sqrt(np.finfo(inputs[0].dtype).eps),
-    )
+    error = relative_error(*answers)
+    bound = 10 * sqrt(np.finfo(inputs[0].dtype).eps)
     print(
         f"{title}: clquilt {times[0]:.3f} s, {libraries[1].name} {times[1]:.3f} s, "
         f"speed ratio {times[1] / times[0]:.2f}; {verdict(error, bound)}",
@@ -124,6 +132,7 @@ def main() -> int:
     )
     libraries = [Library("clquilt", cq, cq.linalg.solve_triangular), find_peer()]
     print(", ".join(device.name for device in cq.devices()), "in", options.type)
+    try_out(libraries[1], options.type)
 
     def normal(*shape: int) -> HostArray:
         values: HostArray = generator.standard_normal(shape, options.type)
