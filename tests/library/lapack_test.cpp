@@ -1,3 +1,4 @@
+#include "support/spectra.hpp"
 #include "support/systems.hpp"
 
 namespace {
@@ -241,6 +242,17 @@ TEST_CASE_TEMPLATE("kernels: QR meets LAPACK's thresholds", T, BLAS_TYPES) {
     CHECK(solve_residual(a, x, b, test.arithmetic) / std::max({a.rows, a.cols, 1}) < lapack_threshold);
     test.check_margins();
   }
+}
+
+// Its reflectors come from rounding errors, and are nearly parallel.
+TEST_CASE("the q of a matrix of ones stays well within LAPACK's threshold") {
+  if (full_or_light(1, 0) == 0) return;
+  const cq::Device device = shared_context().device(0);
+  const auto a = filled(device, 512, 400, 1.0F);
+  const cq::Vector<float> tau(device, a.cols());
+  cq::geqrf(device, a, tau);
+  cq::orgqr(device, a, tau);
+  CHECK(orthonormality_residual(packed(a), Arithmetic::of<float>()) < lapack_threshold * 2 / 3);
 }
 
 TEST_CASE_TEMPLATE("kernels: strips that are too tall for a work-group meet LAPACK's thresholds", T, float,

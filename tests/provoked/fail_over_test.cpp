@@ -71,6 +71,8 @@ const std::vector<std::pair<std::string, Routine>> routines{
     // The signs of the vectors are free, so these keep what does not depend on them.
     {"eigh",
      [](const cq::Stream& s, Operands& on) { keep(cq::eigh(s, lower, on.b).values.as_matrix(), on); }},
+    {"truncated_svd",
+     [](const cq::Stream& s, Operands& on) { keep(cq::truncated_svd(s, on.b, 4).s.as_matrix(), on); }},
     {"pinv", [](const cq::Stream& s, Operands& on) { keep(cq::pinv(s, on.a), on); }},
 };
 

@@ -75,10 +75,12 @@ Panels reflector_panels(const Sequence& run, const Operand& a, std::int64_t cols
   return {run, a, needs};
 }
 
-// Writing out a panel costs as much as applying it to half as many columns as it has.
+// Writing out a panel costs as much as applying it to half as many columns as it has, but for a few columns
+// the launches cost more. A panel wider than 1/16 of its height loses orthogonality where the reflectors are
+// nearly parallel, as those of a matrix of ones are.
 Panels panels_to_apply(const Sequence& run, const Operand& a, const Operand& c) {
-  return reflector_panels(run, a, c.cols(),
-                          std::clamp(round_up(c.cols(), 32), std::int64_t{64}, Panels::usual_width(run, c)));
+  const std::int64_t width = c.cols() <= 32 ? 64 : round_up(std::min(ceil_div(c.rows(), 16), c.cols()), 32);
+  return reflector_panels(run, a, c.cols(), std::min(width, Panels::usual_width(run, c)));
 }
 
 void write_out(Sequence& run, const Operand& panel, std::int64_t top, const Operand& tau,
@@ -169,9 +171,8 @@ void orgqr(const Stream& stream, const View& a_view, const View& tau_view) {
   }
   call.use_full_precision();
   call.avoid_full_devices(a);
-  call.run(a.type, product_flops(a.type, a.rows(), a.cols(), tau.rows()), [&](Sequence& run) {
-    form_q(run, reflector_panels(run, a, a.cols(), Panels::usual_width(run, a)), a, tau);
-  });
+  call.run(a.type, product_flops(a.type, a.rows(), a.cols(), tau.rows()),
+           [&](Sequence& run) { form_q(run, panels_to_apply(run, a, a), a, tau); });
 }
 
 }  // namespace clquilt::detail

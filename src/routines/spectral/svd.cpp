@@ -31,7 +31,7 @@ void decompose_by_qr(Sequence& run, const Operand& a, const SvdFactors& factors)
   decompose_by_bidiagonal(run, r, {factors.u(top, top), factors.s, factors.v});
   if (factors.v.empty()) return;
   extend_by_identity(run, factors.u, a.cols());
-  apply_q(run, panels_for_vectors(run, a, factors.u), Order::backwards, a, tau, factors.u);
+  apply_q(run, panels_to_apply(run, a, factors.u), Order::backwards, a, tau, factors.u);
 }
 
 // With no shape, only the values.

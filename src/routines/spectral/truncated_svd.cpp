@@ -8,7 +8,6 @@
 #include "routines/factor/qr.hpp"
 #include "routines/factor/solver.hpp"
 #include "routines/spectral/svd.hpp"
-#include "routines/spectral/vectors.hpp"
 
 namespace clquilt::detail {
 namespace {
@@ -51,7 +50,7 @@ void orthonormalize(Sequence& run, const Operand& columns) {
   const Workspace tau = run.workspace(columns, columns.type, columns.cols(), 1);
   const UnitScale scale(run, columns);
   qr(run, qr_panels(run, columns), columns, tau);
-  form_q(run, panels_for_vectors(run, columns, columns), columns, tau);
+  form_q(run, panels_to_apply(run, columns, columns), columns, tau);
 }
 
 // The columns of q are orthogonal and have the safe length l, and z = aᴴ q. So a is near q zᴴ / l², and

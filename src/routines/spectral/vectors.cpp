@@ -8,7 +8,7 @@ namespace {
 // columns = Q columns. The columns are independent, so each device takes its slabs from start to end.
 void transform_back(Sequence& run, const ReflectorProduct& q, const Operand& columns) {
   if (q.tau.empty()) return;
-  const Panels panels = panels_for_vectors(run, q.vectors, columns);
+  const Panels panels = panels_to_apply(run, q.vectors, columns);
   std::vector<Range> slabs = run.slabs(columns);
   if (slabs.empty()) slabs.push_back(all);
   run.broadcast({q.vectors, q.tau}, columns);
@@ -17,14 +17,6 @@ void transform_back(Sequence& run, const ReflectorProduct& q, const Operand& col
 }
 
 }  // namespace
-
-// Wider panels would cost more operations than they save, and more workspace than the matrix. They would also
-// lose orthogonality where the reflectors are nearly parallel, as those of a matrix of ones are.
-Panels panels_for_vectors(const Sequence& run, const Operand& reflectors, const Operand& columns) {
-  const std::int64_t width = round_up(std::min(ceil_div(columns.rows(), 16), columns.cols()), 32);
-  return reflector_panels(run, reflectors, columns.cols(),
-                          std::min(width, Panels::usual_width(run, columns)));
-}
 
 void form_vectors(Sequence& run, const MergeTree& tree, Vectors vectors, const ReflectorProduct& q,
                   const Operand& target) {

@@ -1,13 +1,9 @@
 // From the vectors of a tridiagonal or bidiagonal matrix to those of the matrix that was reduced to it.
 #pragma once
 
-#include "routines/factor/panels.hpp"
 #include "routines/spectral/merge_tree.hpp"
 
 namespace clquilt::detail {
-
-// For multiplying the columns, which are not empty, by the reflectors.
-Panels panels_for_vectors(const Sequence& run, const Operand& reflectors, const Operand& columns);
 
 // target = Q X, where X holds the tree's vectors, extended by the identity to the shape of the target.
 void form_vectors(Sequence& run, const MergeTree& tree, Vectors vectors, const ReflectorProduct& q,
