@@ -1,7 +1,10 @@
 # Defines clquilt::blas, which is shared in any build, and exports only the standard's symbols.
 file(GLOB sources CONFIGURE_DEPENDS "${PROJECT_SOURCE_DIR}/src/dropin/*.cpp")
 set(exports "${PROJECT_SOURCE_DIR}/src/dropin/exports.map")
-add_library(clquilt_blas SHARED ${sources} src/core/log.cpp src/core/text.cpp)
+if(library_type STREQUAL SHARED_LIBRARY)
+  list(APPEND sources src/core/log.cpp src/core/text.cpp) # which that library does not export
+endif()
+add_library(clquilt_blas SHARED ${sources})
 add_library(clquilt::blas ALIAS clquilt_blas)
 clquilt_compile_by_folder(clquilt_blas src/dropin)
 target_include_directories(clquilt_blas PRIVATE src)

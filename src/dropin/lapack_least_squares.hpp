@@ -72,7 +72,8 @@ void run_gelsd(const Stream& stream, const Operands<T>& call) {
   s.read(values);
   require_ordinary(is_in_safe_range(values[0]));
   const Real given = *call.arguments.template pointer<Real>(Field::rcond);
-  const Real cutoff = values[0] * (given > 0 && given < 1 ? given : std::numeric_limits<Real>::epsilon() / 2);
+  const bool is_usable = given > Real{0} && given < Real{1};
+  const Real cutoff = values[0] * (is_usable ? given : std::numeric_limits<Real>::epsilon() / 2);
   const std::int64_t rank = std::ranges::count_if(values, [&](Real value) { return value > cutoff; });
 
   std::vector<T> elements(static_cast<std::size_t>(rank * call.nrhs));
