@@ -1,6 +1,7 @@
 """The matrix product of Values and host arrays, with the rules of numpy.matmul."""
 
 from collections.abc import Callable
+from functools import lru_cache
 from math import prod
 from typing import TypeAlias
 
@@ -37,8 +38,6 @@ def _elements(x: Input, dtype: DType) -> Strided:
 
 
 def _result_shape(a: Shape, b: Shape) -> Shape:
-    if len(a) == 2 == len(b) and a[1] == b[0]:
-        return a[0], b[1]
     if not a or not b:
         raise ValueError("matmul takes no scalar; multiply by one with *")
     if a[-1] != b[-2:][0]:
@@ -74,11 +73,13 @@ def _types(a: Input, b: Input) -> tuple[DType, DType]:
     return dtype, FLOAT64
 
 
-def _work(a: Shape, b: Shape, result: Shape) -> int:
-    """0 if an operand is empty. In a thin product, moving the elements is most of it."""
-    size = prod(result)
-    operations = 2 * a[-1] * size
-    return operations and operations + WORK_PER_ELEMENT * (prod(a) + prod(b) + size)
+@lru_cache  # spares a small product about a microsecond
+def _shape_and_work(a: Shape, b: Shape) -> tuple[Shape, int]:
+    """The work is 0 if an operand is empty. In a thin product, most of it is movement."""
+    shape = _result_shape(a, b)
+    operations = 2 * a[-1] * prod(shape)
+    moved = prod(a) + prod(b) + prod(shape)
+    return shape, operations and operations + WORK_PER_ELEMENT * moved
 
 
 class Product:
@@ -87,9 +88,8 @@ class Product:
     __slots__ = ("shape", "dtype", "working", "work", "a", "b")
 
     def __init__(self, a: Input, b: Input) -> None:
-        self.shape = _result_shape(a.shape, b.shape)
+        self.shape, self.work = _shape_and_work(a.shape, b.shape)
         self.dtype, self.working = _types(a, b)
-        self.work = _work(a.shape, b.shape, self.shape)
         self.a, self.b = _elements(a, self.working), _elements(b, self.working)
 
     def allocate(self) -> Strided:
@@ -133,8 +133,7 @@ def on_devices(a: Input, b: Input) -> Value:
         # The common case, in as few steps as possible.
         left, right, dtype = a.elements, b.elements, a.dtype
         if left and right and dtype is b.dtype and dtype.kind in "fc":
-            shape = _result_shape(a.shape, b.shape)
-            work = _work(a.shape, b.shape, shape)
+            shape, work = _shape_and_work(a.shape, b.shape)
             if work and left.is_regular and right.is_regular:
                 c = call(_core.product, work, False, left, right, shape)
                 return Value(shape, dtype, c)
