@@ -31,6 +31,7 @@ struct Access {
   bool is_for_mapping = false;  // then the window being mapped is no obstacle
 
   bool writes() const { return mode != Mode::read; }
+  bool overwrites_window() const { return mode == Mode::overwrite && parts.empty(); }
   std::span<const Window> used() const { return parts.empty() ? std::span(&window, 1) : parts; }
 };
 

@@ -140,7 +140,7 @@ void Scheduler::admit(Lock& lock, const std::shared_ptr<Job>& job) {
   job->number_ = ++submitted_;
   job->blockers_ = 1;
   const auto in_place = [&](const Access& access) {
-    return access.storage->stays_in_place(access.window, job->lead_);
+    return access.storage->stays_in_place(access.window, job->lead_, access.overwrites_window());
   };
   if (job->short_path_ != Job::ShortPath::none && !std::ranges::all_of(job->accesses_, in_place)) {
     job->short_path_ = Job::ShortPath::none;
@@ -210,9 +210,9 @@ void Scheduler::begin(Lock& lock, const std::shared_ptr<Job>& job) {
         if (access.mode == Mode::move) continue;
         if (access.storage->is_wrapped())
           access.storage->shards()->device_of(access.window)->compute.finish();
-        const bool overwrites = access.mode == Mode::overwrite && access.parts.empty();
-        retry_with_caches_freed(devices_,
-                                [&] { access.storage->shards()->materialize(access.window, overwrites); });
+        retry_with_caches_freed(devices_, [&] {
+          access.storage->shards()->materialize(access.window, access.overwrites_window());
+        });
       }
     });
     if (!failure) {
@@ -235,6 +235,9 @@ bool Scheduler::take_short_path(Lock& lock, const std::shared_ptr<Job>& job) {
     log(LogLevel::debug, "{} #{} starts, in place on {}", job->routine_, job->number_, device.name.text);
     failure = failure_of([&] {
       drop_stale_replicas(job->accesses_);
+      for (const Access& access : job->accesses_) {
+        if (access.overwrites_window()) access.storage->shards()->materialize(access.window, true);
+      }
       job->launch(launcher);
     });
     if (failure) failure_of([&] { job->commands_.wait(); });

@@ -155,9 +155,11 @@ std::vector<Piece> Shards::pieces(const Window& window) const {
   return result;
 }
 
-std::optional<Block> Shards::in_place(const Window& window, const DeviceState& device) const {
+std::optional<Block> Shards::in_place(const Window& window, const DeviceState& device,
+                                      bool overwrites) const {
   const Shard& shard = shard_at(window.origin);
-  if (shard.block.device != &device || shard.fresh || !shard.cells.contains(bounds(window)))
+  const bool needs_zeros = shard.fresh && !(overwrites && window.rows * window.cols == shard.cells.area());
+  if (shard.block.device != &device || needs_zeros || !shard.cells.contains(bounds(window)))
     return std::nullopt;
   const Block block = block_in(shard, window);
   return block.runs_forward() ? std::optional(block) : std::nullopt;

@@ -51,8 +51,9 @@ class Shards {
   const Home& home() const { return home_; }
 
   std::vector<Piece> pieces(const Window& window) const;
-  // The window's elements, if one shard on `device` holds them all, ready for a kernel.
-  std::optional<Block> in_place(const Window& window, const DeviceState& device) const;
+  // The window's elements, if one shard on `device` holds them all, and `materialize` would write no zeros.
+  std::optional<Block> in_place(const Window& window, const DeviceState& device,
+                                bool overwrites = false) const;
   // Whether one shard holds all of the window.
   bool is_in_one_shard(const Window& window) const;
   // The device of the window's first element, or null for the host.

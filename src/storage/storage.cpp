@@ -63,9 +63,9 @@ std::shared_ptr<const Shards> Storage::future_shards() const {
   return future_shards_;
 }
 
-bool Storage::stays_in_place(const Window& window, const DeviceState& device) const {
+bool Storage::stays_in_place(const Window& window, const DeviceState& device, bool overwrites) const {
   const std::lock_guard lock(mutex_);
-  return pending_moves_ == 0 && shards_->in_place(window, device).has_value();
+  return pending_moves_ == 0 && shards_->in_place(window, device, overwrites).has_value();
 }
 
 void Storage::announce_move(std::shared_ptr<const Shards> destination) {

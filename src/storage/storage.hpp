@@ -46,7 +46,7 @@ class Storage : public std::enable_shared_from_this<Storage> {
   // Where they will be once the queued migrations have run, for planning.
   std::shared_ptr<const Shards> future_shards() const;
   // Whether a kernel on `device` can use the window where it is, now and for any job queued now.
-  bool stays_in_place(const Window& window, const DeviceState& device) const;
+  bool stays_in_place(const Window& window, const DeviceState& device, bool overwrites = false) const;
   void announce_move(std::shared_ptr<const Shards> destination);
   // Ends an announced move. With null, it failed and the elements stay where they were.
   void finish_move(std::shared_ptr<const Shards> destination);

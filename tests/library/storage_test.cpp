@@ -21,6 +21,25 @@ TEST_CASE("new storage reads as zeros, also around a part that was written") {
   }
 }
 
+TEST_CASE("a kernel that is the first to use new storage leaves zeros wherever it does not write") {
+  const cq::Device device = shared_context().device(0);
+  const auto ones = filled(device, 2, 2, 1.0F);
+  using Matrix = cq::Matrix<float>;
+  const auto after = [&](const std::function<void(const Matrix&)>& write) {
+    const Matrix c(device, 2, 2);
+    write(c);
+    return c.read();
+  };
+  using Values = std::vector<float>;
+  CHECK(after([&](const Matrix& c) { cq::gemm(device, ones, ones, c.t()); }) == Values{2, 2, 2, 2});
+  CHECK(after([&](const Matrix& c) { cq::gemm(device, 1, ones, ones, 5, c); }) == Values{2, 2, 2, 2});
+  CHECK(after([&](const Matrix& c) { cq::syrk(device, cq::Uplo::lower, 1, ones, 0, c); }) ==
+        Values{2, 2, 0, 2});
+  CHECK(after([&](const Matrix& c) { cq::fill(device, 3, c.diagonal()); }) == Values{3, 0, 0, 3});
+  CHECK(after([&](const Matrix& c) { cq::multiply(device, c, ones, c); }) == Values{0, 0, 0, 0});
+  CHECK(after([&](const Matrix& c) { cq::evaluate(device, c.array() + 1, c); }) == Values{1, 1, 1, 1});
+}
+
 TEST_CASE("rows 1 to 99 of a matrix of ones read as ones") {
   for (const cq::Placement& placement : placements_of(shared_context())) {
     CHECK(all_equal(filled(placement, 100, 100, 1.0F).block(1, 0, 99, 100), 1));
