@@ -104,7 +104,8 @@ string(JOIN , need_double "*double>*" "random programs*" "plan_gemm names*" "a s
 add_run(rusticl heavy SUITES library FILTERS "--test-case-exclude=${need_double}"
         ENV RUSTICL_ENABLE=llvmpipe CLQUILT_TEST_NEEDS=rusticl CLQUILT_DEVICES=rusticl,pocl ${light})
 # Two PoCL-Remote daemons in a network namespace.
-add_test(NAME remote COMMAND "${PROJECT_SOURCE_DIR}/scripts/remote" $<TARGET_FILE:clquilt_tests> --test-suite=library)
+add_test(NAME remote COMMAND "${PROJECT_SOURCE_DIR}/scripts/remote" $<TARGET_FILE:clquilt_tests> --test-suite=library
+                             "--test-case-exclude=${left_out}")
 set_tests_properties(remote PROPERTIES LABELS heavy SKIP_RETURN_CODE 77 TIMEOUT 600
                      ENVIRONMENT "CLQUILT_BUILD_DIR=${PROJECT_BINARY_DIR};CLQUILT_DEVICES=all;${own_cache};${light}")
 

@@ -33,7 +33,7 @@ TEST_CASE_TEMPLATE("eigh meets LAPACK's threshold on every kind of matrix", T, B
   Random random(1);
   for (const SpectrumKind kind : all_spectrum_kinds()) {
     check_eigh_on_first_device<T>(random, kind, full_or_light(3, 9));
-    if (full_or_light(1, 0) == 1) check_eigh_on_first_device<T>(random, kind, 70);
+    if (!is_light()) check_eigh_on_first_device<T>(random, kind, 70);
   }
 }
 

@@ -120,7 +120,7 @@ TEST_CASE("a matrix with slabs is inverted and measured") {
 
 TEST_CASE_TEMPLATE("a matrix that is larger than the devices is inverted and measured within their limit", T,
                    double) {
-  if (full_or_light(1, 0) == 0) return;
+  if (is_light()) return;
   const Index limit = 128 * Index{1024};
   const cq::Context context({.memory_limit = limit});
   check_inverses_and_measures<T>(context, cq::pinned(context), 131);

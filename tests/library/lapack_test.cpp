@@ -246,7 +246,7 @@ TEST_CASE_TEMPLATE("kernels: QR meets LAPACK's thresholds", T, BLAS_TYPES) {
 
 // Its reflectors come from rounding errors, and are nearly parallel.
 TEST_CASE("the q of a matrix of ones stays well within LAPACK's threshold") {
-  if (full_or_light(1, 0) == 0) return;
+  if (is_light()) return;
   const cq::Device device = shared_context().device(0);
   const auto a = filled(device, 512, 400, 1.0F);
   const cq::Vector<float> tau(device, a.cols());
@@ -299,7 +299,7 @@ TEST_CASE("a matrix that is larger than the devices is factored within their lim
   const Index limit = full_or_light(256, 96) * 1024;
   const cq::Context context({.memory_limit = limit});
   check_all_methods(context, cq::pinned(context), full_or_light(283, 161), 9);
-  if (full_or_light(1, 0) == 1) check_all_methods(context, {}, 283, 9);
+  if (!is_light()) check_all_methods(context, {}, 283, 9);
   for (const cq::DeviceStatistics& device : context.statistics().devices) CHECK(device.peak_bytes <= limit);
   const cq::Matrix<float> tall(cq::pinned(context), limit, 1);
   check_error(cq::ErrorKind::out_of_memory, {"getrf", "a column of"},

@@ -71,7 +71,7 @@ TEST_CASE_TEMPLATE("svd meets LAPACK's threshold on every kind of matrix", T, BL
   Random random(11);
   for (const SpectrumKind kind : all_spectrum_kinds()) {
     check_svd_on_first_device<T>(random, kind, {full_or_light(3, 9), full_or_light(3, 8)});
-    if (full_or_light(1, 0) == 0) continue;
+    if (is_light()) continue;
     check_svd_on_first_device<T>(random, kind, {70, 66});
     check_svd_on_first_device<T>(random, kind, {12, 40, cq::Svd::full});
   }
@@ -122,7 +122,7 @@ TEST_CASE("svd gives orthonormal vectors for zero and repeated values") {
 
 // Its reflectors come from rounding errors, and are nearly parallel.
 TEST_CASE_TEMPLATE("svd gives orthonormal vectors for a tall matrix of ones", T, float, double) {
-  if (full_or_light(1, 0) == 0) return;
+  if (is_light()) return;
   const cq::Device device = shared_context().device(0);
   for (const SvdShape shape : {SvdShape{250, 190}, SvdShape{256, 200}}) {
     const Packed u = packed(cq::svd(device, filled(device, shape.rows, shape.cols, T{1})).u);
@@ -201,7 +201,7 @@ TEST_CASE_TEMPLATE("truncated_svd finds the leading values and vectors", T, floa
   Random random(14);
   const Packed a = matrix_of_rank<T>(random, full_or_light(60, 24), 20, 6, 1e-4);
   check_leading_part(a, cq::truncated_svd(context, placed<T>(context.device(0), a), 4, {.oversampling = 3}));
-  if (full_or_light(1, 0) == 0) return;
+  if (is_light()) return;
   const cq::Stream shared(context, {.split = cq::Split::always});
   check_leading_part(adjoint(a),
                      cq::truncated_svd(shared, placed<T>(cq::spread(context), a).h(), 6, {.seed = 9}));
@@ -228,7 +228,7 @@ TEST_CASE("truncated_svd gives infinity and the right vectors for a value beyond
 }
 
 TEST_CASE_TEMPLATE("truncated_svd works from host memory under a limit of a tenth of the matrix", T, double) {
-  if (full_or_light(1, 0) == 0) return;
+  if (is_light()) return;
   Random random(15);
   const Packed left = rectangular_matrix<T>(random, SpectrumKind::random, 3000, 5);
   const Packed a = 0.001 * (left * rectangular_matrix<T>(random, SpectrumKind::random, 5, 200));

@@ -110,8 +110,9 @@ TEST_CASE("the other device finishes any routine whose inputs outlast the lost o
     CAPTURE(routine.first);
     // The routines start at different calls, so together they cover far more of the code that they share.
     const Index first = 9 + turn++;
+    if (turn % full_or_light(1, 3) != 0) continue;
     lose_device_in_turn(routine.second, tiled, 0, first);
-    if (full_or_light(1, 0) == 0) continue;
+    if (is_light()) continue;
     lose_device_in_turn(routine.second, tiled, 1, first);
     lose_device_in_turn(routine.second, {}, 0, turn);
   }

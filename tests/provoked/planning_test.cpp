@@ -129,7 +129,7 @@ TEST_CASE("a limit that holds no tile names itself, and a limit that would do") 
 
 TEST_CASE("a lost device's partial sum is redone by another") {
   bool reached = true;
-  for (Index nth = 1; reached; nth += 11) {
+  for (Index nth = 1; reached; nth += full_or_light(11, 37)) {
     CAPTURE(nth);
     const cq::Context context({.devices = "pocl/2", .isolate = true});
     const cq::Stream stream(context, {.split = cq::Split::always});

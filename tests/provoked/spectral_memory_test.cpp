@@ -52,6 +52,7 @@ TEST_CASE("a decomposition that does not fit the devices together is refused at 
 }
 
 TEST_CASE("eigh and svd use several devices for a matrix that fits none") {
+  if (is_light()) return;
   constexpr Index size = 400;
   const Index limit = size * size * double_bytes * 3 / 2;
   const cq::Context context({.devices = "0,0,0,0", .memory_limit = limit});

@@ -52,6 +52,4 @@ std::int64_t heap_in_use() {
   return static_cast<std::int64_t>(heap.uordblks + heap.hblkhd);
 }
 
-Index full_or_light(Index full, Index light) {
-  return std::getenv("CLQUILT_TEST_LIGHT") != nullptr ? light : full;
-}
+bool is_light() { return std::getenv("CLQUILT_TEST_LIGHT") != nullptr; }

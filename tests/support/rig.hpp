@@ -82,8 +82,9 @@ class ScopedVariable {
 // Bytes that the program's allocator has handed out.
 std::int64_t heap_in_use();
 
-// Simulated devices are too slow for the usual sizes and counts. CLQUILT_TEST_LIGHT picks the second value.
-Index full_or_light(Index full, Index light);
+// Simulated devices and sanitizers are too slow for the usual sizes and counts. They set CLQUILT_TEST_LIGHT.
+bool is_light();
+inline Index full_or_light(Index full, Index light) { return is_light() ? light : full; }
 
 TYPE_TO_STRING(std::complex<float>);
 TYPE_TO_STRING(std::complex<double>);
