@@ -12,6 +12,7 @@ from hypothesis import strategies as st
 from hypothesis.extra.numpy import mutually_broadcastable_shapes
 
 import clquilt as cq
+from clquilt import _calls
 from cases import (
     TYPES,
     anywhere,
@@ -226,6 +227,7 @@ def test_a_long_loop_keeps_few_arrays_alive() -> None:
     before = cq.statistics().devices[0].live_bytes
     for _ in range(700):
         total = total + cq.asarray(np.ones(1000))
+    _calls.drain()  # unlike cq.wait, it leaves the last chain uncomputed
     assert cq.statistics().devices[0].live_bytes - before < 700 * 8000 // 4
     assert_same(total, np.full(1000, 700.0))
 

@@ -32,6 +32,11 @@ void drop_stale_replicas(const std::vector<Access>& accesses) {
   }
 }
 
+void materialize(const DeviceSet& devices, const Access& access) {
+  retry_with_caches_freed(
+      devices, [&] { access.storage->shards()->materialize(access.window, access.overwrites_window()); });
+}
+
 }  // namespace
 
 Scheduler::~Scheduler() {
@@ -210,9 +215,11 @@ void Scheduler::begin(Lock& lock, const std::shared_ptr<Job>& job) {
         if (access.mode == Mode::move) continue;
         if (access.storage->is_wrapped())
           access.storage->shards()->device_of(access.window)->compute.finish();
-        retry_with_caches_freed(devices_, [&] {
-          access.storage->shards()->materialize(access.window, access.overwrites_window());
-        });
+        if (!access.overwrites_window()) materialize(devices_, access);
+      }
+      // These come last, since an output that is also an input needs its zeros.
+      for (const Access& access : job->accesses_) {
+        if (access.overwrites_window()) materialize(devices_, access);
       }
     });
     if (!failure) {
@@ -236,7 +243,7 @@ bool Scheduler::take_short_path(Lock& lock, const std::shared_ptr<Job>& job) {
     failure = failure_of([&] {
       drop_stale_replicas(job->accesses_);
       for (const Access& access : job->accesses_) {
-        if (access.overwrites_window()) access.storage->shards()->materialize(access.window, true);
+        if (access.overwrites_window()) materialize(devices_, access);
       }
       job->launch(launcher);
     });
