@@ -12,7 +12,6 @@ from hypothesis import strategies as st
 from hypothesis.extra.numpy import mutually_broadcastable_shapes
 
 import clquilt as cq
-from clquilt import _calls
 from cases import (
     TYPES,
     anywhere,
@@ -22,6 +21,7 @@ from cases import (
     on_devices,
     whole_numbers,
 )
+from clquilt import _calls
 
 
 @given(
