@@ -20,8 +20,9 @@ namespace {
 // Not every driver survives its first calls from several threads at once.
 std::mutex discovery_mutex;
 
-constexpr std::int64_t room_to_load_drivers = std::int64_t{512} << 20;
-constexpr std::int64_t room_to_start_drivers = std::int64_t{128} << 20;
+// LLVM takes about 250 MiB. Each of PoCL's first threads then makes malloc map 128 MiB for a moment, while
+// the next thread needs its stack.
+constexpr std::int64_t room_to_start_drivers = std::int64_t{640} << 20;
 
 void check_query(cl_int status, std::string_view action) {
   if (status == CL_SUCCESS) return;
@@ -198,13 +199,13 @@ std::vector<FoundDevice> find_devices() {
   refuse_forked_child();
   const std::lock_guard lock(discovery_mutex);
   const SignalGuard signals;
-  std::vector<cl::Platform> platforms;
-  const cl_int status = cl::Platform::get(&platforms);
-  if (status != CL_PLATFORM_NOT_FOUND_KHR) check_query(status, "listing the OpenCL platforms");
-  // The first list of its devices starts a driver's threads.
+  // The loader skips a driver that it cannot map, in silence, and PoCL aborts if it cannot start a thread.
   static bool have_started = false;
   if (!have_started) require_host_room(room_to_start_drivers, "starting the OpenCL drivers");
   have_started = true;
+  std::vector<cl::Platform> platforms;
+  const cl_int status = cl::Platform::get(&platforms);
+  if (status != CL_PLATFORM_NOT_FOUND_KHR) check_query(status, "listing the OpenCL platforms");
 
   std::vector<FoundDevice> found;
   std::string idle_platforms;
@@ -223,8 +224,6 @@ std::vector<FoundDevice> find_devices() {
   }
   watch_process();
   if (found.empty()) {
-    // The loader skips a driver that it cannot map, in silence.
-    require_host_room(room_to_load_drivers, "loading the OpenCL drivers");
     fail(ErrorKind::no_device, "no OpenCL {} was found.{} {}", platforms.empty() ? "driver" : "device",
          idle_platforms, is_pocl_idle ? pocl_cache_advice : driver_advice);
   }

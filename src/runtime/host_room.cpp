@@ -7,10 +7,11 @@
 
 namespace clquilt::detail {
 
-// The pages are never touched. They count against `ulimit -v`, `ulimit -d` and the kernel's commit limit.
+// The pages are never touched. They count against `ulimit -v`, `ulimit -d` and a strict commit limit.
 void require_host_room(std::int64_t bytes, std::string_view action) {
   const auto size = static_cast<std::size_t>(bytes);
-  void* const pages = mmap(nullptr, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+  void* const pages =
+      mmap(nullptr, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
   if (pages == MAP_FAILED) {
     fail(ErrorKind::out_of_memory, "the host has no room for {}, which may take {}; check `ulimit -v`",
          action, format_bytes(static_cast<double>(bytes)));

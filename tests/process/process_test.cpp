@@ -91,6 +91,13 @@ TEST_CASE("with little host memory, a product is right or gives out_of_memory" *
   }
 }
 
+TEST_CASE("the room for the drivers is checked before the loader starts any" *
+          doctest::skip(!can_limit_memory)) {
+  const Outcome outcome = run("ulimit -v 300000;", "multiply");
+  CHECK(outcome.status == 1);
+  CHECK_MESSAGE(outcome.says("no room for starting the OpenCL drivers"), outcome.output);
+}
+
 TEST_CASE("no call returns while a kernel is being compiled") {
   const Outcome outcome = run("POCL_KERNEL_CACHE=0 CLQUILT_DEVICES=pocl", "thread-exit");
   CHECK_MESSAGE(outcome.status == 0, outcome.output);
