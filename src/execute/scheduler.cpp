@@ -37,6 +37,12 @@ void materialize(const DeviceSet& devices, const Access& access) {
       devices, [&] { access.storage->shards()->materialize(access.window, access.overwrites_window()); });
 }
 
+void materialize_overwritten(const DeviceSet& devices, const std::vector<Access>& accesses) {
+  for (const Access& access : accesses) {
+    if (access.overwrites_window()) materialize(devices, access);
+  }
+}
+
 }  // namespace
 
 Scheduler::~Scheduler() {
@@ -218,9 +224,7 @@ void Scheduler::begin(Lock& lock, const std::shared_ptr<Job>& job) {
         if (!access.overwrites_window()) materialize(devices_, access);
       }
       // These come last, since an output that is also an input needs its zeros.
-      for (const Access& access : job->accesses_) {
-        if (access.overwrites_window()) materialize(devices_, access);
-      }
+      materialize_overwritten(devices_, job->accesses_);
     });
     if (!failure) {
       return job->start([this, &ended = *job](std::optional<Failure> outcome) {
@@ -242,9 +246,7 @@ bool Scheduler::take_short_path(Lock& lock, const std::shared_ptr<Job>& job) {
     log(LogLevel::debug, "{} #{} starts, in place on {}", job->routine_, job->number_, device.name.text);
     failure = failure_of([&] {
       drop_stale_replicas(job->accesses_);
-      for (const Access& access : job->accesses_) {
-        if (access.overwrites_window()) materialize(devices_, access);
-      }
+      materialize_overwritten(devices_, job->accesses_);
       job->launch(launcher);
     });
     if (failure) failure_of([&] { job->commands_.wait(); });

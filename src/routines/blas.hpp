@@ -32,6 +32,11 @@ inline void fill(Sequence& run, const Operand& z, double value) {
 void reduce(Sequence& run, Reduction kind, const Operand& x, const Operand& y, const Operand& result);
 void one_norm(Sequence& outer, const Operand& a, const Operand& result);
 
+// matrix = factor matrix, element by element.
+inline void multiply_by(Sequence& run, const Coefficient& factor, const Operand& matrix) {
+  apply(run, {.operation = ElementwiseOperation::scale, .z = matrix, .alpha = factor});
+}
+
 // c = beta c. With beta == 0, c is not read.
 inline void scale(Sequence& run, const Coefficient& beta, const Operand& c) {
   run.multiply({.alpha = 0, .a = c(all, {}), .b = c({}, all), .beta = beta, .c = c});

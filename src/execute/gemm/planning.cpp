@@ -69,7 +69,8 @@ DeviceState* sole_home(const Engine& engine, const Product& product, const PlanO
   const auto is_here = [&](const Operand& operand) {
     return operand.storage->stays_in_place(operand.around(operand.box()), device);
   };
-  const bool is_c_here = product.c.storage->stays_in_place(c, device, product.beta.value == 0.0);
+  const bool is_c_here =
+      product.c.storage->stays_in_place(c, device, product.output().mode == Mode::overwrite);
   const bool fits = std::max(longest, product.c.count) <= max_kernel_extent &&
                     (options.tile == 0 || longest <= options.tile) && !options.reports_progress;
   return fits && std::ranges::count(options.devices, device.index()) > 0 && is_c_here &&

@@ -23,8 +23,7 @@ class Scales {
   void multiply(Sequence& run, Of which, const Operand& matrix) const {
     Coefficient factor(NAN);
     factor.element = value(which);
-    if (!values_.empty())
-      apply(run, {.operation = ElementwiseOperation::scale, .z = matrix, .alpha = factor});
+    if (!values_.empty()) multiply_by(run, factor, matrix);
   }
 
  private:

@@ -29,7 +29,7 @@ Workspace ScaledLu::scaled_copy(Sequence& run) {
               [this](Machine& /*machine*/) { values_.set(1, 0, std::ldexp(1.0, exponent())); });
   Coefficient scale(NAN);
   scale.element = values_operand_(Range{1, 2});
-  apply(run, {.operation = ElementwiseOperation::scale, .z = scaled, .alpha = scale});
+  multiply_by(run, scale, scaled);
   return scaled;
 }
 

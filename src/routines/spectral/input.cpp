@@ -64,7 +64,7 @@ UnitScale::UnitScale(Sequence& run, const Operand& matrix)
 void multiply_by_element(Sequence& run, const Operand& factor, const Operand& matrix) {
   Coefficient coefficient(NAN);
   coefficient.element = factor;
-  apply(run, {.operation = ElementwiseOperation::scale, .z = matrix, .alpha = coefficient});
+  multiply_by(run, coefficient, matrix);
 }
 
 Operand new_output(Call& call, std::string_view name, const View& model, const StorageShape& shape,

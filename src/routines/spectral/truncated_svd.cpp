@@ -25,10 +25,6 @@ void check_rank_and_options(const Operand& a, std::int64_t rank, const Truncated
            most_iterations);
 }
 
-void multiply_by(Sequence& run, double factor, const Operand& matrix) {
-  apply(run, {.operation = ElementwiseOperation::scale, .z = matrix, .alpha = factor});
-}
-
 // The columns are shorter than 1.
 void fill_at_random(Sequence& run, std::uint64_t seed, const Operand& columns) {
   evaluate(run, Term::normal(columns.type, columns.rows(), columns.cols(), seed), columns);
