@@ -12,16 +12,17 @@ import clquilt as cq
 from timing import relative_error, seconds_of, verdict
 
 
-def whole_numbers(rows: int, cols: int, period: int) -> npt.NDArray[np.float64]:
-    """Random rows that repeat, since drawing them all would take minutes."""
-    block = np.random.default_rng(period).integers(-3, 4, (period, cols)).astype(float)
+def random_matrix(rows: int, cols: int, seed: int) -> npt.NDArray[np.float64]:
+    """Uniform in [-0.5, 0.5]. One thread would take minutes to draw it."""
     result = np.empty((rows, cols))
 
     def fill(first: int) -> None:
-        result[first : first + period] = block[: rows - first]
+        block = result[first : first + 256]
+        np.random.default_rng([seed, first]).random(out=block)
+        block -= 0.5
 
     with ThreadPoolExecutor() as pool:
-        list(pool.map(fill, range(0, rows, period)))
+        list(pool.map(fill, range(0, rows, 256)))
     return result
 
 
@@ -40,21 +41,21 @@ def main() -> int:
             "CLQUILT_MEMORY_LIMIT to less than that"
         )
     k = int(size / (16 * n))
-    # With prime periods, a tile that is read from the wrong place changes the result.
-    a, b = whole_numbers(k, n, 1009).T, whole_numbers(k, n, 1013)
+    a, b = random_matrix(k, n, 1).T, random_matrix(k, n, 2)
     c = np.ones((n, n))
     with cq.stream(math="full"):
         cq.matmul(a[:, :n], b[:n], out=c)  # builds the kernels
         seconds = seconds_of(lambda: cq.matmul(a, b, out=c))
-    probe = np.random.default_rng(0).integers(1, 4, n).astype(float)
+    probe = np.random.default_rng(0).uniform(1, 2, n)
     error = relative_error(c @ probe, a @ (b @ probe))
+    bound = 8 * (k + n) ** 0.5 * float(np.finfo(np.float64).eps)
     print(
         f"{n} x {k} by {k} x {n} in float64, {size / 1e9:.1f} GB: {seconds:.2f} s, "
-        f"{2e-9 * n * n * k / seconds:.0f} GFLOP/s; {verdict(error, 0)}\n"
+        f"{2e-9 * n * n * k / seconds:.0f} GFLOP/s; {verdict(error, bound)}\n"
         f"{device.name} used at most {cq.statistics().devices[0].peak_bytes / 1e9:.1f} "
         f"of its {device.memory / 1e9:.1f} GB"
     )
-    return 0 if error == 0 else 3
+    return 0 if error <= bound else 3
 
 
 if __name__ == "__main__":

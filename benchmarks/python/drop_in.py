@@ -92,7 +92,9 @@ def main() -> None:
     parser.add_argument("library", type=Path, help="the path of libclquilt_blas.so")
     parser.add_argument("-n", type=int, nargs="+", default=[4, 64, 500, 2000])
     parser.add_argument("--jobs", nargs="+", choices=JOBS, default=list(JOBS))
-    parser.add_argument("--warm-up", type=int, default=3, help="untimed calls")
+    parser.add_argument(
+        "--warm-up", type=int, default=3, help="untimed calls with the drop-in"
+    )
     parser.add_argument("--repeats", type=int, default=5)
     options = parser.parse_args()
     library = str(options.library.resolve(strict=True))
@@ -103,7 +105,7 @@ def main() -> None:
                 times: dict[object, list[float]] = {plain: [], preloaded: []}
                 error = 0.0
                 for turn in range(-options.warm_up, options.repeats):
-                    for process in (plain, preloaded):
+                    for process in (preloaded,) if turn < 0 else (plain, preloaded):
                         sleep(0.15)  # until the other's OpenBLAS threads stop spinning
                         seconds, residual = process.submit(measure, name, n).result()
                         error = float(np.maximum(error, residual))
