@@ -66,9 +66,7 @@ class EmulatedBlock {
     if (kernel_ == PlaneKernel::wgmma) {
       ProgramSpec spec = program("emulated_wgmma", cl_source::gemm_emulated_nvidia_wgmma);
       spec.rewrite_binary = retarget_to_sm_90a;
-      const std::int64_t groups =
-          std::min<std::int64_t>(shape_.tiles(), launcher_.device().info.compute_units);
-      return run_on_product(spec, "multiply", {groups, group_size + 32}, c);
+      return run_on_product(spec, "multiply", {wgmma_groups(), group_size + 32}, c);
     }
     run_on_product(kernel_ == PlaneKernel::mma
                        ? program("emulated_mma", cl_source::gemm_emulated_nvidia_mma, 255)
@@ -97,6 +95,13 @@ class EmulatedBlock {
  private:
   std::int64_t squares() const {
     return ceil_div(problem_.m, guarded_square) * ceil_div(problem_.n, guarded_square);
+  }
+  // A group that takes several tiles loads one while it stores the last. But over many tiles of float the
+  // groups drift apart, and no longer share their planes in the cache.
+  std::int64_t wgmma_groups() const {
+    const std::int64_t units = launcher_.device().info.compute_units;
+    const bool would_drift = !shape_.has_residues && shape_.tiles() > 16 * units;
+    return would_drift ? shape_.tiles() : std::min(shape_.tiles(), units);
   }
   Long4 a_layout() const {
     return {problem_.a.offset, problem_.a.row_stride, problem_.a.col_stride, problem_.a.conjugated};
