@@ -128,14 +128,14 @@ INLINED real product_of_ratios(int j, int end, real pole, MERGE_ARGUMENTS) {
   EACH_TERM products[lane] = 1;
   LANE_BY_LANE(; j + WIDTH <= end; j += WIDTH) {
     EACH_TERM products[lane] *=
-        (gap(is_svd, (&STATE(ROOT_ORIGIN, j))[lane], pole) + (&STATE(ROOT_OFFSET, j))[lane]) /
-        gap(is_svd, (&STATE(CLUSTER_POLE, j))[lane], pole);
+        ratio(gap(is_svd, (&STATE(ROOT_ORIGIN, j))[lane], pole) + (&STATE(ROOT_OFFSET, j))[lane],
+              gap(is_svd, (&STATE(CLUSTER_POLE, j))[lane], pole));
   }
   real product = 1;
   EACH_TERM product *= products[lane];
   LANE_BY_LANE(; j < end; ++j)
-  product *= (gap(is_svd, STATE(ROOT_ORIGIN, j), pole) + STATE(ROOT_OFFSET, j)) /
-             gap(is_svd, STATE(CLUSTER_POLE, j), pole);
+  product *= ratio(gap(is_svd, STATE(ROOT_ORIGIN, j), pole) + STATE(ROOT_OFFSET, j),
+                   gap(is_svd, STATE(CLUSTER_POLE, j), pole));
   return product;
 }
 
@@ -161,8 +161,8 @@ INLINED JOIN(REAL, 2) sum_vector(long j, long end, real origin, real offset, MER
   EACH_TERM squares[lane] = edges[lane] = 0;
   LANE_BY_LANE(; j + WIDTH <= end; j += WIDTH) {
     EACH_TERM {
-      const real element =
-          RECORD(WEIGHT, j + lane) * (fabs(offset) / (gap(is_svd, RECORD(POLE, j + lane), origin) - offset));
+      const real element = RECORD(WEIGHT, j + lane) *
+                           ratio(fabs(offset), gap(is_svd, RECORD(POLE, j + lane), origin) - offset);
       squares[lane] += element * element;
       edges[lane] += element * STATE(EDGE, j + lane);
     }
@@ -170,7 +170,8 @@ INLINED JOIN(REAL, 2) sum_vector(long j, long end, real origin, real offset, MER
   real square = 0, edge = 0;
   EACH_TERM square += squares[lane], edge += edges[lane];
   LANE_BY_LANE(; j < end; ++j) {
-    const real element = RECORD(WEIGHT, j) * (fabs(offset) / (gap(is_svd, RECORD(POLE, j), origin) - offset));
+    const real element =
+        RECORD(WEIGHT, j) * ratio(fabs(offset), gap(is_svd, RECORD(POLE, j), origin) - offset);
     square += element * element;
     edge += element * STATE(EDGE, j);
   }

@@ -10,8 +10,21 @@
 // Most roots take 3 to 5 steps. At worst a step halves the error.
 #define MOST_STEPS 100
 // The terms that are summed side by side.
-#define WIDTH (GROUP == 1 ? LANES / 2 : 4)
+#define WIDTH (GROUP == 1 ? LANES / 2 : LANES)
 #define EACH_TERM UNROLLED(lane, WIDTH)
+
+// For a normal b. NVIDIA's own division of doubles has a branch, which keeps the terms from overlapping.
+INLINED real ratio(real a, real b) {
+#if DOUBLE && defined(NVIDIA)
+  double inverse;
+  asm("rcp.approx.ftz.f64 %0, %1;" : "=d"(inverse) : "d"(b));
+  UNROLLED(step, 2) inverse = fma(inverse, fma(-b, inverse, 1), inverse);
+  const double rough = a * inverse;
+  return fma(inverse, fma(-b, rough, a), rough);
+#else
+  return a / b;
+#endif
+}
 
 // For the poles from `j` to `end`, at the point that is `offset` from the pole `origin`: the sum of the
 // terms, and its slope times `distance`. With the distance to the nearest of those poles, nothing overflows.
@@ -21,7 +34,7 @@ INLINED JOIN(REAL, 2) sum_terms(bool is_svd, int j, int end, const global real* 
   EACH_TERM sums[lane] = slopes[lane] = 0;
   LANE_BY_LANE(; j + WIDTH <= end; j += WIDTH) {
     EACH_TERM {
-      const real inverse = 1 / (gap(is_svd, (poles + j)[lane], origin) - offset),
+      const real inverse = ratio(1, gap(is_svd, (poles + j)[lane], origin) - offset),
                  term = (weights + j)[lane] * inverse;
       sums[lane] += term;
       slopes[lane] += term * (inverse * distance);
@@ -30,7 +43,7 @@ INLINED JOIN(REAL, 2) sum_terms(bool is_svd, int j, int end, const global real* 
   real sum = 0, slope = 0;
   EACH_TERM sum += sums[lane], slope += slopes[lane];
   LANE_BY_LANE(; j < end; ++j) {
-    const real inverse = 1 / (gap(is_svd, poles[j], origin) - offset), term = weights[j] * inverse;
+    const real inverse = ratio(1, gap(is_svd, poles[j], origin) - offset), term = weights[j] * inverse;
     sum += term;
     slope += term * (inverse * distance);
   }

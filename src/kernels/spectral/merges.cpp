@@ -13,7 +13,8 @@ void launch_merge(Launcher& launcher, Condensed form, MergePhase phase, std::int
     return Long4{column.offset * reals, column.row_stride * reals, 0, 0};
   };
   // There are few work-items, and small groups spread them over the compute units.
-  const SegmentKernel kernel(launcher, "merge", cl_source::spectral_merge, blocks.state.type, "", 32);
+  const SegmentKernel kernel(launcher, "merge", cl_source::spectral_merge, blocks.state.type,
+                             launcher.device().driver == Driver::nvidia ? " -DNVIDIA" : "", 32);
   kernel.run(ceil_div(blocks.state.rows, kernel.group_size()),
              {static_cast<std::int32_t>(phase), std::int32_t{form == Condensed::bidiagonal},
               static_cast<std::int32_t>(blocks.state.rows), static_cast<std::int32_t>(depth),
