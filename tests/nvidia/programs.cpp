@@ -10,6 +10,7 @@
 #include "kernels/factor/strips.hpp"
 #include "kernels/gemm/emulated/config.hpp"
 #include "kernels/gemm/search_space.hpp"
+#include "kernels/spectral/panels.hpp"
 #include "runtime/programs.hpp"
 
 namespace {
@@ -127,6 +128,12 @@ void launch_strips(Launcher& launcher, ElementType type) {
   }
 }
 
+void launch_reductions(Launcher& launcher, ElementType type) {
+  const Block square{.type = type, .rows = 100, .cols = 100, .col_stride = 100};
+  for (const auto launch : {launch_tridiagonal_panel, launch_bidiagonal_panel})
+    launch(launcher, {square, square, square, square});
+}
+
 // The cards with the least local memory get the same tiles, so they count as one setting.
 std::vector<std::string> settings_of(const NvidiaProgram& program) {
   const int capability = program.compute_capability;
@@ -154,6 +161,7 @@ std::vector<NvidiaProgram> record_nvidia_programs() {
       if (sum_type(type) != type) continue;
       launch_emulation(recorder, type);
       launch_strips(recorder, type);
+      launch_reductions(recorder, type);
     }
   }
   return programs;

@@ -2,6 +2,7 @@
 // where L and R gain two columns for each column of a. One product then subtracts that.
 #include "routines/spectral/reduction.hpp"
 
+#include "kernels/spectral/panels.hpp"
 #include "kernels/spectral/reflectors.hpp"
 
 namespace clquilt::detail {
@@ -10,23 +11,36 @@ namespace {
 Range only(std::int64_t index) { return {index, index + 1}; }
 Range onwards(std::int64_t index) { return {index, Band::far}; }
 
-// L and R, each with a last column for the next column of a, and the sums of products.
+// L and R, each with a last column for the next column of a.
 struct PanelSpace {
   PanelSpace(Sequence& run, const Operand& a, std::int64_t width)
       : left(run.workspace(a, a.type, a.rows(), 2 * width + 1)),
-        right(run.workspace(left, a.type, a.cols(), 2 * width + 1)),
-        sums(run.workspace(left, a.type, a.rows() + 2 * width + most_partial_sums,
-                           run.is_in_task() ? most_parts(run.launcher().device(), a.rows()) : 1)) {}
+        right(run.workspace(left, a.type, a.cols(), 2 * width + 1)) {}
 
+  Workspace partial_sums(Sequence& run) const {
+    return run.workspace(left, left.type, left.rows() + left.cols() + most_partial_sums,
+                         run.is_in_task() ? most_parts(run.launcher().device(), left.rows()) : 1);
+  }
+
+  // With the partial sums of either kind of kernel.
   static std::int64_t bytes(const Operand& a) {
     constexpr std::int64_t cols = 2 * most_panel_reflectors + 1;
-    return (a.rows() + a.cols() + 4 * cols) * (cols + most_partial_sums) * size_of(a.type);
+    return ((a.rows() + a.cols()) * cols + (a.rows() + 4 * cols) * (most_panel_groups + 1)) * size_of(a.type);
   }
 
   Workspace left;
   Workspace right;
-  Workspace sums;
 };
+
+// False if the device has no kernel that takes this whole panel.
+bool try_one_launch(Sequence& run, bool (*launch)(Launcher&, const PanelBlocks&), const Operand& a,
+                    const PanelSpace& space, const Operand& results) {
+  const auto on_blocks = [launch](Launcher& launcher, const auto&... blocks) {
+    return launch(launcher, {blocks...});
+  };
+  return run.is_in_task() && run.has_own_nvidia_gpu(a.type) &&
+         run.try_kernel(on_blocks, a, space.left, space.right, results);
+}
 
 // The sums of cl/spectral/product.cl, for the last column of the panel and the matrix m, which has as many
 // rows.
@@ -75,10 +89,13 @@ void tridiagonalize_panel(Sequence& run, Band kept, const Operand& a, const Oper
   const std::int64_t width = results.rows();
   const PanelSpace space(run, a, width);
   copy(run, a(all, only(0)), space.right(all, only(0)));
-  for (std::int64_t col = 0; col < width; ++col) {
-    const Range rows = onwards(col + 1);
-    add_reflector(run, Multiplier::hermitian, a(rows, onwards(col)), 2 * col, space.right(rows),
-                  space.left(rows), space.sums, results(only(col)));
+  if (!try_one_launch(run, launch_tridiagonal_panel, a, space, results)) {
+    const Workspace sums = space.partial_sums(run);
+    for (std::int64_t col = 0; col < width; ++col) {
+      const Range rows = onwards(col + 1);
+      add_reflector(run, Multiplier::hermitian, a(rows, onwards(col)), 2 * col, space.right(rows),
+                    space.left(rows), sums, results(only(col)));
+    }
   }
   const Range rest = onwards(width + 1);
   const Range pairs{0, 2 * width};
@@ -91,15 +108,19 @@ void bidiagonalize_panel(Sequence& run, Band kept, const Operand& a, const Opera
   const std::int64_t width = results.rows();
   const PanelSpace space(run, a, width);
   copy(run, a(all, only(0)), space.left(all, only(0)));
-  for (std::int64_t col = 0; col < width; ++col) {
-    const Range here = onwards(col);
-    const Range later = onwards(col + 1);
-    add_reflector(run, Multiplier::adjoint, a(here, here), 2 * col, space.left(here), space.right(later),
-                  space.sums, results(only(col), {0, 2}));
-    if (col + 1 == a.cols()) return;
-    add_reflector(run, Multiplier::plain, a.h()(later, here), 2 * col + 1, space.right(later),
-                  space.left(later), space.sums, results(only(col), {2, 4}));
+  if (!try_one_launch(run, launch_bidiagonal_panel, a, space, results)) {
+    const Workspace sums = space.partial_sums(run);
+    for (std::int64_t col = 0; col < width; ++col) {
+      const Range here = onwards(col);
+      const Range later = onwards(col + 1);
+      add_reflector(run, Multiplier::adjoint, a(here, here), 2 * col, space.left(here), space.right(later),
+                    sums, results(only(col), {0, 2}));
+      if (col + 1 == a.cols()) break;
+      add_reflector(run, Multiplier::plain, a.h()(later, here), 2 * col + 1, space.right(later),
+                    space.left(later), sums, results(only(col), {2, 4}));
+    }
   }
+  if (width == a.cols()) return;
   const Range rows = onwards(width);
   const Range cols = onwards(width + 1);
   const Range pairs{0, 2 * width};
