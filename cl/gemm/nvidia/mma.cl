@@ -50,6 +50,16 @@ INLINE void multiply_slice(SUM* sums, const Slice* slice) {
   }
 }
 
+// A short sum leaves little to overlap with the reads of c, so they start before it.
+INLINE void prefetch_tile(const global output* tile, long leading, int rows, int cols) {
+  const int step = 128 / sizeof(output), per_col = (TILE_M + step - 1) / step;
+  UNROLLED(i, (per_col * TILE_N + THREADS - 1) / THREADS) {
+    const int index = i * THREADS + thread_index(), row = index % per_col * step, col = index / per_col;
+    if (row < rows && col < min(cols, TILE_N))
+      asm volatile("prefetch.global.L2 [%0];" ::"l"(tile + col * leading + row));
+  }
+}
+
 // A required group size would make the assembler ignore the host's limit on registers.
 kernel void gemm(GEMM_PARAMETERS, int conjugate_a, int conjugate_b, const global uchar* verdicts) {
   local input stages[STAGES * STAGE] __attribute__((aligned(128)));
@@ -60,6 +70,10 @@ kernel void gemm(GEMM_PARAMETERS, int conjugate_a, int conjugate_b, const global
   Feed b_feed = make_feed(b + b_offset + task.batch * b_batch, b_leading, task.col,
                           TILE_N < PANEL_N ? min(n, task.col + TILE_N) : n, task, PANEL_N, B_ALONG_K);
   UNROLLED(stage, STAGES - 1) { fetch(&a_feed, &b_feed, stages + stage * STAGE, 0, 1); }
+  if (!is_zero(beta) && task.depths <= 128) {
+    prefetch_tile(c + c_offset + task.result * c_batch + task.col * c_leading + task.row, c_leading,
+                  m - task.row, n - task.col);
+  }
 
   const uint warp = thread_index() / 32, lane = thread_index() % 32;
   const int warp_row = warp % WARPS_M * (TILE_M / WARPS_M), warp_col = warp / WARPS_M * (TILE_N / WARPS_N);
