@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cstdio>
+#include <cstdlib>
 #include <limits>
 #include <map>
 #include <mutex>
@@ -185,6 +186,18 @@ std::vector<FoundDevice> devices_of(const cl::Platform& platform, std::size_t pl
   return found;
 }
 
+// Some loaders split OCL_ICD_FILENAMES where it stands, which would leave child processes its first driver
+// only.
+std::vector<cl::Platform> list_platforms() {
+  char* const drivers = std::getenv("OCL_ICD_FILENAMES");
+  const std::string whole = drivers != nullptr ? drivers : "";
+  std::vector<cl::Platform> platforms;
+  const cl_int status = cl::Platform::get(&platforms);
+  if (drivers != nullptr && drivers != whole) std::ranges::copy(whole, drivers);
+  if (status != CL_PLATFORM_NOT_FOUND_KHR) check_query(status, "listing the OpenCL platforms");
+  return platforms;
+}
+
 }  // namespace
 
 bool is_offered_twice(const FoundDevice& first, const FoundDevice& second) {
@@ -203,9 +216,7 @@ std::vector<FoundDevice> find_devices() {
   static bool have_started = false;
   if (!have_started) require_host_room(room_to_start_drivers, "starting the OpenCL drivers");
   have_started = true;
-  std::vector<cl::Platform> platforms;
-  const cl_int status = cl::Platform::get(&platforms);
-  if (status != CL_PLATFORM_NOT_FOUND_KHR) check_query(status, "listing the OpenCL platforms");
+  const std::vector<cl::Platform> platforms = list_platforms();
 
   std::vector<FoundDevice> found;
   std::string idle_platforms;

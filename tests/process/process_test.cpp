@@ -109,6 +109,12 @@ TEST_CASE("a forked child gets a prompt error, and its parent goes on") {
   CHECK_MESSAGE(outcome.says("child: 0, parent: 4000"), outcome.output);
 }
 
+TEST_CASE("the program keeps its list of drivers, for its children") {
+  const Outcome outcome = run("OCL_ICD_FILENAMES=libpocl.so.2:libother.so", "drivers");
+  CHECK(outcome.status == 0);
+  CHECK_MESSAGE(outcome.says("libpocl.so.2:libother.so\n"), outcome.output);
+}
+
 TEST_CASE("with no driver, the error says how to get one") {
   const Folder empty;
   const Outcome outcome = run("OCL_ICD_FILENAMES= OCL_ICD_VENDORS='" + empty.path + "'", "multiply");

@@ -103,6 +103,13 @@ int fill_matrix() {
   return 0;
 }
 
+int print_drivers() {
+  const cq::Context context;
+  const char* const drivers = std::getenv("OCL_ICD_FILENAMES");
+  std::cout << (drivers != nullptr ? drivers : "") << '\n';
+  return 0;
+}
+
 int fork_child() {
   const cq::Context context;
   const cq::Matrix<float> product = start_products(context);
@@ -144,6 +151,7 @@ int main(int argc, char** argv) try {
                                                   {"signals", keep_signals},
                                                   {"fill", fill_matrix<8>},
                                                   {"huge", fill_matrix<20000>},
+                                                  {"drivers", print_drivers},
                                                   {"fork", fork_child}};
   return argc == 2 ? programs.at(argv[1])() : 2;
 } catch (const cq::Error& error) {
