@@ -1,6 +1,7 @@
 // Launches that would run too long, and launches that the driver refuses.
 #include "strict.hpp"
 #include "support/guarded.hpp"
+#include "support/spectra.hpp"
 #include "support/systems.hpp"
 
 namespace {
@@ -105,6 +106,18 @@ TEST_CASE("the portable strips take over from those that wait across work-groups
       {.kernel_limits = {{.text = "-DWAITS=1", .launch_status = launch_refused},
                          {.text = "void cholesky_nvidia", .launch_status = launch_refused}}});
   check_solvers(601);
+}
+
+TEST_CASE("the portable reductions take over from those that wait across work-groups" *
+          doctest::test_suite("gpu-refusals")) {
+  const strict::Provoke refusing(
+      {.kernel_limits = {{.text = "-DMOST_OWN=", .launch_status = launch_refused}}});
+  const cq::Context context({.devices = "0"});
+  const cq::Device device = context.device(0);
+  Random random(92);
+  const Packed a = hermitian_matrix<float>(random, SpectrumKind::random, 301);
+  check_decomposition(a, cq::eigh(device, cq::Uplo::lower, placed<float>(device, a)));
+  check_decomposition(a, cq::svd(device, placed<float>(device, a)));
 }
 
 TEST_CASE("a kernel that is refused at every size is named") {
