@@ -65,7 +65,7 @@ INLINED void finish_own_tail(Panel panel, int first, int k, value factor, global
 }
 
 GROUP_KERNEL void bidiagonal_nvidia(PANEL_ARGUMENTS) {
-  local Shared shared;
+  local Scratch scratch;
   local Columns columns;
   if (clears) {
     *arrivals = 0;
@@ -74,7 +74,7 @@ GROUP_KERNEL void bidiagonal_nvidia(PANEL_ARGUMENTS) {
   a += a_layout.x;
   const long ld = a_layout.z;
   const Panel left = panel_of(left_memory, left_layout, m), right = panel_of(right_memory, right_layout, n);
-  const Seat in_left = seat_among(left.own_rows), in_right = seat_among(right.own_rows);
+  const Role in_left = role_among(left.own_rows), in_right = role_among(right.own_rows);
   global value* const right_dots = dots + DOTS * GROUPS;
   const bool reports = GROUP_ID == 0 && ITEM == 0;
   uint expected = 0;
@@ -88,15 +88,15 @@ GROUP_KERNEL void bidiagonal_nvidia(PANEL_ARGUMENTS) {
     const value in_first_row = has_col && in_right.sharer == 0 ? a[col + own_col * ld] : (value)0;
     UNROLLED(i, ROWS) {
       const int row = i * GROUP + ITEM;
-      columns.x[row] = row > col && row < m ? AT(left, row, k) : (value)0;
+      columns.x[row] = row > col && row < m && later < n ? AT(left, row, k) : (value)0;
     }
-    add_dots(left, col, k, dots, &shared);
-    const Reflection from_left = reflection_at(k, &shared);
+    add_dots(left, col, k, dots, &scratch);
+    const Reflection from_left = reflection_at(k, &scratch);
     if (reports) RESULT_OF(col, 0) = from_left.beta, RESULT_OF(col, 1) = from_left.tau;
     if (later == n) return finish_own_tail(left, col, k, from_left.factor, a + col * ld, 1, false);
-    Sums share = share_of_panel(in_right, right, own_col, has_col ? k : 0, &shared);
+    Sums share = share_of_panel(in_right, right, own_col, has_col ? k : 0, &scratch);
     share.c += conjugate(in_first_row);
-    const Sums of_col = add_shares(in_right, share, &shared);
+    const Sums of_col = add_shares(in_right, share, &scratch);
     if (in_right.sharer == 0) columns.of_cols[in_right.slot] = of_col;
     multiply_twice(a, ld, m, from_left, right, later, k, sums + GROUP_ID * sums_ld, &columns);
     post_dots(right, later, k + 1, right_dots);
@@ -107,12 +107,12 @@ GROUP_KERNEL void bidiagonal_nvidia(PANEL_ARGUMENTS) {
     const value in_first_col = has_row && in_left.sharer == 0 ? a[row + later * ld] : (value)0;
     const value of_matrix = share_of_product(in_left, sums + row, sums_ld, has_row ? GROUPS : 0);
     finish_own_tail(left, col, k, from_left.factor, a + col * ld, 1, false);
-    add_dots(right, later, k + 1, right_dots, &shared);
-    const Reflection from_right = reflection_at(k + 1, &shared);
+    add_dots(right, later, k + 1, right_dots, &scratch);
+    const Reflection from_right = reflection_at(k + 1, &scratch);
     if (reports) RESULT_OF(col, 2) = from_right.beta, RESULT_OF(col, 3) = from_right.tau;
-    share = share_of_panel(in_left, left, row, has_row ? k + 1 : 0, &shared);
+    share = share_of_panel(in_left, left, row, has_row ? k + 1 : 0, &scratch);
     share.c += in_first_col, share.p += of_matrix;
-    const Sums of_row = add_shares(in_left, share, &shared);
+    const Sums of_row = add_shares(in_left, share, &scratch);
     if (has_row && in_left.sharer == 0) {
       const value product = reflected(from_right, of_row);
       AT(left, row, k + 1) = product, AT(left, row, k + 2) = of_row.c - product;

@@ -1,6 +1,8 @@
 // What NVIDIA's kernels share that find all reflectors of a panel in one launch. The steps are those of
 // product.cl and reflector.cl, and all work-groups wait for each other between them.
-//   MOST_OWN  the most rows of a panel that a work-group owns
+//   MOST_GROUPS  the most work-groups of a launch
+//   MOST_OWN     the most rows of a panel, or columns of the matrix, that a work-group owns
+//   DOTS         the most columns of a panel that are multiplied at once
 //
 // A work-group writes only its own run of each panel's rows. `sums` has a column of partial sums for each
 // work-group, and `dots` has two sets of their partial products of a panel with its last column.
@@ -22,11 +24,10 @@
 #define GROUP_ID ((int)get_group_id(0))
 #define GROUPS ((int)get_num_groups(0))
 
-// The most columns of a panel that are multiplied at once, and the work-items for each.
-#define DOTS 64
-#define DOT_ITEMS (GROUP / DOTS)
+#define DOT_ITEMS (GROUP / DOTS)  // the work-items for each column of a panel
 
-// A barrier for the whole launch, in two halves. Work between them is free.
+// A barrier for the whole launch, in two halves. Work that needs no other group's results can go between
+// them.
 INLINED void arrive(global uint* arrivals) {
   barrier(ALL_MEMORY);
   if (ITEM == 0) asm volatile("red.release.gpu.global.add.u32 [%0], 1;" ::"l"(arrivals) : "memory");
@@ -69,7 +70,7 @@ typedef struct {
   value totals[DOTS];  // panelᴴ x
   value first_row[DOTS];
   value c_shares[GROUP], p_shares[GROUP];
-} Shared;
+} Scratch;
 
 // The work-group's part of panelᴴ x, where x is column k below the row `first`.
 INLINED void post_dots(Panel panel, int first, int k, global value* dots) {
@@ -83,7 +84,7 @@ INLINED void post_dots(Panel panel, int first, int k, global value* dots) {
 }
 
 // Adds up all that post_dots has left, and fetches the row `first`.
-INLINED void add_dots(Panel panel, int first, int k, const global value* dots, local Shared* shared) {
+INLINED void add_dots(Panel panel, int first, int k, const global value* dots, local Scratch* scratch) {
   const int col = ITEM / DOT_ITEMS;
   const bool writes = col <= k && ITEM % DOT_ITEMS == 0;
   const value element = writes ? AT(panel, first, col) : (value)0;
@@ -93,24 +94,25 @@ INLINED void add_dots(Panel panel, int first, int k, const global value* dots, l
     total += col <= k && group < GROUPS ? dots[col * GROUPS + group] : (value)0;
   }
   total = sum_of_lanes(total, DOT_ITEMS);
-  if (writes) shared->totals[col] = total, shared->first_row[col] = element;
+  if (writes) scratch->totals[col] = total, scratch->first_row[col] = element;
   barrier(ALL_MEMORY);
 }
 
-INLINED Reflection reflection_at(int k, const local Shared* shared) {
-  return reflection_for(shared->first_row[k], real_of(shared->totals[k]));
+INLINED Reflection reflection_at(int k, const local Scratch* scratch) {
+  return reflection_for(scratch->first_row[k], real_of(scratch->totals[k]));
 }
 
-// A work-group sums c and p for `slots` rows at once, and several work-items share each row.
+// A work-group sums c and p of reflector.cl for `slots` rows at once. The `sharers` work-items of a row each
+// take some of its terms.
 typedef struct {
   int slots, sharers;
   int slot, sharer;
-} Seat;
+} Role;
 
-INLINED Seat seat_among(int slots) {
+INLINED Role role_among(int slots) {
   slots = max(slots, 1);
-  const Seat seat = {slots, min(GROUP / slots, 16), ITEM % slots, ITEM / slots};
-  return seat;
+  const Role role = {slots, min(GROUP / slots, 16), ITEM % slots, ITEM / slots};
+  return role;
 }
 
 typedef struct {
@@ -118,23 +120,23 @@ typedef struct {
 } Sums;
 
 // The share of a row's c and p that comes from the first k columns of the other panel.
-INLINED Sums share_of_panel(Seat seat, Panel other, int row, int k, const local Shared* shared) {
+INLINED Sums share_of_panel(Role role, Panel other, int row, int k, const local Scratch* scratch) {
   Sums share = {0, 0};
-  _Pragma("unroll 4") for (int col = seat.sharer; col < k; col += seat.sharers) {
+  _Pragma("unroll 4") for (int col = role.sharer; col < k; col += role.sharers) {
     const value element = AT(other, row, col);
-    share.c -= times(element, conjugate(shared->first_row[col]));
-    share.p -= times(element, shared->totals[col]);
+    share.c -= times(element, conjugate(scratch->first_row[col]));
+    share.p -= times(element, scratch->totals[col]);
   }
   return share;
 }
 
 // The share of p that comes from a row of partial sums.
-INLINED value share_of_product(Seat seat, const global value* row, int ld, int parts) {
+INLINED value share_of_product(Role role, const global value* row, int ld, int parts) {
   value share = 0;
-  for (int first = seat.sharer; first < parts; first += 8 * seat.sharers) {
+  for (int first = role.sharer; first < parts; first += 8 * role.sharers) {
     value terms[8];
     UNROLLED(i, 8) {
-      const int part = first + i * seat.sharers;
+      const int part = first + i * role.sharers;
       terms[i] = part < parts ? row[part * ld] : (value)0;
     }
     UNROLLED(i, 8) share += terms[i];
@@ -143,14 +145,14 @@ INLINED value share_of_product(Seat seat, const global value* row, int ld, int p
 }
 
 // Each slot's first sharer gets its sums.
-INLINED Sums add_shares(Seat seat, Sums share, local Shared* shared) {
-  shared->c_shares[ITEM] = share.c;
-  shared->p_shares[ITEM] = share.p;
+INLINED Sums add_shares(Role role, Sums share, local Scratch* scratch) {
+  scratch->c_shares[ITEM] = share.c;
+  scratch->p_shares[ITEM] = share.p;
   barrier(CLK_LOCAL_MEM_FENCE);
   UNROLLED(sharer, 16) {
-    if (seat.sharer > 0 || sharer == 0 || sharer >= seat.sharers) continue;
-    share.c += shared->c_shares[sharer * seat.slots + seat.slot];
-    share.p += shared->p_shares[sharer * seat.slots + seat.slot];
+    if (role.sharer > 0 || sharer == 0 || sharer >= role.sharers) continue;
+    share.c += scratch->c_shares[sharer * role.slots + role.slot];
+    share.p += scratch->p_shares[sharer * role.slots + role.slot];
   }
   return share;
 }

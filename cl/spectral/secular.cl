@@ -13,9 +13,10 @@
 #define WIDTH (GROUP == 1 ? LANES / 2 : LANES)
 #define EACH_TERM UNROLLED(lane, WIDTH)
 
-// For a normal b. NVIDIA's own division of doubles has a branch, which keeps the terms from overlapping.
+// a / b, where b and 1 / b are normal numbers. NVIDIA's own division of doubles has a branch, which keeps the
+// terms from overlapping.
 INLINED real ratio(real a, real b) {
-#if DOUBLE && defined(NVIDIA)
+#if DOUBLE && USES_PTX
   double inverse;
   asm("rcp.approx.ftz.f64 %0, %1;" : "=d"(inverse) : "d"(b));
   UNROLLED(step, 2) inverse = fma(inverse, fma(-b, inverse, 1), inverse);

@@ -3,13 +3,13 @@
 // One more column of `sums` gets the sums down the columns.
 #include "spectral/panel_nvidia.cl"
 
-// A warp reads COLS columns of 32 ROWS rows at once.
+// A warp reads COLS columns of 32 x ROWS rows at once.
 #define ROWS 4
 #define COLS (32 / (int)sizeof(value))
 
 // For the work-group's columns of the matrix.
 typedef struct {
-  value x[MOST_OWN];
+  value x[MOST_OWN];  // and at the end the terms of xᴴ a x
   value dots[WARPS][MOST_OWN];
 } Columns;
 
@@ -70,8 +70,10 @@ INLINED void multiply_triangle(const global value* a, long ld, int m, const glob
   const int col = GROUP_ID + ITEM * GROUPS;
   const value x_of_col = col > first && col < m ? x[col] : (value)0;
   const real diagonal = col < m ? real_of(a[col + col * ld]) : 0;
-  if (ITEM < MOST_OWN) columns->x[ITEM] = x_of_col;
-  if (col < m) UNROLLED(warp, WARPS) columns->dots[warp][ITEM] = 0;
+  if (ITEM < MOST_OWN) {
+    columns->x[ITEM] = x_of_col;
+    UNROLLED(warp, WARPS) columns->dots[warp][ITEM] = 0;
+  }
   barrier(CLK_LOCAL_MEM_FENCE);
 
   const int tasks = (m + 32 * ROWS - 1) / (32 * ROWS), rounds = (tasks + WARPS - 1) / WARPS;
@@ -100,7 +102,7 @@ INLINED void multiply_triangle(const global value* a, long ld, int m, const glob
 }
 
 GROUP_KERNEL void tridiagonal_nvidia(PANEL_ARGUMENTS) {
-  local Shared shared;
+  local Scratch scratch;
   local Columns columns;
   local Sums of_first_row;
   if (clears) {
@@ -109,10 +111,11 @@ GROUP_KERNEL void tridiagonal_nvidia(PANEL_ARGUMENTS) {
   }
   a += a_layout.x;
   const long ld = a_layout.z;
+  // As in reflector.cl, `own` is the panel that holds x.
   const Panel own = panel_of(right_memory, right_layout, m), other = panel_of(left_memory, left_layout, m);
   // The last two slots are for the first row, and for xᴴ a x.
-  const Seat seat = seat_among(own.own_rows + 2);
-  const bool has_first_row = seat.slot == own.own_rows, has_quadratic = seat.slot > own.own_rows;
+  const Role role = role_among(own.own_rows + 2);
+  const bool has_first_row = role.slot == own.own_rows, has_quadratic = role.slot > own.own_rows;
   uint expected = 0;
   for (int col = 0; col < width; ++col) {
     const int first = col + 1, k = 2 * col;
@@ -123,36 +126,40 @@ GROUP_KERNEL void tridiagonal_nvidia(PANEL_ARGUMENTS) {
     multiply_triangle(a, ld, m, &AT(own, 0, k), first, sums, sums_ld, &columns);
     arrive(arrivals);
 
-    const int row = has_first_row ? first : has_quadratic ? m : own.top + seat.slot;
-    const bool takes_part = seat.sharer < seat.sharers && row >= first, in_matrix = takes_part && row < m;
-    const bool finishes = seat.sharer == 0 && row > first && row < m;
-    const value next = in_matrix && seat.sharer == 0 ? a[row + first * ld] : (value)0;
+    const int row = has_first_row ? first : has_quadratic ? m : own.top + role.slot;
+    const bool takes_part = role.sharer < role.sharers && row >= first, in_matrix = takes_part && row < m;
+    const bool finishes = role.sharer == 0 && row > first && row < m;
+    const value next = in_matrix && role.sharer == 0 ? a[row + first * ld] : (value)0;
     const value x = finishes ? AT(own, row, k) : (value)0;
-    add_dots(own, first, k, its_dots, &shared);
-    const Reflection h = reflection_at(k, &shared);
-    Sums share = share_of_panel(seat, other, row, in_matrix ? k : 0, &shared);
+    add_dots(own, first, k, its_dots, &scratch);
+    // Only those who need it, since most cards have little FP64.
+    Reflection h;
+    if (role.sharer == 0) h = reflection_at(k, &scratch);
+    Sums share = share_of_panel(role, other, row, in_matrix ? k : 0, &scratch);
     share.c += next;
     await_groups(arrivals, &expected);
 
-    share.p += share_of_product(seat, sums + row, sums_ld, takes_part ? GROUPS + in_matrix : 0);
-    const Sums of_row = add_shares(seat, share, &shared);
-    if (seat.sharer == 0 && has_first_row) of_first_row.c = real_part(of_row.c), of_first_row.p = of_row.p;
-    if (seat.sharer == 0 && has_quadratic) shared.totals[k + 1] = of_row.p;
+    share.p += share_of_product(role, sums + row, sums_ld, takes_part ? GROUPS + in_matrix : 0);
+    const Sums of_row = add_shares(role, share, &scratch);
+    if (role.sharer == 0 && has_first_row) of_first_row.c = real_part(of_row.c), of_first_row.p = of_row.p;
+    if (role.sharer == 0 && has_quadratic) scratch.totals[k + 1] = of_row.p;
     barrier(CLK_LOCAL_MEM_FENCE);
 
-    const real correction =
-        correction_for(h.tau, h.factor, of_first_row.c, of_first_row.p, k, k + 2, shared.totals);
-    const value first_w = reflected(h, of_first_row) - from_real(correction);
-    if (finishes) {
-      const value v = times(x, h.factor), w = reflected(h, of_row) - correction * v;
-      a[row + col * ld] = AT(own, row, k) = AT(other, row, k + 1) = v;
-      AT(own, row, k + 1) = AT(other, row, k) = w;
-      AT(own, row, k + 2) = of_row.c - times(v, conjugate(first_w)) - w;
-    }
-    if (GROUP_ID == 0 && ITEM == 0) {
-      RESULT_OF(col, 0) = h.beta;
-      RESULT_OF(col, 1) = h.tau;
-      RESULT_OF(col, 2) = real_part(of_first_row.c - first_w - first_w);
+    if (role.sharer == 0) {
+      const real correction =
+          correction_for(h.tau, h.factor, of_first_row.c, of_first_row.p, k, k + 2, scratch.totals);
+      const value first_w = reflected(h, of_first_row) - from_real(correction);
+      if (finishes) {
+        const value v = times(x, h.factor), w = reflected(h, of_row) - correction * v;
+        a[row + col * ld] = AT(own, row, k) = AT(other, row, k + 1) = v;
+        AT(own, row, k + 1) = AT(other, row, k) = w;
+        AT(own, row, k + 2) = of_row.c - times(v, conjugate(first_w)) - w;
+      }
+      if (GROUP_ID == 0 && ITEM == 0) {
+        RESULT_OF(col, 0) = h.beta;
+        RESULT_OF(col, 1) = h.tau;
+        RESULT_OF(col, 2) = real_part(of_first_row.c - first_w - first_w);
+      }
     }
   }
 }

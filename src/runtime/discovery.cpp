@@ -186,14 +186,14 @@ std::vector<FoundDevice> devices_of(const cl::Platform& platform, std::size_t pl
   return found;
 }
 
-// Some loaders split OCL_ICD_FILENAMES where it stands, which would leave child processes its first driver
+// Some loaders split OCL_ICD_FILENAMES in place, which would leave child processes its first driver
 // only.
 std::vector<cl::Platform> list_platforms() {
   char* const drivers = std::getenv("OCL_ICD_FILENAMES");
   const std::string whole = drivers != nullptr ? drivers : "";
   std::vector<cl::Platform> platforms;
   const cl_int status = cl::Platform::get(&platforms);
-  if (drivers != nullptr && drivers != whole) std::ranges::copy(whole, drivers);
+  if (drivers != nullptr && std::string_view(drivers) != whole) std::ranges::copy(whole, drivers);
   if (status != CL_PLATFORM_NOT_FOUND_KHR) check_query(status, "listing the OpenCL platforms");
   return platforms;
 }

@@ -200,9 +200,10 @@ TEST_SUITE_END();
 
 TEST_SUITE_BEGIN("large");
 
-// Above 4096, a GPU's work-group takes several tiles of the product. An SVD in complex double then starts
-// with the portable kernels on NVIDIA too.
-TEST_CASE_TEMPLATE("eigh and svd are right on a large matrix", T, float, double, std::complex<double>) {
+// Above 4096, a work-group of the portable product takes several tiles. On NVIDIA, an SVD in complex double
+// then starts with those kernels, and ends with NVIDIA's.
+TEST_CASE_TEMPLATE("eigh and svd are right on a large matrix", T, double, std::complex<float>,
+                   std::complex<double>) {
   const cq::Device device = shared_context().device(0);
   const Index size = device.info().kind == cq::DeviceKind::cpu ? 531 : 4200;
   const Arithmetic arithmetic = Arithmetic::of<T>();

@@ -31,6 +31,7 @@ ORDERED_BUILTINS(ulong)
   BUILTIN T copysign(T a, T b) { return __builtin_copysign##suffix(a, b); } \
   BUILTIN T sqrt(T x) { return __builtin_sqrt##suffix(x); }                 \
   BUILTIN T rsqrt(T x) { return 1 / sqrt(x); }                              \
+  BUILTIN T hypot(T a, T b) { return sqrt(a * a + b * b); }                 \
   BUILTIN int isnormal(T x) { return __builtin_isnormal(x); }               \
   BUILTIN int isfinite(T x) { return __builtin_isfinite(x); }               \
   BUILTIN int isnan(T x) { return x != x; }

@@ -10,6 +10,7 @@
 #include "kernels/factor/strips.hpp"
 #include "kernels/gemm/emulated/config.hpp"
 #include "kernels/gemm/search_space.hpp"
+#include "kernels/spectral/merges.hpp"
 #include "kernels/spectral/panels.hpp"
 #include "runtime/programs.hpp"
 
@@ -128,10 +129,13 @@ void launch_strips(Launcher& launcher, ElementType type) {
   }
 }
 
-void launch_reductions(Launcher& launcher, ElementType type) {
+void launch_spectral(Launcher& launcher, ElementType type) {
   const Block square{.type = type, .rows = 100, .cols = 100, .col_stride = 100};
   for (const auto launch : {launch_tridiagonal_panel, launch_bidiagonal_panel})
     launch(launcher, {square, square, square, square});
+  if (type == ElementType::float64)
+    launch_merge(launcher, Condensed::tridiagonal, MergePhase::solve, 0, {square, square, square, square},
+                 true);
 }
 
 // The cards with the least local memory get the same tiles, so they count as one setting.
@@ -161,7 +165,7 @@ std::vector<NvidiaProgram> record_nvidia_programs() {
       if (sum_type(type) != type) continue;
       launch_emulation(recorder, type);
       launch_strips(recorder, type);
-      launch_reductions(recorder, type);
+      launch_spectral(recorder, type);
     }
   }
   return programs;

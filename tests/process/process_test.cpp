@@ -109,6 +109,7 @@ TEST_CASE("a forked child gets a prompt error, and its parent goes on") {
   CHECK_MESSAGE(outcome.says("child: 0, parent: 4000"), outcome.output);
 }
 
+// This needs a loader that reads the variable, as NVIDIA's does. ocl-icd 2.3.1 ignores it.
 TEST_CASE("the program keeps its list of drivers, for its children") {
   const Outcome outcome = run("OCL_ICD_FILENAMES=libpocl.so.2:libother.so", "drivers");
   CHECK(outcome.status == 0);

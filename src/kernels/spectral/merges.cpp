@@ -7,14 +7,14 @@
 namespace clquilt::detail {
 
 void launch_merge(Launcher& launcher, Condensed form, MergePhase phase, std::int64_t depth,
-                  const MergeBlocks& blocks) {
+                  const MergeBlocks& blocks, bool may_use_ptx) {
   const auto real_parts = [](const Block& column) {
     const std::int64_t reals = is_complex(column.type) ? 2 : 1;
     return Long4{column.offset * reals, column.row_stride * reals, 0, 0};
   };
   // There are few work-items, and small groups spread them over the compute units.
   const SegmentKernel kernel(launcher, "merge", cl_source::spectral_merge, blocks.state.type,
-                             launcher.device().driver == Driver::nvidia ? " -DNVIDIA" : "", 32);
+                             may_use_ptx ? " -DUSES_PTX=1" : " -DUSES_PTX=0", 32);
   kernel.run(ceil_div(blocks.state.rows, kernel.group_size()),
              {static_cast<std::int32_t>(phase), std::int32_t{form == Condensed::bidiagonal},
               static_cast<std::int32_t>(blocks.state.rows), static_cast<std::int32_t>(depth),

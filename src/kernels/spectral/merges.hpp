@@ -23,7 +23,7 @@ struct MergeBlocks {
   Block record;
 };
 void launch_merge(Launcher& launcher, Condensed form, MergePhase phase, std::int64_t depth,
-                  const MergeBlocks& blocks);
+                  const MergeBlocks& blocks, bool may_use_ptx);
 
 // See cl/spectral/merge_matrix.cl.
 struct MergeMatrixBlocks {

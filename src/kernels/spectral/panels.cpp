@@ -10,22 +10,34 @@
 namespace clquilt::detail {
 namespace {
 
+constexpr std::int64_t group_size = 512;
+constexpr std::int64_t most_own_rows = 256;
+constexpr std::int64_t least_own_rows = 8;
+constexpr std::int64_t most_dots = 2 * most_panel_reflectors;
+
+// Each reflector reads at least half of the matrix.
+bool runs_too_long(const DeviceProperties& device, const Block& a) {
+  constexpr double bytes_per_cycle = 3;  // of a compute unit, on a card with slow memory
+  return static_cast<double>(most_panel_reflectors * a.rows * a.cols * size_of(a.type)) / 2 >
+         device.longest_launch() * bytes_per_cycle * device.info.compute_units * device.clock_mhz * 1e6;
+}
+
 bool launch_panel(Launcher& launcher, std::string_view name, std::string_view source, std::string options,
                   const PanelBlocks& blocks) {
-  constexpr std::int64_t group_size = 512;
-  constexpr std::int64_t most_own_rows = 256;
-  constexpr std::int64_t least_own_rows = 8;
   const Block& a = blocks.a;
   const std::int64_t groups =
       std::min({ceil_div(std::max<std::int64_t>(a.rows, 1), least_own_rows), most_panel_groups,
                 std::int64_t{launcher.device().info.compute_units}});
-  if (a.rows > groups * most_own_rows || launcher.group_limit(name) < group_size) return false;
+  if (a.rows > groups * most_own_rows || runs_too_long(launcher.device(), a) ||
+      launcher.group_limit(name) < group_size)
+    return false;
 
-  options += fmt::format(" -DMOST_OWN={} -DMOST_GROUPS={}", most_own_rows, most_panel_groups);
+  options +=
+      fmt::format(" -DMOST_OWN={} -DMOST_GROUPS={} -DDOTS={}", most_own_rows, most_panel_groups, most_dots);
   const SegmentKernel kernel(launcher, name, source, a.type, options, SegmentKernel::ExactGroup{group_size});
   const std::int64_t sums_ld = round_up(a.rows + 1, 32);
   const auto sums = launcher.scratch(sums_ld * (groups + 1) * size_of(a.type));
-  const auto dots = launcher.scratch(4 * most_panel_reflectors * groups * size_of(a.type));
+  const auto dots = launcher.scratch(2 * most_dots * groups * size_of(a.type));
   const auto arrivals = launcher.scratch(4);
   for (const std::int32_t clears : {1, 0}) {
     kernel.run(clears != 0 ? 1 : groups,

@@ -10,7 +10,8 @@ namespace clquilt::detail {
 // Their scratch has a column of partial sums for each work-group, and one more.
 inline constexpr std::int64_t most_panel_groups = 128;
 
-// All but `results` are column-major. The first column of a is already in its panel.
+// All but `results` are column-major. The first column of a is already in `right` for a tridiagonal form, and
+// in `left` for a bidiagonal one.
 struct PanelBlocks {
   Block a;
   Block left;

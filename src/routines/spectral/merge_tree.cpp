@@ -40,10 +40,12 @@ Operand record_at(const Operand& records, std::int64_t depth) {
 void merge_values(Sequence& run, Condensed form, const Operand& records, const Operand& values,
                   const Operand& diagonal, const Operand& off_diagonal) {
   const Workspace state = run.workspace(records, records.type, records.rows(), merge_state_cols);
+  const bool may_use_ptx =
+      run.launcher().device().driver == Driver::nvidia && run.has_own_nvidia_gpu(records.type);
   const auto launch = [&](MergePhase phase, std::int64_t depth) {
     run.kernel({reads(diagonal), reads(off_diagonal), updates(state), updates(record_at(records, depth))},
                [=](Launcher& launcher, const auto&... blocks) {
-                 launch_merge(launcher, form, phase, depth, {blocks...});
+                 launch_merge(launcher, form, phase, depth, {blocks...}, may_use_ptx);
                });
   };
   using enum MergePhase;

@@ -22,7 +22,8 @@ struct PanelSpace {
                          run.is_in_task() ? most_parts(run.launcher().device(), left.rows()) : 1);
   }
 
-  // With the partial sums of either kind of kernel.
+  // With the partial sums of either kind of kernel. The spare rows cover the padding, and the sums of
+  // products with a panel.
   static std::int64_t bytes(const Operand& a) {
     constexpr std::int64_t cols = 2 * most_panel_reflectors + 1;
     return ((a.rows() + a.cols()) * cols + (a.rows() + 4 * cols) * (most_panel_groups + 1)) * size_of(a.type);
@@ -32,13 +33,15 @@ struct PanelSpace {
   Workspace right;
 };
 
-// False if the device has no kernel that takes this whole panel.
+// False if the device has no kernel that takes this whole panel. Every card with NVIDIA's kernels has those
+// for double.
 bool try_one_launch(Sequence& run, bool (*launch)(Launcher&, const PanelBlocks&), const Operand& a,
                     const PanelSpace& space, const Operand& results) {
   const auto on_blocks = [launch](Launcher& launcher, const auto&... blocks) {
     return launch(launcher, {blocks...});
   };
-  return run.is_in_task() && run.has_own_nvidia_gpu(a.type) &&
+  return run.is_in_task() && run.launcher().device().driver == Driver::nvidia &&
+         run.has_own_nvidia_gpu(ElementType::float64) &&
          run.try_kernel(on_blocks, a, space.left, space.right, results);
 }
 
