@@ -6,6 +6,7 @@
 #include "dropin/lapack_least_squares.hpp"
 #include "dropin/lapack_spectral.hpp"
 #include "dropin/report.hpp"
+#include "dropin/row_copies.hpp"
 
 namespace clquilt::dropin {
 namespace {
@@ -54,6 +55,7 @@ bool try_lapack(const Arguments& arguments, const Next& next) noexcept {
   }
   query_workspace(arguments, next);
   arguments.set_integer(Field::info, 0);
+  allow_copy_threads();
   return true;
 }
 

@@ -6,7 +6,8 @@ foreach(bits IN ITEMS 32 64)
   list(APPEND mocks MOCK_${bits}="$<TARGET_FILE:clquilt_mock_blas${bits}>")
 endforeach()
 
-add_executable(clquilt_dropin_tests blas_test.cpp choice_test.cpp lapack_test.cpp "${PROJECT_SOURCE_DIR}/src/dropin/history.cpp")
+add_executable(clquilt_dropin_tests blas_test.cpp choice_test.cpp copy_test.cpp lapack_test.cpp
+               "${PROJECT_SOURCE_DIR}/src/dropin/history.cpp")
 target_include_directories(clquilt_dropin_tests PRIVATE "${PROJECT_SOURCE_DIR}/src")
 target_link_libraries(clquilt_dropin_tests PRIVATE clquilt::blas clquilt_strict_layer clquilt_warnings doctest::doctest
                       Threads::Threads ${CMAKE_DL_LIBS})
@@ -29,6 +30,7 @@ foreach(suite IN ITEMS alone beside gsl wide modules)
   add_suite(${suite} ${forced} CLQUILT_MEMORY_LIMIT=256K)
 endforeach()
 add_suite(lapack ${forced})
+add_suite(copy ${forced})
 add_suite(no-device ${forced} CLQUILT_DEVICES=name:none-such)
 add_suite(choice ${one_device})
 

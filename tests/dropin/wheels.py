@@ -24,6 +24,7 @@ def numpy_results(square, definite, tall, wide, b):
         yield "full svd", [u @ u.conj().T, vh @ vh.conj().T]
         yield "lstsq", np.linalg.lstsq(a, b[: len(a)])
     yield "deficient", np.linalg.lstsq(np.hstack([tall, tall[:, :5]]), b, 1e-4)
+    yield "long columns", np.linalg.lstsq(np.tile(tall, (30, 1)), np.tile(b, (30, 1)))[:1]
 
 
 def scipy_results(square, definite, tall, wide, b):
