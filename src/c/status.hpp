@@ -2,29 +2,26 @@
 #pragma once
 
 #include <clquilt/clquilt.h>
-#include <pthread.h>
 
 #include <string_view>
+
+#include "core/cancellation.hpp"
 
 namespace clquilt::detail::c {
 
 // Keeps the exception being handled as this thread's last error.
 clq_status record_failure(std::string_view function) noexcept;
 
-// The body of every function of the C interface. A request to cancel the thread waits until it has returned,
-// since cancelling unwinds the stack as an exception does.
+// The body of every function of the C interface.
 template <class Work>
 clq_status status_of(std::string_view function, const Work& work) noexcept {
-  int cancel_state = 0;
-  pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &cancel_state);
-  clq_status status = CLQ_SUCCESS;
+  const CancellationGuard guard;
   try {
     work();
   } catch (...) {
-    status = record_failure(function);
+    return record_failure(function);
   }
-  pthread_setcancelstate(cancel_state, nullptr);
-  return status;
+  return CLQ_SUCCESS;
 }
 
 }  // namespace clquilt::detail::c

@@ -1,10 +1,9 @@
 // Who runs a call.
 #include "dropin/dispatch.hpp"
 
-#include <pthread.h>
-
 #include <cfenv>
 
+#include "core/cancellation.hpp"
 #include "core/log.hpp"
 #include "core/text.hpp"
 #include "dropin/blas_recovery.hpp"
@@ -40,23 +39,17 @@ bool is_large(const Extents& extents) {
 }
 
 // The program sees none of the floating-point flags that we raise, and none of its traps fires in our code or
-// in the threads that a driver starts. A request to cancel the thread waits, since our waits cannot unwind.
+// in the threads that a driver starts.
 class ThreadStateGuard {
  public:
-  ThreadStateGuard() {
-    std::feholdexcept(&floating_point_);
-    pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &cancel_state_);
-  }
+  ThreadStateGuard() { std::feholdexcept(&floating_point_); }
   ThreadStateGuard(const ThreadStateGuard&) = delete;
   ThreadStateGuard& operator=(const ThreadStateGuard&) = delete;
-  ~ThreadStateGuard() {
-    pthread_setcancelstate(cancel_state_, nullptr);
-    std::fesetenv(&floating_point_);
-  }
+  ~ThreadStateGuard() { std::fesetenv(&floating_point_); }
 
  private:
   std::fenv_t floating_point_{};
-  int cancel_state_ = 0;
+  detail::CancellationGuard cancellation_;
 };
 
 void pass_on(const Arguments& arguments, const Next& next) {
