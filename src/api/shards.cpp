@@ -106,9 +106,10 @@ ShardGuard::ShardGuard(const detail::View& view, bool writable) {
   const detail::StorageHandle& handle = *Internals::handle(view);
   const auto shards = handle.storage->shards();
   for (const auto& [part, block] : shards->pieces(Internals::window(view))) {
-    shards_.push_back({Internals::make_device(handle.engine, block.device->index()), block.buffer->native(),
-                       block.device->compute.native(), part.rows.begin, part.cols.begin, block.rows,
-                       block.cols, block.offset, block.row_stride, block.col_stride, block.conjugated});
+    shards_.push_back({Internals::make_device(handle.engine, block.device->index()),
+                       block.buffer->export_native(), block.device->compute.native(), part.rows.begin,
+                       part.cols.begin, block.rows, block.cols, block.offset, block.row_stride,
+                       block.col_stride, block.conjugated});
   }
 }
 

@@ -55,9 +55,13 @@ class Buffer {
   // The buffer whose commands this one's are ordered with: its parent, or else itself.
   Buffer& root() { return parent_ ? *parent_ : *this; }
 
-  // A buffer that a failure left on another device must not be reused.
-  bool is_away() const { return away_; }
+  // Not if a failure left it on another device, or if the user has seen the cl_mem and may have retained it.
+  bool is_reusable() const { return !away_ && !exported_; }
   void set_away(bool away) { away_ = away; }
+  cl_mem export_native() {
+    exported_ = true;
+    return native();
+  }
 
   // Waits out the conflicting commands of other queues, and keeps new ones off while the turn lives.
   Turn take_turn(const Queue& queue, bool writes);
@@ -72,6 +76,7 @@ class Buffer {
   std::int64_t bytes_;
   Purpose purpose_;
   bool away_ = false;
+  std::atomic<bool> exported_{false};
   std::shared_ptr<Buffer> parent_;
 
   std::shared_mutex turn_;

@@ -17,6 +17,17 @@ cl_mem_flags flags_for(const DeviceProperties& device) {
   return is_pocl_cpu ? CL_MEM_READ_WRITE | CL_MEM_ALLOC_HOST_PTR : CL_MEM_READ_WRITE;
 }
 
+void recycle(Buffer* released, Recycler<Buffer>& idle) {
+  std::unique_ptr<Buffer> owned(released);
+  if (owned->is_reusable()) idle.put(std::move(owned));
+}
+
+// A loop that makes a new result in each turn gets the buffer of an earlier one, since allocating on a GPU
+// can take as long as a product. Host memory goes back to the user's program at once.
+std::int64_t idle_storage_capacity(const DeviceProperties& device, std::int64_t limit) {
+  return device.is_behind_bus() ? limit / 32 : 0;
+}
+
 }  // namespace
 
 MemoryPool::MemoryPool(cl_context context, const DeviceName& name, const DeviceProperties& device,
@@ -29,6 +40,7 @@ MemoryPool::MemoryPool(cl_context context, const DeviceName& name, const DeviceP
       has_user_limit_(limit_ == budget.limit),
       max_workspace_(device.shares_host_memory ? std::min(limit_, host_workspace / budget.host_sharers)
                                                : limit_),
+      idle_storage_(idle_storage_capacity(device, limit_)),
       idle_tiles_(max_workspace_),
       idle_scratch_(max_workspace_) {}
 
@@ -43,14 +55,7 @@ std::shared_ptr<Buffer> MemoryPool::allocate(std::int64_t bytes, Purpose purpose
                 fmt::format("a buffer of {} bytes exceeds the {} bytes that one allocation may have on {}",
                             bytes, max_allocation_, name_.text));
   }
-  if (purpose == Purpose::storage) {
-    Buffer* const buffer = create(bytes, purpose).release();
-    stored_ += bytes;
-    return {buffer, [this](Buffer* released) {
-              const std::int64_t freed = std::unique_ptr<Buffer>(released)->bytes();
-              stored_ -= freed;
-            }};
-  }
+  if (purpose == Purpose::storage) return allocate_storage(bytes);
 
   Recycler<Buffer>& idle = purpose == Purpose::tile ? idle_tiles_ : idle_scratch_;
   bytes = std::max(bytes, std::min(size_class(bytes), max_allocation_));
@@ -58,13 +63,23 @@ std::shared_ptr<Buffer> MemoryPool::allocate(std::int64_t bytes, Purpose purpose
   // An evicted replica turns idle, and is often just the buffer that is needed.
   while (!buffer && live_ - stored_ + bytes > workspace() && free_one()) buffer = idle.take(bytes);
   if (!buffer) buffer = create(bytes, purpose);
-  return {buffer.release(), [&idle](Buffer* released) {
-            std::unique_ptr<Buffer> owned(released);
-            if (!owned->is_away()) idle.put(std::move(owned));
+  return {buffer.release(), [&idle](Buffer* released) { recycle(released, idle); }};
+}
+
+std::shared_ptr<Buffer> MemoryPool::allocate_storage(std::int64_t bytes) {
+  std::unique_ptr<Buffer> buffer = idle_storage_.take_exactly(bytes);
+  if (!buffer) buffer = create(bytes, Purpose::storage);
+  stored_ += bytes;
+  return {buffer.release(), [this, bytes](Buffer* released) {
+            recycle(released, idle_storage_);
+            stored_ -= bytes;
           }};
 }
 
 Charge MemoryPool::charge(std::int64_t bytes, Purpose purpose) {
+  // So a program needs no more memory than if the buffers of its matrices were never kept.
+  while (live_ + bytes > peak_ && idle_storage_.free_one()) {
+  }
   std::int64_t before = live_;
   while (before + bytes > limit_ || !live_.compare_exchange_weak(before, before + bytes)) {
     if (before + bytes <= limit_) continue;
@@ -109,7 +124,8 @@ void MemoryPool::refuse(const std::string& cause, std::int64_t enough) const {
 }
 
 bool MemoryPool::free_one() {
-  return idle_tiles_.free_one() || idle_scratch_.free_one() || (evict_ && evict_());
+  return idle_storage_.free_one() || idle_tiles_.free_one() || idle_scratch_.free_one() ||
+         (evict_ && evict_());
 }
 
 }  // namespace clquilt::detail

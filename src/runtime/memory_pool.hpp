@@ -15,7 +15,7 @@ struct MemoryBudget {
   std::int64_t host_sharers = 1;  // devices of the context whose memory is the host's
 };
 
-// All of one device's memory: it counts, enforces the limit, and reuses tile and scratch buffers.
+// All of one device's memory: it counts, enforces the limit, and reuses buffers.
 class MemoryPool {
  public:
   MemoryPool(cl_context context, const DeviceName& name, const DeviceProperties& device, MemoryBudget budget);
@@ -41,6 +41,7 @@ class MemoryPool {
   void set_evictor(std::function<bool()> evict) { evict_ = std::move(evict); }
 
  private:
+  std::shared_ptr<Buffer> allocate_storage(std::int64_t bytes);
   std::unique_ptr<Buffer> create(std::int64_t bytes, Purpose purpose);
   bool free_one();
   [[noreturn]] void refuse(const std::string& cause, std::int64_t enough) const;
@@ -56,6 +57,7 @@ class MemoryPool {
   std::atomic<std::int64_t> live_{0};
   std::atomic<std::int64_t> peak_{0};
   std::function<bool()> evict_;
+  Recycler<Buffer> idle_storage_;
   // Scratch comes back while its kernels are still queued. As a tile, it would make a transfer wait for them.
   Recycler<Buffer> idle_tiles_;
   Recycler<Buffer> idle_scratch_;

@@ -24,16 +24,13 @@ class Recycler {
  public:
   explicit Recycler(std::int64_t capacity) : capacity_(capacity) {}
 
-  // The most recently used block that is large enough and wastes little, or null.
-  std::unique_ptr<Block> take(std::int64_t bytes) {
-    const std::lock_guard lock(mutex_);
-    const auto found = std::ranges::find_if(
-        idle_, [&](const auto& block) { return block->bytes() >= bytes && block->bytes() / 2 < bytes; });
-    return found == idle_.end() ? nullptr : remove(found);
-  }
+  // The most recently used block of at least that many bytes, or null. It wastes less than half.
+  std::unique_ptr<Block> take(std::int64_t bytes) { return take_between(bytes, 2 * bytes - 1); }
+  std::unique_ptr<Block> take_exactly(std::int64_t bytes) { return take_between(bytes, bytes); }
 
   // Destructors call it, so it never throws.
   void put(std::unique_ptr<Block> block) noexcept {
+    if (block->bytes() > capacity_) return;  // it would only push the others out
     std::list<std::unique_ptr<Block>> surplus;
     const std::lock_guard lock(mutex_);
     try {
@@ -58,6 +55,13 @@ class Recycler {
 
  private:
   static constexpr std::size_t max_blocks = 256;
+
+  std::unique_ptr<Block> take_between(std::int64_t least, std::int64_t most) {
+    const std::lock_guard lock(mutex_);
+    const auto found = std::ranges::find_if(
+        idle_, [&](const auto& block) { return block->bytes() >= least && block->bytes() <= most; });
+    return found == idle_.end() ? nullptr : remove(found);
+  }
 
   std::unique_ptr<Block> remove(typename std::list<std::unique_ptr<Block>>::iterator position) {
     auto block = std::move(*position);
