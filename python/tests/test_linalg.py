@@ -181,12 +181,10 @@ def test_complex_results_are_conjugated_as_numpys() -> None:
     assert_close(solved, np.linalg.solve(adjoint(np.triu(a)), b), ROUNDOFFS)
 
 
-def test_a_complex_svd_gives_the_adjoint_of_v(monkeypatch: pytest.MonkeyPatch) -> None:
-    """Given factors stand in for the library's SVD, which builds a dozen kernels."""
-    u, v = normal((2, 3, 3), np.complex64)
-    parts = [cq.asarray(each)._value.stored() for each in (u, np.float32([3, 2, 1]), v)]
-    monkeypatch.setattr(cq._core, "svd", lambda *_: parts)
-    assert_same(cq.linalg.svd(u).Vh, adjoint(v))
+def test_a_complex_svd_gives_the_adjoint_of_v() -> None:
+    a = well_conditioned((4, 4), np.complex64)
+    u, s, vh = cq.linalg.svd(a)
+    assert_close(u * s @ vh, a, ROUNDOFFS)
 
 
 def test_results_have_numpys_fields_and_types() -> None:

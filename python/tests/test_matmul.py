@@ -46,7 +46,7 @@ def test_out_takes_the_result(shapes: tuple, data: st.DataObject) -> None:
 @pytest.mark.parametrize("first", [*TYPES, "int8", "uint16"])
 def test_host_types_promote_as_in_numpy(first: str) -> None:
     # Each floating type of a result builds a kernel.
-    others = {"float16": ["float32"], "complex64": ["float64"]}
+    others = {"float16": ["float16", "float32"], "complex64": ["float64"]}
     for second in others.get(first, [first, "float32", "int8"]):
         a, b = whole_numbers((3, 40), first), whole_numbers((40, 2), second, 1)
         assert_same(cq.matmul(a, b), a @ b)
