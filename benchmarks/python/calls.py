@@ -6,6 +6,7 @@ import shutil
 import subprocess
 import sys
 from collections.abc import Callable
+from math import ceil
 from statistics import median
 from typing import Any
 
@@ -25,24 +26,27 @@ def run_bench(bench: str, arguments: str) -> Any:
     )
 
 
-def product_seconds(a: cq.Array, b: cq.Array, repeats: int) -> float:
-    """The median time of a product and its wait, after one that is not timed."""
+def product_seconds(a: cq.Array, b: cq.Array, repeats: int, count: int = 1) -> float:
+    """The median time of a product, with one wait for `count` of them, once warm."""
 
     def multiply() -> None:
-        _ = a @ b
+        for _ in range(count):
+            _ = a @ b
         cq.wait()
 
     times = [seconds_of(multiply) for _ in range(repeats + 1)]
-    return median(times[1:])
+    return median(times[1:]) / count
 
 
 def compare_rates(bench: str, n: int, dtype: str, rounds: int) -> bool:
     generator = np.random.default_rng(0)
     a, b = (np.asfortranarray(generator.uniform(-1, 1, (n, n)), dtype) for _ in "ab")
     x, y = cq.asarray(a), cq.asarray(b)
+    # As many as clquilt-bench enqueues back to back.
+    count = ceil(0.02 / product_seconds(x, y, 1))
     ours, theirs = [], []
     for _ in range(rounds):
-        ours.append(product_seconds(x, y, 5))
+        ours.append(product_seconds(x, y, 5, count))
         report = run_bench(bench, f"gemm -n {n} --type {CPP_TYPES[dtype]} --repeats 5")
         theirs.append(report["results"][0]["clquilt"]["median_seconds"])
     probe = generator.uniform(-1, 1, n)
