@@ -1,5 +1,7 @@
 #include "dropin/row_copies.hpp"
 
+#include <pthread.h>
+
 #include <algorithm>
 #include <array>
 #include <atomic>
@@ -8,7 +10,10 @@
 #include <cstring>
 #include <exception>
 #include <functional>
+#include <mutex>
 #include <thread>
+
+#include "core/text.hpp"
 
 namespace clquilt::dropin {
 namespace {
@@ -19,9 +24,21 @@ using Clock = std::chrono::steady_clock;
 constexpr std::int64_t least_shared_count = 2048;
 constexpr std::int64_t cache_line = 64;
 constexpr unsigned max_copy_threads = 12;
-// Threads start after this many rows, each of which follows the last within that time.
-constexpr int least_series = 16;
+// A series of rows ends at a longer pause. It gets threads once it has lasted longer than they will poll in
+// vain after its end.
 constexpr std::chrono::microseconds longest_pause{100};
+constexpr std::chrono::milliseconds longest_poll{2};
+constexpr auto least_series = 2 * longest_poll;
+
+// No more than the user allows NumPy's OpenBLAS.
+unsigned allowed_threads() {
+  const unsigned most = std::min(std::thread::hardware_concurrency(), max_copy_threads);
+  for (const char* variable : {"OPENBLAS_NUM_THREADS", "OMP_NUM_THREADS"}) {
+    const std::int64_t count = detail::parse_count(detail::environment(variable).value_or("")).value_or(0);
+    if (count > 0) return static_cast<unsigned>(std::min<std::int64_t>(count, most));
+  }
+  return most;
+}
 
 // The steps are in bytes.
 struct Row {
@@ -60,18 +77,19 @@ void copy_row(Row row) {
 
 // Each thread takes the same part of every row, whose cache lines and pages it then still holds. A row takes
 // less time than waking a thread, so the threads poll, and end with the series. The caller copies any part
-// that no thread has taken, so it also works in a forked child.
+// that no thread has taken.
 class CopyThreads {
  public:
-  void allow() { parts_ = std::min(std::thread::hardware_concurrency(), max_copy_threads); }
+  void allow(unsigned threads) { parts_ = threads; }
 
   // False if the row is left to the caller.
   bool try_copy(const Row& row, RowCopier copier) noexcept {
     if (parts_ < 2 || is_busy_.test_and_set()) return false;
-    series_ = Clock::now() - last_end_ < longest_pause ? std::min(series_ + 1, least_series) : 0;
+    const auto now = Clock::now();
+    if (now - last_end_ > longest_pause) series_start_ = now;
     work_ = {row, copier, parts_};
     for (unsigned index = 0; index < work_.parts; ++index) {
-      if (index > 0 && series_ == least_series) start_thread(index);
+      if (index > 0 && now - series_start_ >= least_series) start_thread(index);
       slots_[index].state = State::waiting;
     }
     for (unsigned index = 0; index < work_.parts; ++index) try_part(index);
@@ -105,7 +123,7 @@ class CopyThreads {
   }
 
   void poll(unsigned index) {
-    for (auto last = Clock::now(); Clock::now() - last < 20 * longest_pause; std::this_thread::yield()) {
+    for (auto last = Clock::now(); Clock::now() - last < longest_poll; std::this_thread::yield()) {
       if (try_part(index)) last = Clock::now();
     }
     slots_[index].has_thread = false;
@@ -125,7 +143,7 @@ class CopyThreads {
   std::atomic<unsigned> parts_{0};
   std::atomic_flag is_busy_;  // guards the rest
   Work work_{};
-  int series_ = 0;
+  Clock::time_point series_start_{};
   Clock::time_point last_end_{};
 };
 
@@ -147,7 +165,14 @@ void copy_vector(std::int64_t count, const std::byte* x, std::int64_t x_incremen
 
 }  // namespace
 
-void allow_copy_threads() { copy_threads.allow(); }
+void allow_copy_threads() {
+  static std::once_flag once;
+  std::call_once(once, [] {
+    // A forked child cannot use the devices.
+    pthread_atfork(nullptr, nullptr, [] { copy_threads.allow(0); });
+    copy_threads.allow(allowed_threads());
+  });
+}
 
 // Looking up the next library would take longer than a short copy, so these pass nothing on.
 #define EXPORT_COPY(letter, element_bytes)                                                          \

@@ -5,7 +5,7 @@
 
 namespace clquilt::dropin {
 
-// Until this is called, no copy starts a thread. So a program that leaves the devices idle stays as it was.
+// Until this is called, no copy starts a thread. So a program that leaves the devices idle gets none.
 void allow_copy_threads();
 
 }  // namespace clquilt::dropin

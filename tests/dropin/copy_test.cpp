@@ -1,4 +1,5 @@
 // The copy routines under the names of NumPy's wheels.
+#include <chrono>
 #include <filesystem>
 #include <future>
 #include <numeric>
@@ -14,10 +15,18 @@ constexpr int rows = 64, cols = 4099;
 
 Index count_threads() { return std::distance(std::filesystem::directory_iterator("/proc/self/task"), {}); }
 
+// One series of rows, long enough to get threads.
+void copy_for_a_while(const Values& a, Values& b) {
+  const auto end = std::chrono::steady_clock::now() + std::chrono::milliseconds(20);
+  while (std::chrono::steady_clock::now() < end)
+    fortran("scipy_dcopy_64_", Index{cols}, a, Index{rows}, b, Index{1});
+}
+
 // There and back, a row at a time.
 bool transposes() {
   const Values a = ramp(rows, cols);
   Values b(a.size()), c(a.size());
+  copy_for_a_while(a, b);
   for (Index row = 0; row < rows; ++row)
     fortran("scipy_dcopy_64_", Index{cols}, a.data()[row], Index{rows}, b.data()[row * cols], Index{1});
   for (Index row = 0; row < rows; ++row)
@@ -35,17 +44,16 @@ void solve_on_the_devices() {
           }) > 0);
 }
 
-// The most threads that the process has while it copies rows, up to `enough`.
-Index most_threads_while_copying(Index enough, int turns) {
+// Whether the process has more threads after one of that many series of rows.
+bool copying_starts_threads(int turns) {
   const Values a = ramp(rows, cols);
   Values b(cols);
-  Index most = 0;
-  for (; turns > 0 && most < enough; --turns) {
-    for (Index row = 0; row < rows; ++row)
-      fortran("scipy_dcopy_64_", Index{cols}, a.data()[row], Index{rows}, b, Index{1});
-    most = std::max(most, count_threads());
+  const Index before = count_threads();
+  for (; turns > 0; --turns) {
+    copy_for_a_while(a, b);
+    if (count_threads() > before) return true;
   }
-  return most;
+  return false;
 }
 
 }  // namespace
@@ -76,12 +84,11 @@ TEST_CASE("copy takes any increments, in each type") {
 }
 
 TEST_CASE("rows get threads once the devices have run LAPACK, and only while they are copied") {
-  const Index at_first = count_threads();
-  CHECK(most_threads_while_copying(at_first + 1, 5) == at_first);
+  CHECK_FALSE(copying_starts_threads(5));
   solve_on_the_devices();
   const Index with_drivers = count_threads();
-  if (std::thread::hardware_concurrency() > 1)
-    CHECK(most_threads_while_copying(with_drivers + 1, 10'000) > with_drivers);
+  if (std::thread::hardware_concurrency() > 1) CHECK(copying_starts_threads(1000));
+  CHECK(status_of_child([] { return !copying_starts_threads(5); }) == 0);
   for (int turn = 0; turn < 6000 && count_threads() > with_drivers; ++turn) usleep(10'000);
   CHECK(count_threads() <= with_drivers);
 }
@@ -106,3 +113,8 @@ TEST_CASE("a row that overlaps its copy is copied in order") {
 }
 
 TEST_SUITE_END();
+
+TEST_CASE("rows get no more threads than OpenBLAS may have" * doctest::test_suite("serial-copy")) {
+  solve_on_the_devices();
+  CHECK_FALSE(copying_starts_threads(5));
+}
