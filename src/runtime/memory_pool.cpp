@@ -17,13 +17,9 @@ cl_mem_flags flags_for(const DeviceProperties& device) {
   return is_pocl_cpu ? CL_MEM_READ_WRITE | CL_MEM_ALLOC_HOST_PTR : CL_MEM_READ_WRITE;
 }
 
-void recycle(Buffer* released, Recycler<Buffer>& idle) {
-  std::unique_ptr<Buffer> owned(released);
-  if (owned->is_reusable()) idle.put(std::move(owned));
-}
-
-// A loop that makes a new result in each turn gets the buffer of an earlier one, since allocating on a GPU
-// can take as long as a product. Host memory goes back to the user's program at once.
+// Allocating a large matrix on a GPU can take as long as a product, so its buffer is kept for another one.
+// Host memory goes back to the user's program at once.
+constexpr std::int64_t least_idle_storage = std::int64_t{1} << 20;
 std::int64_t idle_storage_capacity(const DeviceProperties& device, std::int64_t limit) {
   return device.is_behind_bus() ? limit / 32 : 0;
 }
@@ -63,7 +59,10 @@ std::shared_ptr<Buffer> MemoryPool::allocate(std::int64_t bytes, Purpose purpose
   // An evicted replica turns idle, and is often just the buffer that is needed.
   while (!buffer && live_ - stored_ + bytes > workspace() && free_one()) buffer = idle.take(bytes);
   if (!buffer) buffer = create(bytes, purpose);
-  return {buffer.release(), [&idle](Buffer* released) { recycle(released, idle); }};
+  return {buffer.release(), [&idle](Buffer* released) {
+            std::unique_ptr<Buffer> owned(released);
+            if (owned->is_reusable()) idle.put(std::move(owned));
+          }};
 }
 
 std::shared_ptr<Buffer> MemoryPool::allocate_storage(std::int64_t bytes) {
@@ -71,13 +70,14 @@ std::shared_ptr<Buffer> MemoryPool::allocate_storage(std::int64_t bytes) {
   if (!buffer) buffer = create(bytes, Purpose::storage);
   stored_ += bytes;
   return {buffer.release(), [this, bytes](Buffer* released) {
-            recycle(released, idle_storage_);
+            if (std::unique_ptr<Buffer> owned(released); bytes >= least_idle_storage && owned->is_reusable())
+              idle_storage_.put(std::move(owned));
             stored_ -= bytes;
           }};
 }
 
 Charge MemoryPool::charge(std::int64_t bytes, Purpose purpose) {
-  // So a program needs no more memory than if the buffers of its matrices were never kept.
+  // Idle storage never raises the peak.
   while (live_ + bytes > peak_ && idle_storage_.free_one()) {
   }
   std::int64_t before = live_;

@@ -6,14 +6,15 @@
 
 namespace {
 
+constexpr Index mebibyte = 1 << 20;
+
 Index live_bytes(const cq::Context& context) {
   context.wait();
   return context.statistics().devices[0].live_bytes;
 }
 
-void use_and_destroy_matrix(const cq::Context& context, Index rows, Index cols) {
-  CHECK(all_equal(filled(context.device(0), rows, cols, 7.0F), 7));
-  context.wait();
+void make_and_destroy_vector(const cq::Context& context, Index bytes) {
+  const cq::Vector<float> x(context.device(0), bytes / 4);
 }
 
 }  // namespace
@@ -23,11 +24,11 @@ TEST_SUITE_BEGIN("provoked");
 TEST_CASE("on a GPU, a loop of new results stops allocating, and each starts as zeros") {
   const strict::Provoke gpu({.poses = {{.gpu = true}}});
   const cq::Context context({.devices = "0"});
-  const auto ones = filled(context.device(0), 40, 40, 1.0F);
+  const auto ones = filled(context.device(0), 512, 3, 1.0F);
   const auto add_product_to_new_matrix = [&] {
-    const cq::Matrix<float> c(context.device(0), 40, 40);
-    cq::gemm(context, 1, ones, ones, 1, c);
-    CHECK(all_equal(c, 40));
+    const cq::Matrix<float> c(context.device(0), 512, 512);
+    cq::gemm(context, 1, ones, ones.t(), 1, c);
+    CHECK(all_equal(c, 3));
     context.wait();
   };
   for (int turn = 0; turn < 3; ++turn) add_product_to_new_matrix();
@@ -36,29 +37,27 @@ TEST_CASE("on a GPU, a loop of new results stops allocating, and each starts as 
   CHECK(strict::calls(strict::Call::create_buffer) == created);
 }
 
-TEST_CASE("kept buffers take a 32nd of the limit at most, and never raise the peak") {
+TEST_CASE("kept buffers are large, take a 32nd of the limit at most, and never raise the peak") {
   const strict::Provoke gpu({.poses = {{.gpu = true}}});
-  const cq::Context context({.devices = "0", .memory_limit = 32 * 4096});
-  use_and_destroy_matrix(context, 32, 16);
-  CHECK(live_bytes(context) == 2048);
-  use_and_destroy_matrix(context, 32, 32);
-  CHECK(live_bytes(context) == 4096);
-  CHECK(context.statistics().devices[0].peak_bytes == 4096);
-  use_and_destroy_matrix(context, 32, 1024);
+  const cq::Context context({.devices = "0", .memory_limit = 128 * mebibyte});
+  make_and_destroy_vector(context, mebibyte - 4);
+  CHECK(live_bytes(context) == 0);
+  for (const Index size : {2, 4}) make_and_destroy_vector(context, size * mebibyte);
+  CHECK(live_bytes(context) == 4 * mebibyte);
+  CHECK(context.statistics().devices[0].peak_bytes == 4 * mebibyte);
+  make_and_destroy_vector(context, 128 * mebibyte);
   CHECK(live_bytes(context) == 0);
 
-  use_and_destroy_matrix(context, 32, 16);
-  use_and_destroy_matrix(context, 32, 8);
-  use_and_destroy_matrix(context, 32, 33);
-  CHECK(live_bytes(context) == 2048 + 1024);
-  use_and_destroy_matrix(context, 32, 24);
-  CHECK(live_bytes(context) == 1024 + 3072);
+  for (const Index size : {2, 1, 5}) make_and_destroy_vector(context, size * mebibyte);
+  CHECK(live_bytes(context) == (2 + 1) * mebibyte);
+  make_and_destroy_vector(context, 3 * mebibyte);
+  CHECK(live_bytes(context) == (1 + 3) * mebibyte);
 }
 
 TEST_CASE("a buffer that the user has seen is not kept") {
   const strict::Provoke gpu({.poses = {{.gpu = true}}});
   const cq::Context context({.devices = "0"});
-  CHECK(filled(context.device(0), 16, 16, 1.0F).shards().size() == 1);
+  CHECK(filled(context.device(0), 512, 512, 1.0F).shards().size() == 1);
   CHECK(live_bytes(context) == 0);
 }
 
