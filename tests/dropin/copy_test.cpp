@@ -34,7 +34,7 @@ bool transposes() {
   return c == a && holds(b, cols, [](double i, double j) { return j + 2 * i; });
 }
 
-void solve_on_the_devices() {
+void factor_on_the_devices() {
   constexpr int order = 20;
   Values a = filled(order, order, [](int i, int j) { return i == j ? 4 : 0; });
   int info = -1;
@@ -85,7 +85,7 @@ TEST_CASE("copy takes any increments, in each type") {
 
 TEST_CASE("rows get threads once the devices have run LAPACK, and only while they are copied") {
   CHECK_FALSE(copying_starts_threads(5));
-  solve_on_the_devices();
+  factor_on_the_devices();
   const Index with_drivers = count_threads();
   if (std::thread::hardware_concurrency() > 1) CHECK(copying_starts_threads(1000));
   CHECK(status_of_child([] { return !copying_starts_threads(5); }) == 0);
@@ -94,7 +94,7 @@ TEST_CASE("rows get threads once the devices have run LAPACK, and only while the
 }
 
 TEST_CASE("shared rows are right from several callers at once, and in a forked child") {
-  solve_on_the_devices();
+  factor_on_the_devices();
   for (int turn = 0; turn < 5; ++turn) {
     auto other = std::async(std::launch::async, transposes);
     CHECK(transposes());
@@ -104,7 +104,7 @@ TEST_CASE("shared rows are right from several callers at once, and in a forked c
 }
 
 TEST_CASE("a row that overlaps its copy is copied in order") {
-  solve_on_the_devices();
+  factor_on_the_devices();
   Values a = ramp(rows, cols);
   for (Index row = 0; row < rows; ++row)
     fortran("scipy_dcopy_64_", Index{cols - 1}, a.data()[row + rows], Index{rows}, a.data()[row],
@@ -115,6 +115,6 @@ TEST_CASE("a row that overlaps its copy is copied in order") {
 TEST_SUITE_END();
 
 TEST_CASE("rows get no more threads than OpenBLAS may have" * doctest::test_suite("serial-copy")) {
-  solve_on_the_devices();
+  factor_on_the_devices();
   CHECK_FALSE(copying_starts_threads(5));
 }
