@@ -59,6 +59,9 @@ Refusal::Refusal(const DeviceName& device, const Kernel& refused, std::int64_t i
       group_size(items),
       max_group_size(refused.max_group_size()) {}
 
+Refusal::Refusal(const Fault& cause, std::string_view refused, std::int64_t items)
+    : Fault(cause), program(refused), group_size(items), max_group_size(items) {}
+
 // No kernel reads UNITS. It keeps the grids of a device and of its sub-devices in separate programs: see
 // Grid.
 std::string device_options(const DeviceProperties& device) {
@@ -185,7 +188,9 @@ void Programs::build(Program& program, const ProgramSpec& spec) const {
   std::string message = fmt::format("{} does not build on {}: {:.2000}", spec.name, name_.text, log);
   if (driver_ == Driver::pocl && log.find("error") == std::string::npos)
     message += fmt::format("{}{}", message.ends_with('\n') ? "" : "\n", pocl_cache_advice);
-  throw Fault(name_.index, ErrorKind::device_failure, message, status);
+  const auto fault = [&] { return Fault(name_.index, ErrorKind::device_failure, message, status); };
+  if (spec.has_fallback_below) throw Refusal(fault(), spec.name, *spec.has_fallback_below);
+  throw fault();
 }
 
 std::string Programs::build_log(const Program& program) const {

@@ -46,12 +46,14 @@ class Kernel {
   std::atomic<bool> launched_{false};
 };
 
-// A kernel that has built, but that the driver does not launch with work-groups of this size.
-// Its status is always CL_INVALID_WORK_GROUP_SIZE. The message names the driver's own.
+// A kernel that the driver does not run with work-groups of this size.
 struct Refusal : Fault {
+  // Of a launch. The status is CL_INVALID_WORK_GROUP_SIZE, and the message names the driver's own.
   Refusal(const DeviceName& device, const Kernel& refused, std::int64_t items, cl_int cause);
+  // Of the build of a program that has a fallback.
+  Refusal(const Fault& cause, std::string_view refused, std::int64_t items);
 
-  const Kernel* kernel;  // only to compare, since a generated one may be gone
+  const Kernel* kernel = nullptr;  // only to compare, since a generated one may be gone
   std::string program;
   std::int64_t group_size;
   std::int64_t max_group_size;  // the kernel's

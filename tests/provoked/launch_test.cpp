@@ -36,6 +36,14 @@ void check_solvers(Index size) {
     CHECK(solve_residual(a, packed(x), b, arithmetic) < lapack_threshold);
 }
 
+// One driver refuses to launch the programs that hold any of these texts, and the other to build them.
+std::array<strict::Settings, 2> drivers_refusing(const std::vector<std::string>& texts) {
+  strict::Settings launches;
+  for (const std::string& text : texts)
+    launches.kernel_limits.push_back({.text = text, .launch_status = launch_refused});
+  return {launches, {.fail_builds = texts}};
+}
+
 }  // namespace
 
 TEST_SUITE_BEGIN("provoked");
@@ -102,22 +110,23 @@ TEST_CASE("the other kernels take smaller work-groups too" * doctest::test_suite
 
 TEST_CASE("the portable strips take over from those that wait across work-groups" *
           doctest::test_suite("gpu-refusals")) {
-  const strict::Provoke refusing(
-      {.kernel_limits = {{.text = "-DWAITS=1", .launch_status = launch_refused},
-                         {.text = "void cholesky_nvidia", .launch_status = launch_refused}}});
-  check_solvers(601);
+  for (const strict::Settings& driver : drivers_refusing({"-DWAITS=1", "void cholesky_nvidia"})) {
+    const strict::Provoke refusing(driver);
+    check_solvers(601);
+  }
 }
 
 TEST_CASE("the portable reductions take over from those that wait across work-groups" *
           doctest::test_suite("gpu-refusals")) {
-  const strict::Provoke refusing(
-      {.kernel_limits = {{.text = "-DMOST_OWN=", .launch_status = launch_refused}}});
-  const cq::Context context({.devices = "0"});
-  const cq::Device device = context.device(0);
   Random random(92);
   const Packed a = hermitian_matrix<float>(random, SpectrumKind::random, 301);
-  check_decomposition(a, cq::eigh(device, cq::Uplo::lower, placed<float>(device, a)));
-  check_decomposition(a, cq::svd(device, placed<float>(device, a)));
+  for (const strict::Settings& driver : drivers_refusing({"-DMOST_OWN="})) {
+    const strict::Provoke refusing(driver);
+    const cq::Context context({.devices = "0"});
+    const cq::Device device = context.device(0);
+    check_decomposition(a, cq::eigh(device, cq::Uplo::lower, placed<float>(device, a)));
+    check_decomposition(a, cq::svd(device, placed<float>(device, a)));
+  }
 }
 
 TEST_CASE("a kernel that is refused at every size is named") {

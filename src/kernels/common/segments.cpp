@@ -42,10 +42,13 @@ SegmentKernel::SegmentKernel(Launcher& launcher, std::string_view name, std::str
       lanes_(is_serial() ? 128 / size_of(sum_type(type))
              : launcher.device().driver == Driver::nvidia && size_of(type) < 16 ? 8
                                                                                 : 4),
-      kernel_(launcher.kernel({name, source,
-                               element_options(type, type) + " -DGROUP=" + std::to_string(group_size_) +
-                                   " -DLANES=" + std::to_string(lanes_) + options},
-                              name)) {}
+      kernel_(launcher.kernel(
+          {.name = name,
+           .source = source,
+           .options = element_options(type, type) + " -DGROUP=" + std::to_string(group_size_) +
+                      " -DLANES=" + std::to_string(lanes_) + options,
+           .has_fallback_below = group.has_fallback ? std::optional(group.size) : std::nullopt},
+          name)) {}
 
 std::int64_t SegmentKernel::groups_for(std::int64_t tasks) const {
   return segment_groups(launcher_.device(), group_size_, tasks);

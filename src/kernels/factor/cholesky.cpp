@@ -44,7 +44,7 @@ bool launch_cholesky_nvidia(Launcher& launcher, const Block& a) {
   if (!takes_nvidia_kernel(launcher, Waits::yes)) return false;
   const SegmentKernel kernel(launcher, "cholesky_nvidia", cl_source::factor_cholesky_nvidia, a.type,
                              fmt::format(" -DCAPABILITY={}", launcher.device().compute_capability),
-                             SegmentKernel::ExactGroup{nvidia_group_size});
+                             SegmentKernel::ExactGroup{.size = nvidia_group_size, .has_fallback = true});
   const std::int64_t down = ceil_div(a.rows, nvidia_tile(a.type));
   const std::int64_t across = ceil_div(a.cols, nvidia_tile(a.type));
   const auto counts = launcher.scratch(4 * (down + 1));

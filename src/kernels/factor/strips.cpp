@@ -106,10 +106,11 @@ std::optional<Tiles> tiles_for(const Launcher& launcher, const Method& method, W
 template <class... Arguments>
 void run_tiles(Launcher& launcher, const Method& method, const Tiles& tiles, const Block& a,
                Arguments... arguments) {
-  const SegmentKernel kernel(launcher, method.tiles.name, method.tiles.source, a.type,
-                             fmt::format(" -DROWS={} -DWIDTH={} -DWAITS={:d}", tiles.item_rows, tiles.width,
-                                         tiles.waits == Waits::yes),
-                             SegmentKernel::ExactGroup{tiles.group_size});
+  const SegmentKernel kernel(
+      launcher, method.tiles.name, method.tiles.source, a.type,
+      fmt::format(" -DROWS={} -DWIDTH={} -DWAITS={:d}", tiles.item_rows, tiles.width,
+                  tiles.waits == Waits::yes),
+      SegmentKernel::ExactGroup{.size = tiles.group_size, .has_fallback = tiles.waits == Waits::yes});
   const std::int64_t stacks = ceil_div(a.cols, tiles.width);
   const std::int64_t groups = tiles.levels * (tiles.takes_turns ? 1 : stacks);
   const std::int64_t lines =

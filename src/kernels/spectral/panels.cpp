@@ -34,7 +34,8 @@ bool launch_panel(Launcher& launcher, std::string_view name, std::string_view so
 
   options +=
       fmt::format(" -DMOST_OWN={} -DMOST_GROUPS={} -DDOTS={}", most_own_rows, most_panel_groups, most_dots);
-  const SegmentKernel kernel(launcher, name, source, a.type, options, SegmentKernel::ExactGroup{group_size});
+  const SegmentKernel kernel(launcher, name, source, a.type, options,
+                             SegmentKernel::ExactGroup{.size = group_size, .has_fallback = true});
   const std::int64_t sums_ld = round_up(a.rows + 1, 32);
   const auto sums = launcher.scratch(sums_ld * (groups + 1) * size_of(a.type));
   const auto dots = launcher.scratch(2 * most_dots * groups * size_of(a.type));
