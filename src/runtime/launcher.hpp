@@ -26,9 +26,9 @@ struct ProgramSpec {
   std::string options;
   // If set, the built binary goes through this function, and its result is loaded instead.
   std::string (*rewrite_binary)(const std::string& binary) = nullptr;
-  // If set, the launch code has another kernel for a group_limit below this size, and a failed build lowers
-  // the limit that far.
-  std::optional<std::int64_t> has_fallback_below{};
+  // Set if the launch code picks another kernel where group_limit is below this size. If this program does
+  // not build, its limit then falls below it, and the launch code is called again.
+  std::optional<std::int64_t> least_group_size{};
 };
 
 // A program of one kernel, whose source is put together at run time. There is no end to such programs, so a

@@ -72,7 +72,12 @@ Kernel& Programs::kernel(const ProgramSpec& spec, std::string_view name) {
   Entry& entry = entry_for(spec);
   const std::lock_guard lock(entry.mutex);
   if (const auto found = entry.kernels.find(name); found != entry.kernels.end()) return found->second;
-  return add_kernel(entry, spec, name);
+  try {
+    return add_kernel(entry, spec, name);
+  } catch (const Fault& fault) {
+    if (!spec.least_group_size || !current_failure().refuses_kernel()) throw;
+    throw Refusal(fault, spec.name, *spec.least_group_size);
+  }
 }
 
 std::shared_ptr<Kernel> Programs::generated_kernel(const GeneratedProgram& program, std::size_t capacity) {
@@ -140,7 +145,7 @@ std::int64_t Programs::group_limit(std::string_view program) {
 void Programs::lower_group_limit(const Refusal& refusal) {
   const std::lock_guard lock(mutex_);
   std::int64_t& limit = group_limits_.try_emplace(refusal.program, max_work_group_).first->second;
-  if (limit >= refusal.group_size) log(LogLevel::warning, "trying smaller work-groups: {}", refusal.what());
+  if (limit >= refusal.group_size) log(LogLevel::warning, "trying another kernel: {}", refusal.what());
   limit = std::min({limit, refusal.group_size - 1, refusal.max_group_size});
   has_group_limits_ = true;
 }
@@ -188,9 +193,7 @@ void Programs::build(Program& program, const ProgramSpec& spec) const {
   std::string message = fmt::format("{} does not build on {}: {:.2000}", spec.name, name_.text, log);
   if (driver_ == Driver::pocl && log.find("error") == std::string::npos)
     message += fmt::format("{}{}", message.ends_with('\n') ? "" : "\n", pocl_cache_advice);
-  const auto fault = [&] { return Fault(name_.index, ErrorKind::device_failure, message, status); };
-  if (spec.has_fallback_below) throw Refusal(fault(), spec.name, *spec.has_fallback_below);
-  throw fault();
+  throw Fault(name_.index, ErrorKind::device_failure, message, status);
 }
 
 std::string Programs::build_log(const Program& program) const {

@@ -46,11 +46,11 @@ class Kernel {
   std::atomic<bool> launched_{false};
 };
 
-// A kernel that the driver does not run with work-groups of this size.
+// The driver does not run a kernel, and the launch code may have another for smaller work-groups.
 struct Refusal : Fault {
   // Of a launch. The status is CL_INVALID_WORK_GROUP_SIZE, and the message names the driver's own.
   Refusal(const DeviceName& device, const Kernel& refused, std::int64_t items, cl_int cause);
-  // Of the build of a program that has a fallback.
+  // Of the build of a program with a least_group_size.
   Refusal(const Fault& cause, std::string_view refused, std::int64_t items);
 
   const Kernel* kernel = nullptr;  // only to compare, since a generated one may be gone

@@ -1,4 +1,5 @@
-// Launches that would run too long, and launches that the driver refuses.
+// Launches that would run too long, and kernels that the driver refuses.
+#include "execute/handles.hpp"
 #include "strict.hpp"
 #include "support/guarded.hpp"
 #include "support/spectra.hpp"
@@ -106,6 +107,28 @@ TEST_CASE("the other kernels take smaller work-groups too" * doctest::test_suite
         {.poses = {{.gpu = true, .work_group_size = 64}}, .kernel_limits = {limit}});
     check_solvers(150);
   }
+}
+
+TEST_CASE("a program that does not build is tried once, and is an error only without a fallback") {
+  const strict::Provoke refusing({.poses = {{.gpu = true}}, .fail_builds = {"void waiting"}});
+  const cq::Context context({.devices = "0"});
+  cq::detail::CommandList commands;
+  cq::detail::DeviceLauncher launcher(cq::detail::Internals::engine(context)->device(0), commands);
+  constexpr Index group_size = 64;
+  cq::detail::ProgramSpec program{"waiting", "kernel void waiting() {}", ""};
+  const auto falls_back = [&] {
+    if (launcher.group_limit(program.name) < group_size) return true;
+    launcher.kernel(program, program.name);
+    return false;
+  };
+  check_error(cq::ErrorKind::device_failure, {"waiting does not build"},
+              [&] { launcher.retry_refused(falls_back); });
+
+  program.least_group_size = group_size;
+  const Index builds = strict::calls(strict::Call::build);
+  CHECK(launcher.retry_refused(falls_back));
+  CHECK(launcher.retry_refused(falls_back));
+  CHECK(strict::calls(strict::Call::build) == builds + 1);
 }
 
 TEST_CASE("the portable strips take over from those that wait across work-groups" *

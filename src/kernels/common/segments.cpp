@@ -47,7 +47,7 @@ SegmentKernel::SegmentKernel(Launcher& launcher, std::string_view name, std::str
            .source = source,
            .options = element_options(type, type) + " -DGROUP=" + std::to_string(group_size_) +
                       " -DLANES=" + std::to_string(lanes_) + options,
-           .has_fallback_below = group.has_fallback ? std::optional(group.size) : std::nullopt},
+           .least_group_size = group.has_fallback ? std::optional(group.size) : std::nullopt},
           name)) {}
 
 std::int64_t SegmentKernel::groups_for(std::int64_t tasks) const {

@@ -34,7 +34,7 @@ class SegmentKernel {
   // For a caller that has read the group limit itself, which another thread may lower at any time.
   struct ExactGroup {
     std::int64_t size;
-    bool has_fallback = false;  // for a lower limit, which then also serves if the program does not build
+    bool has_fallback = false;  // whether `size` is the program's ProgramSpec::least_group_size
   };
   SegmentKernel(Launcher& launcher, std::string_view name, std::string_view source, ElementType type,
                 const std::string& options, ExactGroup group);
