@@ -21,6 +21,10 @@ LogLevel level_variable() {
   return LogLevel::warning;
 }
 
+// The drop-in has its own copy of this file. Starting both clocks at load makes its times match the
+// library's.
+[[maybe_unused]] const double seconds_at_load = elapsed_seconds();
+
 }  // namespace
 
 bool logs(LogLevel level) {

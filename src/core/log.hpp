@@ -12,7 +12,7 @@ enum class LogLevel { off, warning, info, debug };
 
 bool logs(LogLevel level);
 void write_log(LogLevel level, std::string_view message);
-// Seconds since the library first asked. The log and the trace share this clock.
+// Seconds since the library was loaded. The log and the trace share this clock.
 double elapsed_seconds();
 
 template <class... Arguments>
