@@ -33,4 +33,5 @@ add_subdirectory(c)
 
 add_test(NAME numpy COMMAND /usr/bin/python3 "${CMAKE_CURRENT_SOURCE_DIR}/numpy_drop_in.py")
 set_tests_properties(numpy PROPERTIES ENVIRONMENT "LD_PRELOAD=$<TARGET_FILE:clquilt::blas>;CLQUILT_LOG=info;CLQUILT_BLAS_MIN_SIZE=256"
-                     PASS_REGULAR_EXPRESSION "multiplies double with.*the product is exact")
+                     PASS_REGULAR_EXPRESSION "multiplies double with.*the product is exact"
+                     SKIP_REGULAR_EXPRESSION "No module named 'numpy'")
