@@ -75,10 +75,13 @@ def _matrices(
 
 def _check_right_sides(name: str, a: Value, b: Value) -> None:
     if b.shape[-2:][:1] != a.shape[-2:-1]:
-        raise ValueError(
+        message = (
             f"{name}: a has the shape {a.shape}, so b needs {a.shape[-2]} rows, but its "
             f"shape is {b.shape}"
         )
+        if b.shape == a.shape[:-1]:
+            message += "; for a batch of vectors, pass b[..., None]"
+        raise ValueError(message)
 
 
 def _is_lower(uplo: str) -> bool:
@@ -90,7 +93,8 @@ def _is_lower(uplo: str) -> bool:
 def solve(a: ArrayLike, b: ArrayLike) -> Any:
     """The x of a @ x = b, by LU. b is a vector if it has 1 dimension.
 
-    Raises LinAlgError if a is singular.
+    Raises LinAlgError at a pivot of exactly 0. Rounding may hide that a is singular, and
+    x is then huge.
     """
     (left, right), finish = _matrices("solve", a, b, square=True)
     _check_right_sides("solve", left, right)
@@ -125,7 +129,7 @@ def solve_triangular(
 
 
 def inv(a: ArrayLike) -> Any:
-    """The inverse. Raises LinAlgError if a is singular."""
+    """The inverse, by LU. It raises LinAlgError where `solve` does."""
     (value,), finish = _matrices("inv", a, square=True)
     return finish(_decompositions.inverse(value))
 
@@ -262,7 +266,7 @@ def det(a: ArrayLike) -> Any:
 def slogdet(a: ArrayLike) -> SlogdetResult:
     """(sign, logabsdet), where the determinant is sign * exp(logabsdet).
 
-    A singular matrix gives (0, -inf).
+    A pivot of exactly 0 in LU gives (0, -inf).
     """
     (value,), finish = _matrices("slogdet", a, square=True)
     return SlogdetResult(*map(finish, for_each_matrix(_decompositions.slogdet, value)))

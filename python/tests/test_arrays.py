@@ -193,6 +193,8 @@ def test_printing_a_large_array_reads_only_its_edges() -> None:
         ("cq.zeros((2, -1))", ValueError, "negative"),
         ("cq.zeros((10**9, 10**9))", MemoryError, "pinned"),
         ("cq.zeros((2**40,) * 3)", MemoryError, "elements"),
+        ("cq.array([1])", AttributeError, "use clquilt.asarray"),
+        ("cq.dot(x, x)", AttributeError, "use the operator @"),
         ("cq.arange(3)", AttributeError, "numpy.arange on the host"),
         ("cq.linalg.eig(x)", AttributeError, "numpy.linalg.eig on the host"),
         ("cq.devices(0)", TypeError, r"use devices\(\)\[0\]"),

@@ -235,6 +235,7 @@ def test_the_norm_of_a_whole_array_does_not_overflow() -> None:
         ("svd([1.0])", np.linalg.LinAlgError, "must be a matrix"),
         ("lstsq(np.eye(2), [1, 2, 3])", np.linalg.LinAlgError, "as many rows"),
         ("solve(np.eye(2), [1, 2, 3])", ValueError, "needs 2 rows"),
+        ("solve(np.ones((3, 2, 2)), np.ones((3, 2)))", ValueError, "batch of vectors"),
         ("solve(np.eye(2), 1)", ValueError, "needs 2 rows"),
         ("inv(np.eye(2, dtype='f2'))", TypeError, "astype"),
         ("qr(np.eye(2), 'raw')", ValueError, "'reduced'"),

@@ -44,7 +44,7 @@ Info::Info(Call& call, const View* info)
 void Info::throw_if_failed(std::string_view cause, std::string_view line) const {
   const std::int64_t column = failing_column();
   if (column < 0) return;
-  if (on_host_.get(1, 0) == 0.0) cause = "{} {} comes to NaN or infinity, from a or by overflow";
+  if (on_host_.get(1, 0) == 0.0) cause = "a holds NaN or infinity, or its factorization overflows, at {} {}";
   throw Error(ErrorKind::numerical,
               fmt::format("{}: {}", routine_, fmt::format(fmt::runtime(cause), line, column)), 0, column);
 }
